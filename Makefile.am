@@ -1,0 +1,20 @@
+# One make for the whole tree. Each folder lists its own files in a local.mk.
+ACLOCAL_AMFLAGS = -I m4
+AM_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/lib -I$(top_srcdir)/tests
+AM_CFLAGS = $(HLO_CFLAGS)
+
+lib_LTLIBRARIES = libhlo.la
+libhlo_la_SOURCES =
+libhlo_la_LDFLAGS = -no-undefined -version-info 0:0:0
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+TESTS =
+EXTRA_DIST = LICENSE
+CLEANFILES =
+
+include lib/math/local.mk
+
+include tests/local.mk

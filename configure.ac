@@ -1,0 +1,31 @@
+AC_PREREQ([2.69])
+AC_INIT([libhlo], [0.1.0])
+AC_CONFIG_SRCDIR([LICENSE])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects no-define -Wall -Wno-portability tar-ustar])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+dnl One set of objects serves both libraries, so nothing is compiled with different code in the two.
+LT_INIT([pic-only])
+AC_SEARCH_LIBS([sqrt], [m])
+
+dnl The same bits on every target: no fused multiply-add unless the code asks for one, and no x87 excess precision.
+HLO_CFLAGS="-std=c11 -ffp-contract=off -fno-math-errno -fvisibility=hidden -Wall -Wextra"
+AS_CASE([$host_cpu], [i?86], [HLO_CFLAGS="$HLO_CFLAGS -msse2 -mfpmath=sse"])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [HLO_CFLAGS="$HLO_CFLAGS -Werror"])
+AC_SUBST([HLO_CFLAGS])
+
+AC_ARG_ENABLE([tile], [AS_HELP_STRING([--disable-tile], [leave out the vectorized kernels])], [], [enable_tile=yes])
+AM_CONDITIONAL([TILE], [test "$enable_tile" = yes])
+AS_IF([test "$enable_tile" = yes], [AC_DEFINE([HLO_WITH_TILE], [1], [The tile path is built])])
+
+PKG_CHECK_MODULES([CHECK], [check >= 0.13], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

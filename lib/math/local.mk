@@ -1,0 +1,1 @@
+libhlo_la_SOURCES += lib/math/math.h lib/math/complex.h

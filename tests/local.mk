@@ -1,0 +1,14 @@
+# A folder of tests is one program, linked to the static library so that it reaches the private functions too.
+TEST_LDADD = tests/libsupport.a libhlo.la $(CHECK_LIBS)
+TEST_LDFLAGS = -static
+AM_TESTS_ENVIRONMENT = export HLO=$(abs_top_builddir)/tools/hlo HLO_SOURCE=$(abs_top_srcdir);
+
+if HAVE_CHECK
+check_LIBRARIES = tests/libsupport.a
+tests_libsupport_a_SOURCES = tests/support/main.c tests/support/suite.h
+
+include tests/math/local.mk
+else
+check-local:
+	@echo "The tests need the Check library (Debian: check). Install it and configure again." >&2; exit 1
+endif
