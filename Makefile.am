@@ -15,6 +15,12 @@ TESTS =
 EXTRA_DIST = LICENSE
 CLEANFILES =
 
+include include/local.mk
+include lib/base/local.mk
 include lib/math/local.mk
+include lib/tensor/local.mk
+include lib/op/local.mk
+include lib/graph/local.mk
+include lib/format/local.mk
 
 include tests/local.mk

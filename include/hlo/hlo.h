@@ -1,0 +1,12 @@
+/* libhlo evaluates XLA HLO and StableHLO graphs: read or build a module, prepare it once, run it many times. */
+#ifndef HLO_HLO_H
+#define HLO_HLO_H
+
+#include <hlo/arrays.h>
+#include <hlo/base.h>
+#include <hlo/builder.h>
+#include <hlo/module.h>
+#include <hlo/program.h>
+#include <hlo/tensor.h>
+
+#endif

@@ -1,0 +1,32 @@
+/* A module is a verified graph, as its author wrote it. It never changes, so threads may share one. */
+#ifndef HLO_MODULE_H
+#define HLO_MODULE_H
+
+#include <hlo/tensor.h>
+
+typedef struct hlo_module hlo_module;
+
+/* Reads a module in any supported form, which it recognizes by content. Borrows `bytes` until it returns.
+ * `entry` names the function to run; NULL takes the entry computation, `main`, or the only candidate.
+ * The caller frees `*module` with hlo_module_free. */
+HLO_API hlo_status hlo_module_read(const hlo_config *config, const void *bytes, size_t size, const char *entry,
+                                   hlo_module **module, hlo_diag *diag);
+
+/* Accepts NULL. */
+HLO_API void hlo_module_free(hlo_module *module);
+
+/* A parameter or a result of the entry function. Tuples are flattened depth first, tokens are left out, and a
+ * quantized tensor appears as the integers that it stores. Its pointers last as long as what it describes. */
+typedef struct {
+    const char *name;  /* "" where there is none */
+    hlo_tensor tensor; /* `data` is NULL, unless the module's file carried this argument (an HloSnapshot does) */
+} hlo_port;
+
+HLO_API size_t hlo_module_parameter_count(const hlo_module *module);
+HLO_API size_t hlo_module_result_count(const hlo_module *module);
+
+/* Past the count, the port's dtype is HLO_NO_DTYPE. */
+HLO_API hlo_port hlo_module_parameter(const hlo_module *module, size_t index);
+HLO_API hlo_port hlo_module_result(const hlo_module *module, size_t index);
+
+#endif

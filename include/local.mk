@@ -1,0 +1,9 @@
+hloincludedir = $(includedir)/hlo
+hloinclude_HEADERS = \
+	include/hlo/arrays.h \
+	include/hlo/base.h \
+	include/hlo/builder.h \
+	include/hlo/hlo.h \
+	include/hlo/module.h \
+	include/hlo/program.h \
+	include/hlo/tensor.h

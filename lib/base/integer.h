@@ -1,0 +1,50 @@
+/* Integer arithmetic that cannot overflow. */
+#ifndef HLO_BASE_INTEGER_H
+#define HLO_BASE_INTEGER_H
+
+#include <stdint.h>
+
+static inline int64_t hlo_min(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t hlo_max(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int64_t hlo_clamp(int64_t low, int64_t value, int64_t high)
+{
+    return hlo_min(hlo_max(value, low), high);
+}
+
+/* For a >= 0 and b > 0. */
+static inline int64_t hlo_ceil_div(int64_t a, int64_t b)
+{
+    return a / b + (a % b != 0);
+}
+
+/* The saturating forms stick at the type's ends, which lie past every limit, so one check after a formula does. */
+static inline int64_t hlo_saturating_add(int64_t a, int64_t b)
+{
+    if (b > 0 ? a > INT64_MAX - b : a < INT64_MIN - b)
+        return b > 0 ? INT64_MAX : INT64_MIN;
+    return a + b;
+}
+
+/* For a >= 0 and b >= 0. */
+static inline int64_t hlo_saturating_mul(int64_t a, int64_t b)
+{
+    if ((a | b) <= INT32_MAX)
+        return a * b;
+    return b != 0 && a > INT64_MAX / b ? INT64_MAX : a * b;
+}
+
+/* For size >= 0 and a power of two. */
+static inline int64_t hlo_align_up(int64_t size, int64_t alignment)
+{
+    return hlo_saturating_add(size, -size & (alignment - 1));
+}
+
+#endif

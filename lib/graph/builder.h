@@ -1,0 +1,73 @@
+/* The builder, with what readers and prepare need besides <hlo/builder.h>. */
+#ifndef HLO_GRAPH_BUILDER_H
+#define HLO_GRAPH_BUILDER_H
+
+#include "graph/module.h"
+
+/* Where the ops that are added next come from. Its strings are borrowed until the next place is set. */
+typedef struct {
+    uint32_t line, column;
+    const char *name; /* of the result, without its % */
+    size_t name_length;
+    const char *source; /* in the program that the module was made from, such as "model.py:12" */
+    size_t source_length;
+} hlo_place;
+
+struct hlo_builder {
+    hlo_module *module; /* as far as it is built; anyone may read it */
+    hlo_status status;
+    hlo_diag diag;
+
+    hlo_place place;
+    uint32_t label; /* if not 0, the label of the ops that are added next, and the place does not count */
+    bool refines;   /* a result takes its static dimensions from the shape rule too, not only from its declared type */
+
+    HLO_VECTOR(struct hlo_open_function) open;
+    HLO_VECTOR(uint32_t) open_parameters, open_bodies; /* of all open functions, outermost first */
+    HLO_VECTOR(hlo_type) result_types;
+    HLO_VECTOR(int64_t) items;
+    hlo_map opcodes;
+};
+
+static inline const hlo_graph *hlo_builder_graph(const hlo_builder *builder)
+{
+    return hlo_module_graph(builder->module);
+}
+
+/* The resolved config. */
+static inline const hlo_config *hlo_builder_config(const hlo_builder *builder)
+{
+    return &builder->module->store.config;
+}
+
+/* Drops a builder and its module. Accepts NULL. */
+void hlo_builder_free(hlo_builder *builder);
+
+/* The first error, if any, copied to `diag`. Accepts a NULL builder. */
+hlo_status hlo_builder_status(const hlo_builder *builder, hlo_diag *diag);
+
+/* Records an error at the current place, unless there is one already, and gives 0. */
+uint32_t hlo_builder_fail(hlo_builder *builder, hlo_status status, const char *format, ...) HLO_PRINTF(3);
+
+/* Records that memory ran out unless `allocated`, and gives whether the builder is still free of errors. */
+bool hlo_builder_ok(hlo_builder *builder, bool allocated);
+
+/* hlo_op by number. Of two attributes with one name the later counts. A word may be given as its position. */
+hlo_value hlo_build(hlo_builder *builder, hlo_opcode op, const hlo_value *operands, size_t operand_count,
+                    const hlo_attr *attrs, size_t attr_count);
+
+/* Zeroed room that lasts as long as the module, or NULL. A reader decodes a large constant straight into it. */
+void *hlo_builder_room(hlo_builder *builder, size_t size);
+
+/* As hlo_constant, but keeps the pointer: to room from above, or to anything else that outlasts the module. */
+hlo_value hlo_constant_in_place(hlo_builder *builder, hlo_type type, const void *data, size_t size);
+
+/* Facts about the whole module. Without a call, it has no name, one replica and one partition. */
+void hlo_builder_set_name(hlo_builder *builder, const char *name, size_t length);
+void hlo_builder_set_grid(hlo_builder *builder, int64_t replicas, int64_t partitions);
+void hlo_builder_add_alias(hlo_builder *builder, hlo_alias alias);
+
+/* The shape of a value; that of no element type after an error. */
+hlo_shape hlo_shape_of_value(const hlo_builder *builder, hlo_value value);
+
+#endif

@@ -1,0 +1,266 @@
+/* The attributes of each op, under their names in the StableHLO specification. The fields of a struct of dimension
+ * numbers are attributes of their own. Images store attributes by position, so a list only ever grows at its end.
+ *
+ * A row is A(index, name, kind, default, words). A list that is left out is empty. A WORD is stored as its position
+ * among the row's words. */
+#ifndef HLO_OP_ATTRS_H
+#define HLO_OP_ATTRS_H
+
+#include <stdint.h>
+
+typedef enum { HLO_IS_INT, HLO_IS_INTS, HLO_IS_FLOAT, HLO_IS_TEXT, HLO_IS_WORD, HLO_IS_WORDS } hlo_attr_form;
+
+#define HLO_REQUIRED INT64_MIN
+#define HLO_MAX_ATTRS 32
+
+/* clang-format off */
+#define HLO_ATTR_INDEX(index, ...) index,
+#define NO_ATTRS(A)
+
+/* `data` numbers one of the module's blobs; a splat's blob holds one element. */
+#define CONSTANT_ATTRS(A) \
+    A(CONSTANT_DATA,  "data",  INT, HLO_REQUIRED, "") \
+    A(CONSTANT_SPLAT, "splat", INT, 0,            "")
+enum { CONSTANT_ATTRS(HLO_ATTR_INDEX) };
+
+#define ELEMENT_ATTRS(A) A(ELEMENT_INDEX, "index", INT, HLO_REQUIRED, "")
+enum { ELEMENT_ATTRS(HLO_ATTR_INDEX) };
+
+/* `composite_attributes` is an MLIR dictionary, as text. */
+#define COMPOSITE_ATTRS(A) \
+    A(COMPOSITE_NAME,       "name",                 TEXT, HLO_REQUIRED, "") \
+    A(COMPOSITE_ATTRIBUTES, "composite_attributes", TEXT, 0,            "") \
+    A(COMPOSITE_VERSION,    "version",              INT,  0,            "")
+enum { COMPOSITE_ATTRS(HLO_ATTR_INDEX) };
+
+#define FUSION_ATTRS(A) A(FUSION_KIND, "kind", TEXT, 0, "")
+enum { FUSION_ATTRS(HLO_ATTR_INDEX) };
+
+/* A `backend_config` that is a dictionary is kept as MLIR text: {uplo = 76 : ui8}. `sharding` is the op's own
+ * annotation, in XLA's syntax, and `frontend_attributes` its dictionary as HLO text has it: the calls that
+ * enter and leave a shard_map depend on them. */
+#define CUSTOM_CALL_ATTRS(A) \
+    A(CALL_TARGET,      "call_target_name",    TEXT, HLO_REQUIRED, "") \
+    A(CALL_CONFIG,      "backend_config",      TEXT, 0,            "") \
+    A(CALL_HAS_EFFECT,  "has_side_effect",     INT,  0,            "") \
+    A(CALL_API_VERSION, "api_version",         INT,  1,            "") \
+    A(CALL_ERROR,       "error_message",       TEXT, 0,            "") \
+    A(CALL_SHARDING,    "sharding",            TEXT, 0,            "") \
+    A(CALL_FRONTEND,    "frontend_attributes", TEXT, 0,            "")
+enum { CUSTOM_CALL_ATTRS(HLO_ATTR_INDEX) };
+
+/* Minor to major, as in HLO text. */
+#define BITCAST_ATTRS(A) \
+    A(BITCAST_OPERAND_LAYOUT, "operand_layout", INTS, 0, "") \
+    A(BITCAST_RESULT_LAYOUT,  "result_layout",  INTS, 0, "")
+enum { BITCAST_ATTRS(HLO_ATTR_INDEX) };
+
+#define COMPARE_ATTRS(A) \
+    A(COMPARE_DIRECTION, "comparison_direction", WORD, HLO_REQUIRED, "EQ NE GE GT LE LT") \
+    A(COMPARE_TYPE,      "compare_type",         WORD, 0,            "NOTYPE FLOAT TOTALORDER SIGNED UNSIGNED")
+enum { COMPARE_ATTRS(HLO_ATTR_INDEX) };
+enum { HLO_EQ, HLO_NE, HLO_GE, HLO_GT, HLO_LE, HLO_LT };
+enum { HLO_COMPARE_NOTYPE, HLO_COMPARE_FLOAT, HLO_COMPARE_TOTALORDER, HLO_COMPARE_SIGNED, HLO_COMPARE_UNSIGNED };
+
+#define PRECISION_ATTRS(A) \
+    A(PRECISION_EXPONENT_BITS, "exponent_bits", INT, HLO_REQUIRED, "") \
+    A(PRECISION_MANTISSA_BITS, "mantissa_bits", INT, HLO_REQUIRED, "")
+enum { PRECISION_ATTRS(HLO_ATTR_INDEX) };
+
+#define DIMENSION_ATTRS(A) A(THE_DIMENSION, "dimension", INT, HLO_REQUIRED, "")
+enum { DIMENSION_ATTRS(HLO_ATTR_INDEX) };
+
+#define DIMENSIONS_ATTRS(A) A(THE_DIMENSIONS, "dimensions", INTS, 0, "")
+enum { DIMENSIONS_ATTRS(HLO_ATTR_INDEX) };
+
+#define IOTA_ATTRS(A) A(IOTA_DIMENSION, "iota_dimension", INT, HLO_REQUIRED, "")
+enum { IOTA_ATTRS(HLO_ATTR_INDEX) };
+
+#define BROADCAST_ATTRS(A) A(BROADCAST_DIMENSIONS, "broadcast_dimensions", INTS, 0, "")
+enum { BROADCAST_ATTRS(HLO_ATTR_INDEX) };
+
+#define TRANSPOSE_ATTRS(A) A(TRANSPOSE_PERMUTATION, "permutation", INTS, 0, "")
+enum { TRANSPOSE_ATTRS(HLO_ATTR_INDEX) };
+
+#define SLICE_ATTRS(A) \
+    A(SLICE_START,   "start_indices", INTS, 0, "") \
+    A(SLICE_LIMIT,   "limit_indices", INTS, 0, "") \
+    A(SLICE_STRIDES, "strides",       INTS, 0, "")
+enum { SLICE_ATTRS(HLO_ATTR_INDEX) };
+
+#define DYNAMIC_SLICE_ATTRS(A) A(DYNAMIC_SLICE_SIZES, "slice_sizes", INTS, 0, "")
+enum { DYNAMIC_SLICE_ATTRS(HLO_ATTR_INDEX) };
+
+#define PAD_ATTRS(A) \
+    A(PAD_LOW,      "edge_padding_low",  INTS, 0, "") \
+    A(PAD_HIGH,     "edge_padding_high", INTS, 0, "") \
+    A(PAD_INTERIOR, "interior_padding",  INTS, 0, "")
+enum { PAD_ATTRS(HLO_ATTR_INDEX) };
+
+/* Gather and scatter mirror each other, so their dimension numbers share positions. */
+#define GATHER_ATTRS(A) \
+    A(GATHER_OFFSET_DIMS,      "offset_dims",                 INTS, 0, "") \
+    A(GATHER_COLLAPSED_DIMS,   "collapsed_slice_dims",        INTS, 0, "") \
+    A(GATHER_OPERAND_BATCHING, "operand_batching_dims",       INTS, 0, "") \
+    A(GATHER_INDICES_BATCHING, "start_indices_batching_dims", INTS, 0, "") \
+    A(GATHER_INDEX_MAP,        "start_index_map",             INTS, 0, "") \
+    A(GATHER_INDEX_VECTOR_DIM, "index_vector_dim",            INT,  0, "") \
+    A(GATHER_SORTED,           "indices_are_sorted",          INT,  0, "") \
+    A(GATHER_SLICE_SIZES,      "slice_sizes",                 INTS, 0, "")
+enum { GATHER_ATTRS(HLO_ATTR_INDEX) };
+
+#define SCATTER_ATTRS(A) \
+    A(SCATTER_WINDOW_DIMS,      "update_window_dims",            INTS, 0, "") \
+    A(SCATTER_INSERTED_DIMS,    "inserted_window_dims",          INTS, 0, "") \
+    A(SCATTER_INPUT_BATCHING,   "input_batching_dims",           INTS, 0, "") \
+    A(SCATTER_INDICES_BATCHING, "scatter_indices_batching_dims", INTS, 0, "") \
+    A(SCATTER_INDEX_MAP,        "scatter_dims_to_operand_dims",  INTS, 0, "") \
+    A(SCATTER_INDEX_VECTOR_DIM, "index_vector_dim",              INT,  0, "") \
+    A(SCATTER_SORTED,           "indices_are_sorted",            INT,  0, "") \
+    A(SCATTER_UNIQUE,           "unique_indices",                INT,  0, "")
+enum { SCATTER_ATTRS(HLO_ATTR_INDEX) };
+
+#define HLO_PRECISIONS "DEFAULT HIGH HIGHEST"
+enum { HLO_PRECISION_DEFAULT, HLO_PRECISION_HIGH, HLO_PRECISION_HIGHEST };
+
+/* `algorithm` is XLA's name for it, such as dot_tf32_tf32_f32_x3. The last two lists serve ragged_dot alone. */
+#define DOT_ATTRS(A) \
+    A(DOT_LHS_BATCHING,    "lhs_batching_dimensions",    INTS,  0, "") \
+    A(DOT_RHS_BATCHING,    "rhs_batching_dimensions",    INTS,  0, "") \
+    A(DOT_LHS_CONTRACTING, "lhs_contracting_dimensions", INTS,  0, "") \
+    A(DOT_RHS_CONTRACTING, "rhs_contracting_dimensions", INTS,  0, "") \
+    A(DOT_PRECISION,       "precision_config",           WORDS, 0, HLO_PRECISIONS) \
+    A(DOT_ALGORITHM,       "algorithm",                  TEXT,  0, "")
+#define RAGGED_DOT_ATTRS(A) DOT_ATTRS(A) \
+    A(DOT_LHS_RAGGED,      "lhs_ragged_dimensions",      INTS,  0, "") \
+    A(DOT_RHS_GROUP,       "rhs_group_dimensions",       INTS,  0, "")
+enum { RAGGED_DOT_ATTRS(HLO_ATTR_INDEX) };
+
+/* Every op with a window starts with these four; an empty list means strides and dilations of 1, and no padding. */
+#define WINDOW_ATTRS(A) \
+    A(WINDOW_STRIDES,        "window_strides",    INTS, 0, "") \
+    A(WINDOW_PADDING,        "padding",           INTS, 0, "") \
+    A(WINDOW_BASE_DILATIONS, "base_dilations",    INTS, 0, "") \
+    A(WINDOW_DILATIONS,      "window_dilations",  INTS, 0, "") \
+    A(WINDOW_DIMENSIONS,     "window_dimensions", INTS, 0, "")
+enum { WINDOW_ATTRS(HLO_ATTR_INDEX) };
+
+#define CONV_ATTRS(A) \
+    A(CONV_STRIDES,        "window_strides",                  INTS,  0,            "") \
+    A(CONV_PADDING,        "padding",                         INTS,  0,            "") \
+    A(CONV_LHS_DILATION,   "lhs_dilation",                    INTS,  0,            "") \
+    A(CONV_RHS_DILATION,   "rhs_dilation",                    INTS,  0,            "") \
+    A(CONV_REVERSAL,       "window_reversal",                 INTS,  0,            "") \
+    A(CONV_INPUT_BATCH,    "input_batch_dimension",           INT,   HLO_REQUIRED, "") \
+    A(CONV_INPUT_FEATURE,  "input_feature_dimension",         INT,   HLO_REQUIRED, "") \
+    A(CONV_INPUT_SPATIAL,  "input_spatial_dimensions",        INTS,  0,            "") \
+    A(CONV_KERNEL_INPUT,   "kernel_input_feature_dimension",  INT,   HLO_REQUIRED, "") \
+    A(CONV_KERNEL_OUTPUT,  "kernel_output_feature_dimension", INT,   HLO_REQUIRED, "") \
+    A(CONV_KERNEL_SPATIAL, "kernel_spatial_dimensions",       INTS,  0,            "") \
+    A(CONV_OUTPUT_BATCH,   "output_batch_dimension",          INT,   HLO_REQUIRED, "") \
+    A(CONV_OUTPUT_FEATURE, "output_feature_dimension",        INT,   HLO_REQUIRED, "") \
+    A(CONV_OUTPUT_SPATIAL, "output_spatial_dimensions",       INTS,  0,            "") \
+    A(CONV_FEATURE_GROUPS, "feature_group_count",             INT,   1,            "") \
+    A(CONV_BATCH_GROUPS,   "batch_group_count",               INT,   1,            "") \
+    A(CONV_PRECISION,      "precision_config",                WORDS, 0,            HLO_PRECISIONS)
+enum { CONV_ATTRS(HLO_ATTR_INDEX) };
+
+#define SORT_ATTRS(A) \
+    A(SORT_DIMENSION, "dimension", INT, -1, "") \
+    A(SORT_STABLE,    "is_stable", INT, 0,  "")
+enum { SORT_ATTRS(HLO_ATTR_INDEX) };
+
+#define TOP_K_ATTRS(A) \
+    A(TOP_K_K,       "k",       INT, HLO_REQUIRED, "") \
+    A(TOP_K_LARGEST, "largest", INT, 1,            "")
+enum { TOP_K_ATTRS(HLO_ATTR_INDEX) };
+
+/* The last `num_carries` operands and results are the carries. */
+#define SCAN_ATTRS(A) \
+    A(SCAN_DIMENSION,   "dimension",      INT, HLO_REQUIRED, "") \
+    A(SCAN_CARRIES,     "num_carries",    INT, HLO_REQUIRED, "") \
+    A(SCAN_REVERSE,     "is_reverse",     INT, 0,            "") \
+    A(SCAN_ASSOCIATIVE, "is_associative", INT, 0,            "")
+enum { SCAN_ATTRS(HLO_ATTR_INDEX) };
+
+#define BATCH_NORM_ATTRS(A) \
+    A(BATCH_NORM_EPSILON, "epsilon",       FLOAT, HLO_REQUIRED, "") \
+    A(BATCH_NORM_FEATURE, "feature_index", INT,   HLO_REQUIRED, "")
+enum { BATCH_NORM_ATTRS(HLO_ATTR_INDEX) };
+
+#define CHOLESKY_ATTRS(A) A(CHOLESKY_LOWER, "lower", INT, 0, "")
+enum { CHOLESKY_ATTRS(HLO_ATTR_INDEX) };
+
+#define SOLVE_ATTRS(A) \
+    A(SOLVE_LEFT_SIDE,     "left_side",     INT,  0, "") \
+    A(SOLVE_LOWER,         "lower",         INT,  0, "") \
+    A(SOLVE_UNIT_DIAGONAL, "unit_diagonal", INT,  0, "") \
+    A(SOLVE_TRANSPOSE,     "transpose_a",   WORD, 0, "NO_TRANSPOSE TRANSPOSE ADJOINT")
+enum { SOLVE_ATTRS(HLO_ATTR_INDEX) };
+
+#define FFT_ATTRS(A) \
+    A(FFT_TYPE,   "fft_type",   WORD, HLO_REQUIRED, "FFT IFFT RFFT IRFFT") \
+    A(FFT_LENGTH, "fft_length", INTS, 0,            "")
+enum { FFT_ATTRS(HLO_ATTR_INDEX) };
+
+#define RNG_ATTRS(A) A(RNG_DISTRIBUTION, "rng_distribution", WORD, HLO_REQUIRED, "UNIFORM NORMAL")
+enum { RNG_ATTRS(HLO_ATTR_INDEX) };
+
+#define RNG_BITS_ATTRS(A) A(RNG_ALGORITHM, "rng_algorithm", WORD, HLO_REQUIRED, "DEFAULT THREE_FRY PHILOX")
+enum { RNG_BITS_ATTRS(HLO_ATTR_INDEX) };
+
+#define RNG_STATE_ATTRS(A) A(RNG_DELTA, "delta", INT, HLO_REQUIRED, "")
+enum { RNG_STATE_ATTRS(HLO_ATTR_INDEX) };
+
+/* `replica_groups` holds the groups one after another, each `group_size` long and filled up with -1. With no groups,
+ * all take part. A `channel_id` of 0 means that there is no channel. */
+#define GROUP_ATTRS(A) \
+    A(GROUP_MEMBERS,    "replica_groups",        INTS, 0, "") \
+    A(GROUP_SIZE,       "group_size",            INT,  0, "") \
+    A(GROUP_CHANNEL,    "channel_id",            INT,  0, "") \
+    A(GROUP_GLOBAL_IDS, "use_global_device_ids", INT,  0, "")
+#define ALL_GATHER_ATTRS(A) GROUP_ATTRS(A) A(GROUP_DIMENSION, "all_gather_dim", INT, HLO_REQUIRED, "")
+#define REDUCE_SCATTER_ATTRS(A) GROUP_ATTRS(A) A(GROUP_DIMENSION, "scatter_dimension", INT, HLO_REQUIRED, "")
+/* A `split_dimension` of -1 is XLA's tuple form, where operand i goes to member i. */
+#define ALL_TO_ALL_ATTRS(A) GROUP_ATTRS(A) \
+    A(GROUP_DIMENSION,        "split_dimension",  INT, HLO_REQUIRED, "") \
+    A(GROUP_CONCAT_DIMENSION, "concat_dimension", INT, HLO_REQUIRED, "") \
+    A(GROUP_SPLIT_COUNT,      "split_count",      INT, HLO_REQUIRED, "")
+enum { ALL_TO_ALL_ATTRS(HLO_ATTR_INDEX) };
+
+/* Pairs are source, target, source, target, ... */
+#define CHANNEL_ATTRS(A) \
+    A(CHANNEL_PAIRS, "source_target_pairs", INTS, 0, "") \
+    A(CHANNEL_ID,    "channel_id",          INT,  0, "") \
+    A(CHANNEL_HOST,  "is_host_transfer",    INT,  0, "")
+enum { CHANNEL_ATTRS(HLO_ATTR_INDEX) };
+
+#define INFEED_ATTRS(A) A(FEED_CONFIG, "infeed_config", TEXT, 0, "")
+#define OUTFEED_ATTRS(A) A(FEED_CONFIG, "outfeed_config", TEXT, 0, "")
+enum { INFEED_ATTRS(HLO_ATTR_INDEX) };
+
+/* Its regions are each process's function, by replica and then partition, followed by `infeed_count` functions that
+ * each give one item of the infeed queue. */
+#define PARALLEL_ATTRS(A) \
+    A(PARALLEL_REPLICAS,   "num_replicas",   INT, HLO_REQUIRED, "") \
+    A(PARALLEL_PARTITIONS, "num_partitions", INT, HLO_REQUIRED, "") \
+    A(PARALLEL_INFEEDS,    "infeed_count",   INT, 0,            "")
+enum { PARALLEL_ATTRS(HLO_ATTR_INDEX) };
+
+/* A shard_map. `mesh` holds the sizes of the mesh's axes, major first, and the other lists name axes by position.
+ * A sharding list has, for each operand or result and each of its dimensions, the manual axes that split the
+ * dimension, major first, and then a -1. */
+#define MANUAL_ATTRS(A) \
+    A(MANUAL_MESH,       "mesh",          INTS, 0, "") \
+    A(MANUAL_DEVICE_IDS, "device_ids",    INTS, 0, "") \
+    A(MANUAL_AXES,       "manual_axes",   INTS, 0, "") \
+    A(MANUAL_IN,         "in_shardings",  INTS, 0, "") \
+    A(MANUAL_OUT,        "out_shardings", INTS, 0, "")
+enum { MANUAL_ATTRS(HLO_ATTR_INDEX) };
+
+/* Positions in the body of the same function. */
+#define JUMP_ATTRS(A) A(JUMP_TARGETS, "targets", INTS, 0, "")
+enum { JUMP_ATTRS(HLO_ATTR_INDEX) };
+/* clang-format on */
+
+#endif
