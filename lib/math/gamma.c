@@ -83,9 +83,7 @@ double hlo_digamma(double x)
         return hlo_log(x);
     if (is_near(&DIGAMMA_AT_ROOT, x))
         return sum_series(&DIGAMMA_AT_ROOT, x);
-    if (x < REFLECT_BELOW) { /* digamma(x) = digamma(1 - x) - pi cot(pi x) */
-        hlo_dd cotangent = dd_div(dd_of(hlo_cospi(x)), dd_of(hlo_sinpi(x)));
-        return dd_sub(recurrent_digamma(dd_sum(1, -x)), dd_mul(PI, cotangent)).hi;
-    }
+    if (x < REFLECT_BELOW) /* digamma(x) = digamma(1 - x) - pi cot(pi x) */
+        return dd_sub(recurrent_digamma(dd_sum(1, -x)), dd_mul(PI, hlo_dd_cotpi(x))).hi;
     return recurrent_digamma(dd_of(x)).hi;
 }

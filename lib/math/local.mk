@@ -23,3 +23,12 @@ MATH_SOURCES = \
 	lib/math/zeta.c
 
 libhlo_la_SOURCES += $(MATH_SOURCES)
+
+# Measures every function against mpmath (docs/accuracy.md). libhlo hides them, so they get a shared object of their own.
+PYTHON3 = python3
+CLEANFILES += accuracy.so
+
+.PHONY: accuracy
+accuracy:
+	$(AM_V_CCLD)$(COMPILE) -fvisibility=default -fPIC -shared -o accuracy.so $(top_srcdir)/lib/math/*.c -lm
+	$(AM_V_at)$(PYTHON3) -B $(top_srcdir)/tests/math/accuracy.py ./accuracy.so $(FUNCTIONS)

@@ -140,3 +140,10 @@ double hlo_cospi(double x)
 {
     return cosine(reduce_half_turns(x)).hi + 0.0;
 }
+
+hlo_dd hlo_dd_cotpi(double x)
+{
+    reduced_angle angle = reduce_half_turns(x);
+
+    return dd_scale(dd_div(cosine(angle), sine(angle)), copysign(1, x));
+}

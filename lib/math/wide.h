@@ -43,6 +43,8 @@ hlo_wide hlo_wide_sinh(double x);
 hlo_wide hlo_wide_cosh(double x);
 hlo_wide hlo_wide_sin(double x);
 hlo_wide hlo_wide_cos(double x);
+/* cot(pi x), for |x| > 1 other than an integer. */
+hlo_dd hlo_dd_cotpi(double x);
 
 static inline hlo_wide wide_of_dd(hlo_dd x)
 {
