@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from mpmath import mp
+from mpmath import mp  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from reference import COMPLEX, REAL, Function, Number, exact_value
 
 REAL_SAMPLES, COMPLEX_SAMPLES = 8000, 1200

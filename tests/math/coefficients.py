@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from mpmath import mp
+from mpmath import mp  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 Real = Any  # an mpmath number
 mp.prec = 300
@@ -65,7 +65,9 @@ def constants() -> None:
     scalar("SQRT2", mp.sqrt(2))
     scalar("INVERSE_LN2", 1 / mp.ln2)
     scalar("TWO_OVER_PI", 2 / mp.pi)
-    print("\n/* Constants in parts. All but the last have 33 bits, so their products with 20-bit integers are exact. */")
+    print(
+        "\n/* Constants in parts. All but the last have 33 bits, so their products with 20-bit integers are exact. */"
+    )
     for name, rest, parts in ("LN2", +mp.ln2, ["HIGH"]), ("HALF_PI", mp.pi / 2, ["HIGH", "MIDDLE"]):
         for part in parts:
             scalar(f"{name}_{part}", leading_bits(rest, 33))

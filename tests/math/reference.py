@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from mpmath import mp
+from mpmath import mp  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 Number = Any  # an mpmath number, real or complex
 
