@@ -18,6 +18,7 @@ CLEANFILES =
 include include/local.mk
 include lib/base/local.mk
 include lib/math/local.mk
+include lib/linalg/local.mk
 include lib/tensor/local.mk
 include lib/op/local.mk
 include lib/graph/local.mk
