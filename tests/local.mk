@@ -8,6 +8,7 @@ check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = tests/support/main.c tests/support/suite.h
 
 include tests/math/local.mk
+include tests/linalg/local.mk
 else
 check-local:
 	@echo "The tests need the Check library (Debian: check). Install it and configure again." >&2; exit 1
