@@ -3,7 +3,7 @@ AC_INIT([libhlo], [0.1.0])
 AC_CONFIG_SRCDIR([LICENSE])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
-AM_INIT_AUTOMAKE([foreign subdir-objects no-define -Wall -Wno-portability tar-ustar])
+AM_INIT_AUTOMAKE([foreign subdir-objects no-define -Wno-portability tar-ustar])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC

@@ -13,6 +13,11 @@ typedef struct {
     size_t source_length;
 } hlo_place;
 
+typedef struct {
+    hlo_function function;
+    size_t first_parameter, first_instr; /* in open_parameters and open_bodies */
+} hlo_open_function;
+
 struct hlo_builder {
     hlo_module *module; /* as far as it is built; anyone may read it */
     hlo_status status;
@@ -22,10 +27,11 @@ struct hlo_builder {
     uint32_t label; /* if not 0, the label of the ops that are added next, and the place does not count */
     bool refines;   /* a result takes its static dimensions from the shape rule too, not only from its declared type */
 
-    HLO_VECTOR(struct hlo_open_function) open;
+    HLO_VECTOR(hlo_open_function) open;
     HLO_VECTOR(uint32_t) open_parameters, open_bodies; /* of all open functions, outermost first */
     HLO_VECTOR(hlo_type) result_types;
     HLO_VECTOR(int64_t) items;
+    HLO_VECTOR(uint8_t) type_marks; /* a bit for each index of the pool */
     hlo_map opcodes;
 };
 
@@ -56,6 +62,24 @@ bool hlo_builder_ok(hlo_builder *builder, bool allocated);
 hlo_value hlo_build(hlo_builder *builder, hlo_opcode op, const hlo_value *operands, size_t operand_count,
                     const hlo_attr *attrs, size_t attr_count);
 
+/* The second half of hlo_build, for attributes that are in the module's pool already. `declared` may be NULL. */
+typedef struct {
+    hlo_opcode op;
+    uint32_t attrs;
+    const hlo_value *operands;
+    const hlo_function *regions;
+    const hlo_type *declared;
+    size_t operand_count, region_count, declared_count;
+} hlo_draft;
+
+hlo_value hlo_add_instr(hlo_builder *builder, const hlo_draft *draft);
+
+/* Records an error unless the open function may use `value`, and notes what it captures by that. */
+bool hlo_use_value(hlo_builder *builder, hlo_value value);
+
+/* The function that is being built, or NULL after recording an error. The pointer lasts until one is opened. */
+hlo_function_info *hlo_current_function(hlo_builder *builder);
+
 /* Zeroed room that lasts as long as the module, or NULL. A reader decodes a large constant straight into it. */
 void *hlo_builder_room(hlo_builder *builder, size_t size);
 
@@ -66,6 +90,9 @@ hlo_value hlo_constant_in_place(hlo_builder *builder, hlo_type type, const void 
 void hlo_builder_set_name(hlo_builder *builder, const char *name, size_t length);
 void hlo_builder_set_grid(hlo_builder *builder, int64_t replicas, int64_t partitions);
 void hlo_builder_add_alias(hlo_builder *builder, hlo_alias alias);
+
+/* Puts the op at the current place before the message of an error that it has just caused. */
+void hlo_builder_blame(hlo_builder *builder, hlo_opcode op);
 
 /* The shape of a value; that of no element type after an error. */
 hlo_shape hlo_shape_of_value(const hlo_builder *builder, hlo_value value);

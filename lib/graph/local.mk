@@ -1,4 +1,11 @@
 libhlo_la_SOURCES += \
+	lib/graph/attrs.c \
+	lib/graph/builder.c \
 	lib/graph/builder.h \
+	lib/graph/instr.c \
+	lib/graph/module.c \
 	lib/graph/module.h \
-	lib/graph/store.h
+	lib/graph/store.c \
+	lib/graph/store.h \
+	lib/graph/types.c \
+	lib/graph/types.h

@@ -69,7 +69,7 @@ static inline hlo_list hlo_pool_list(const hlo_graph *graph, int64_t index)
 }
 
 /* A type is a list in the pool, with these items. A tuple's "dimensions" are the types of its elements, and its
- * count is that of its leaves. Bounds and quantization are lists of their own, or 0. */
+ * count is that of its leaves. An array's bounds and quantization are lists of their own, or 0. */
 enum { HLO_TYPE_DTYPE, HLO_TYPE_COUNT, HLO_TYPE_BOUNDS, HLO_TYPE_QUANTIZATION, HLO_TYPE_DIMS };
 
 /* The items of a quantization; a scale's bits and a zero point follow for each index of the axis. */
@@ -83,15 +83,22 @@ static inline hlo_shape hlo_type_shape(const hlo_graph *graph, hlo_type type)
                        list.at[HLO_TYPE_COUNT]};
 }
 
+static inline hlo_list hlo_type_detail(const hlo_graph *graph, hlo_type type, int item)
+{
+    const int64_t *items = hlo_pool_list(graph, type).at;
+
+    return hlo_pool_list(graph, items[HLO_TYPE_DTYPE] == HLO_TUPLE ? 0 : items[item]);
+}
+
 /* Both are empty for a type that has none. */
 static inline hlo_list hlo_type_bounds(const hlo_graph *graph, hlo_type type)
 {
-    return hlo_pool_list(graph, hlo_pool_list(graph, type).at[HLO_TYPE_BOUNDS]);
+    return hlo_type_detail(graph, type, HLO_TYPE_BOUNDS);
 }
 
 static inline hlo_list hlo_type_quantization(const hlo_graph *graph, hlo_type type)
 {
-    return hlo_pool_list(graph, hlo_pool_list(graph, type).at[HLO_TYPE_QUANTIZATION]);
+    return hlo_type_detail(graph, type, HLO_TYPE_QUANTIZATION);
 }
 
 /* The shape with the element type that is really stored, which differs for a quantized tensor. */

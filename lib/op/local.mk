@@ -1,6 +1,17 @@
 libhlo_la_SOURCES += \
 	lib/op/attrs.h \
+	lib/op/checks.c \
+	lib/op/graph.c \
 	lib/op/graph.h \
 	lib/op/ops.def \
+	lib/op/rule.c \
+	lib/op/rule.h \
+	lib/op/rules/contraction.c \
+	lib/op/rules/control.c \
+	lib/op/rules/elementwise.c \
+	lib/op/rules/indexing.c \
+	lib/op/rules/movement.c \
+	lib/op/rules/reduction.c \
 	lib/op/table.c \
-	lib/op/table.h
+	lib/op/table.h \
+	lib/op/window.h
