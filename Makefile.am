@@ -23,5 +23,6 @@ include lib/tensor/local.mk
 include lib/op/local.mk
 include lib/graph/local.mk
 include lib/format/local.mk
+include lib/format/mlir/local.mk
 
 include tests/local.mk

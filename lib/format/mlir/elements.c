@@ -1,0 +1,243 @@
+/* Decodes the elements of a dense attribute: a literal, hexadecimal digits, or raw bytes. */
+#include <math.h>
+
+#include "format/mlir/import.h"
+#include "format/mlir/lexer.h"
+#include "format/number.h"
+#include "tensor/codec.h"
+
+typedef struct {
+    mlir_file *file;
+    hlo_shape shape;
+    hlo_dtype part; /* a complex element is two of these, and any other one */
+    void *room;
+    size_t size, next; /* the bytes of room, and the index of the next part */
+    const char *at;
+} decoding;
+
+static bool make_room(decoding *decoder, int64_t count)
+{
+    uint64_t size = (uint64_t)count * hlo_dtypes[decoder->shape.dtype].bytes;
+
+    decoder->size = (size_t)size;
+    decoder->room = decoder->size == size ? hlo_builder_room(decoder->file->builder, decoder->size) : NULL;
+    return hlo_builder_ok(decoder->file->builder, decoder->room != NULL);
+}
+
+static bool accept(decoding *decoder, char c)
+{
+    if (*decoder->at != c)
+        return false;
+    decoder->at += 1 + (decoder->at[1] == ' ');
+    if (*decoder->at <= ' ' || *decoder->at == '/')
+        decoder->at = hlo_mlir_after_space(decoder->at);
+    return true;
+}
+
+static bool refuse(decoding *decoder, const char *problem)
+{
+    int length = (int)hlo_clamp(1, (int64_t)strcspn(decoder->at, ",)]> \r\n"), 40);
+
+    return MLIR_FAIL(decoder->file, "'%.*s' %s in a constant of type %s", length, decoder->at, problem,
+                     hlo_shape_text(decoder->shape).text);
+}
+
+static const char *after_word(const char *at, const char *word)
+{
+    return strncmp(at, word, strlen(word)) == 0 ? at + strlen(word) : NULL;
+}
+
+/* As in MLIR, a type without a sign takes the unsigned numbers of its width too. */
+static bool fits(mlir_digits digits, hlo_dtype dtype)
+{
+    uint64_t top_bit = UINT64_C(1) << (hlo_dtypes[dtype].bits - 1);
+
+    if (digits.overflows)
+        return false;
+    if (digits.is_negative && digits.magnitude != 0)
+        return hlo_dtype_is(dtype, HLO_KIND_SIGNED | HLO_KIND_PRED) && digits.magnitude <= top_bit;
+    return digits.magnitude / 2 < top_bit;
+}
+
+/* Each of these stores one part, and gives where its text ends, or NULL if none starts at the cursor. */
+static const char *decode_bits(decoding *decoder)
+{
+    mlir_digits digits;
+    const char *end = hlo_mlir_scan_integer(decoder->at, &digits);
+
+    if (end == decoder->at && decoder->part == HLO_PRED) {
+        digits.magnitude = *decoder->at == 't';
+        end = after_word(decoder->at, digits.magnitude ? "true" : "false");
+    }
+    if (!fits(digits, decoder->part))
+        refuse(decoder, "is out of range");
+    hlo_set_bits(decoder->part, decoder->room, decoder->next,
+                 digits.is_negative ? 0 - digits.magnitude : digits.magnitude);
+    return end == decoder->at ? NULL : end;
+}
+
+static const char *decode_float(decoding *decoder)
+{
+    const char *at = decoder->at, *unsigned_at = at + (*at == '-');
+    hlo_number number;
+
+    if (at[0] == '0' && at[1] == 'x')
+        return decode_bits(decoder);
+    const char *end = hlo_parse_double(at, &number.r);
+    if (end == at) {
+        end = after_word(unsigned_at, *unsigned_at == 'n' ? "nan" : "inf");
+        number.r = copysign(*unsigned_at == 'n' ? NAN : INFINITY, *at == '-' ? -1 : 1);
+    }
+    hlo_set_element(decoder->part, decoder->room, decoder->next, number);
+    return end;
+}
+
+static bool decode_part(decoding *decoder)
+{
+    const char *end = hlo_dtype_is(decoder->part, HLO_KIND_FLOAT) ? decode_float(decoder) : decode_bits(decoder);
+
+    if (!end || mlir_is_word_char(*end))
+        return refuse(decoder, "is not an element");
+    decoder->at = *end == ',' ? end : hlo_mlir_after_space(end);
+    decoder->next++;
+    return mlir_ok(decoder->file);
+}
+
+static bool decode_element(decoding *decoder)
+{
+    if (decoder->part == decoder->shape.dtype)
+        return decode_part(decoder);
+    return (accept(decoder, '(') && decode_part(decoder) && accept(decoder, ',') && decode_part(decoder) &&
+            accept(decoder, ')')) ||
+           refuse(decoder, "is not part of a pair (real, imaginary)");
+}
+
+static bool decode_dimension(decoding *decoder, int d)
+{
+    if (d == decoder->shape.rank)
+        return decode_element(decoder);
+    if (!accept(decoder, '['))
+        return refuse(decoder, "stands where a list should start");
+
+    int64_t size = decoder->shape.dims[d], count = 0;
+    bool more = *decoder->at != ']';
+    for (; more && count < size; count++, more = accept(decoder, ','))
+        if (!decode_dimension(decoder, d + 1))
+            return false;
+    if (more || (count < size && *decoder->at == ']'))
+        return MLIR_FAIL(decoder->file, "a constant of type %s has %s%" PRId64 " items along dimension %d",
+                         hlo_shape_text(decoder->shape).text, more ? "more than " : "only ", count, d);
+    return accept(decoder, ']') || refuse(decoder, "stands where ',' or ']' should");
+}
+
+static void decode_literal(decoding *decoder, mlir_text text)
+{
+    bool is_list = *text.at == '[';
+
+    decoder->at = text.at;
+    if (text.length == 0 && decoder->shape.count == 0)
+        return;
+    /* This keeps a short file from asking for much memory. */
+    if ((is_list || text.length == 0) && (uint64_t)decoder->shape.count > text.length)
+        MLIR_FAIL(decoder->file, "a constant of type %s has too few elements", hlo_shape_text(decoder->shape).text);
+    else if (make_room(decoder, is_list ? decoder->shape.count : 1) &&
+             (is_list ? decode_dimension(decoder, 0) : decode_element(decoder)) && *decoder->at != '>')
+        refuse(decoder, "follows the elements");
+}
+
+/* Has no branch, so that compilers vectorize it. Gives whether all were digits. */
+static bool decode_hex(const unsigned char *restrict digits, unsigned char *restrict bytes, size_t size)
+{
+    unsigned char bad = 0;
+
+    for (size_t i = 0; i < size; i++) {
+        unsigned char high = digits[2 * i], low = digits[2 * i + 1];
+
+        bad |= ((unsigned char)(high - '0') > 9) & ((unsigned char)((high | 0x20) - 'a') > 5);
+        bad |= ((unsigned char)(low - '0') > 9) & ((unsigned char)((low | 0x20) - 'a') > 5);
+        bytes[i] = (unsigned char)(((high & 15) + 9 * (high >> 6)) << 4 | ((low & 15) + 9 * (low >> 6)));
+    }
+    return !bad;
+}
+
+/* Turns little-endian parts into the host's, and clears the bits above a narrow one. */
+static void normalize(decoding *decoder)
+{
+    static const uint16_t probe = 1;
+    const unsigned char *bytes = decoder->room;
+    size_t width = hlo_dtypes[decoder->part].bytes;
+
+    if (hlo_dtypes[decoder->part].bits >= 8 && *(const unsigned char *)&probe == 1)
+        return;
+    for (size_t i = 0; i < decoder->size / width; i++) {
+        uint64_t bits = 0;
+
+        for (size_t k = width; k-- > 0;)
+            bits = bits << 8 | bytes[i * width + k];
+        hlo_set_bits(decoder->part, decoder->room, i, decoder->part == HLO_PRED ? bits != 0 : bits);
+    }
+}
+
+static void decode_bytes(decoding *decoder, const mlir_attr *attr)
+{
+    size_t size = attr->kind == MLIR_HEX ? attr->text.length / 2 : attr->text.length;
+    size_t width = hlo_dtypes[decoder->shape.dtype].bytes;
+    int64_t count = decoder->shape.count;
+    bool is_packed = hlo_dtypes[decoder->part].bits == 1 && count > 1 && size == (uint64_t)hlo_ceil_div(count, 8);
+
+    if (!is_packed && size != width && size != (uint64_t)count * width) {
+        MLIR_FAIL(decoder->file, "a constant of type %s has %zu bytes, but needs %" PRId64,
+                  hlo_shape_text(decoder->shape).text, size, hlo_shape_bytes(decoder->shape));
+        return;
+    }
+    if (size == 0 || !make_room(decoder, size == width && !is_packed ? 1 : count))
+        return;
+    unsigned char *bytes = decoder->room;
+    if (attr->kind == MLIR_RAW)
+        memcpy(bytes, attr->text.at, size);
+    else if (attr->text.length % 2 || !decode_hex((const unsigned char *)attr->text.at, bytes, size))
+        MLIR_FAIL(decoder->file, "a constant's bytes must be pairs of hexadecimal digits");
+    /* From the end, so that no bit is overwritten before it is read. */
+    for (size_t i = is_packed ? decoder->size : 0; i-- > 0;)
+        bytes[i] = bytes[i / 8] >> i % 8 & 1;
+    normalize(decoder);
+}
+
+static void decode_resource(decoding *decoder, mlir_text name)
+{
+    const mlir_attr *blob = hlo_mlir_lookup(&decoder->file->resources, name);
+
+    if (mlir_is(name, "__elided__"))
+        MLIR_FAIL(decoder->file, "this constant's data was elided when the module was printed; print it again without "
+                                 "--mlir-elide-elementsattrs-if-larger or large_elements_limit");
+    else if (!blob)
+        MLIR_FAIL(decoder->file,
+                  "the file lacks the resource blob %.*s, which belongs in its {-# dialect_resources #-} "
+                  "section",
+                  MLIR_SHOW(name));
+    else
+        decode_bytes(decoder, blob);
+}
+
+hlo_blob hlo_mlir_elements(mlir_file *file, mlir_attr *attr)
+{
+    if (attr->data)
+        return (hlo_blob){attr->data, attr->count};
+    hlo_type type = hlo_mlir_build_type(file, attr->type);
+    if (!mlir_ok(file))
+        return (hlo_blob){0};
+
+    decoding decoder = {.file = file, .shape = hlo_type_storage(hlo_builder_graph(file->builder), type)};
+    decoder.part = hlo_real_dtype(decoder.shape.dtype);
+    if (!hlo_dtype_is(decoder.part, HLO_KIND_ANY) || decoder.shape.count == HLO_DYNAMIC)
+        MLIR_FAIL(file, "a constant must be a tensor of static shape");
+    else if (attr->kind == MLIR_LITERAL)
+        decode_literal(&decoder, attr->text);
+    else if (attr->kind == MLIR_RESOURCE)
+        decode_resource(&decoder, attr->text);
+    else
+        decode_bytes(&decoder, attr);
+    attr->data = decoder.room;
+    attr->count = decoder.shape.count ? decoder.size : 0;
+    return (hlo_blob){attr->data, attr->count};
+}

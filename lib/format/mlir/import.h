@@ -1,0 +1,95 @@
+/* From records to the builder. */
+#ifndef HLO_FORMAT_MLIR_IMPORT_H
+#define HLO_FORMAT_MLIR_IMPORT_H
+
+#include "format/mlir/record.h"
+
+/* Builds the entry function, and what it reaches. `entry` is its name, or NULL. Gives 0 after an error. */
+hlo_function hlo_mlir_import(mlir_file *file, const char *entry);
+
+typedef enum {
+    MLIR_UNKNOWN,
+    MLIR_BUILD,   /* as its row of the op table, or as other ops */
+    MLIR_PASS_ON, /* its results are its first operands */
+    MLIR_INLINE   /* its results are those of its region */
+} mlir_treatment;
+
+mlir_treatment hlo_mlir_treatment_of(mlir_kind *kind);
+void hlo_mlir_refuse_op(mlir_file *file, const mlir_kind *kind);
+
+/* A function or a mesh of the module. */
+typedef struct {
+    const mlir_op *op;
+    mlir_text name;
+    enum { MLIR_UNSEEN, MLIR_WAITING, MLIR_BUILT } state; /* a function waits for its callees */
+    bool is_called;
+    hlo_function built;
+} mlir_symbol;
+
+typedef struct {
+    mlir_file *file;
+    hlo_builder *builder;
+    mlir_names symbols;
+    HLO_VECTOR(mlir_symbol *) callees;
+    HLO_VECTOR(uint32_t) ids; /* a stack of the builder's handles */
+} mlir_importer;
+
+enum { MLIR_MAX_ATTRS = HLO_MAX_ATTRS + 8 };
+
+/* An op whose regions, operands and result types have been imported, and the attributes gathered for it so far. */
+typedef struct {
+    mlir_importer *importer;
+    mlir_file *file;
+    hlo_builder *builder;
+    const mlir_op *op;
+    const hlo_value *operands;
+    const hlo_type *types;
+    const hlo_function *regions;
+    size_t region_count;
+    hlo_attr *attrs; /* room for MLIR_MAX_ATTRS */
+    size_t attr_count;
+} mlir_step;
+
+/* import.c */
+void hlo_mlir_set_place(mlir_file *file, const mlir_op *op);
+hlo_type hlo_mlir_build_type(mlir_file *file, mlir_type *type);
+/* Imports a func.func whose callees have been built. */
+hlo_function hlo_mlir_import_function(mlir_importer *importer, const mlir_symbol *function);
+
+/* symbols.c: pushes the functions that an op names on `callees`. */
+void hlo_mlir_push_callees(mlir_importer *importer, const mlir_op *op);
+
+/* import_attrs.c */
+/* The integers of a list in any of its spellings, flattened. `attr` may be NULL. */
+hlo_list hlo_mlir_ints_of(mlir_file *file, mlir_attr *attr, const char *name);
+/* These borrow what they are given. Of two attributes with one name the later counts. */
+void hlo_mlir_add_list(mlir_step *step, const char *name, hlo_list list);
+void hlo_mlir_add_int(mlir_step *step, const char *name, int64_t value);
+void hlo_mlir_add_text(mlir_step *step, const char *name, mlir_text text);
+/* Adds those of the op's attributes that `opcode` has. */
+void hlo_mlir_add_attrs(mlir_step *step, hlo_opcode opcode);
+/* Builds an op with the attributes that were added, and starts afresh. `hlo_mlir_finish` declares the results and the
+ * regions of the op in hand; `hlo_mlir_emit` declares one result, or none if `type` is 0. */
+hlo_value hlo_mlir_finish(mlir_step *step, hlo_opcode opcode, const hlo_value *operands, size_t count);
+hlo_value hlo_mlir_emit(mlir_step *step, hlo_opcode opcode, const hlo_value *operands, size_t count, hlo_type type);
+
+/* rewrite.c: builds the op, or what stands for it, and gives the first of its consecutive results. */
+hlo_value hlo_mlir_build_op(mlir_step *step);
+/* A region that adds two scalars. */
+hlo_function hlo_mlir_build_adder(mlir_step *step, hlo_dtype dtype);
+
+/* rewrite_einsum.c */
+hlo_value hlo_mlir_build_einsum(mlir_step *step);
+
+/* mesh.c */
+void hlo_mlir_add_mesh_groups(mlir_step *step, const mlir_attr *groups);
+void hlo_mlir_add_manual_attrs(mlir_step *step);
+
+/* elements.c: all the elements of a dense attribute, or one to repeat, in room that the module owns. */
+hlo_blob hlo_mlir_elements(mlir_file *file, mlir_attr *attr);
+
+/* spell.c: an attribute as MLIR text, with the keys of dictionaries in order; and a dictionary as HLO text has it. */
+mlir_text hlo_mlir_spell(mlir_file *file, const mlir_attr *attr);
+mlir_text hlo_mlir_spell_frontend_attributes(mlir_file *file, const mlir_attr *dictionary);
+
+#endif

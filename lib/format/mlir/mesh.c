@@ -1,0 +1,179 @@
+/* Meshes of devices, and the shardings and replica groups that name their axes. The readers give
+ *
+ *   a mesh as      {axes = [{name, size}, ...], device_ids}, or as the symbol of an sdy.mesh;
+ *   an axis as     {name, sub_axis_info = {pre_size, size}}, or as its name alone;
+ *   a sharding as  {mesh, dims = [[axis, ...], ...], unreduced = [axis, ...]}. */
+#include "format/mlir/import.h"
+
+/* Every device is listed, and simulated. */
+enum { MOST_DEVICES = 1 << 20 };
+
+typedef struct {
+    const mlir_attr *axes;
+    hlo_list sizes, device_ids;
+    int64_t device_count;
+} device_mesh;
+
+static device_mesh mesh_of(mlir_step *step, const mlir_attr *attr)
+{
+    mlir_file *file = step->file;
+    size_t mark = file->ints.count;
+
+    if (attr && (attr->kind == MLIR_SYMBOL || attr->kind == MLIR_STRING)) {
+        const mlir_symbol *symbol = hlo_mlir_lookup(&step->importer->symbols, attr->text);
+        if (!symbol || !hlo_mlir_get(symbol->op->attrs, "mesh"))
+            MLIR_FAIL(file, "the mesh @%.*s is not defined", MLIR_SHOW(attr->text));
+        attr = symbol ? hlo_mlir_get(symbol->op->attrs, "mesh") : NULL;
+    }
+    device_mesh mesh = {.axes = hlo_mlir_get(attr, "axes"), .device_count = 1};
+    for (size_t i = 0; i < hlo_mlir_item_count(mesh.axes); i++) {
+        int64_t size = hlo_mlir_get_int(mesh.axes->entries[i].value, "size", 0);
+
+        mesh.device_count = hlo_saturating_mul(mesh.device_count, hlo_max(size, 0));
+        MLIR_PUSH(file, &file->ints, size);
+    }
+    mesh.sizes = hlo_mlir_take_ints(file, mark);
+    mesh.device_ids = hlo_mlir_ints_of(file, hlo_mlir_get(attr, "device_ids"), "device_ids");
+    if (mesh.device_count < 1 || mesh.device_count > MOST_DEVICES || mesh.sizes.count > HLO_MAX_RANK)
+        MLIR_FAIL(file, "a mesh must have from 1 to %d devices, on at most %d axes", MOST_DEVICES, HLO_MAX_RANK);
+    if (mesh.device_ids.count && mesh.device_ids.count != mesh.device_count)
+        MLIR_FAIL(file, "a mesh of %" PRId64 " devices has %d device ids", mesh.device_count, mesh.device_ids.count);
+    return mesh;
+}
+
+/* The position of an axis in the mesh, or, after an error, -1. */
+static int position_of(mlir_file *file, const device_mesh *mesh, const mlir_attr *axis)
+{
+    mlir_text name = axis->kind == MLIR_STRING ? axis->text : hlo_mlir_get_text(axis, "name");
+
+    for (int i = 0; i < mesh->sizes.count && mlir_ok(file); i++)
+        if (mlir_same(hlo_mlir_get_text(mesh->axes->entries[i].value, "name"), name))
+            return i;
+    MLIR_FAIL(file, "the mesh has no axis \"%.*s\"", MLIR_SHOW(name));
+    return -1;
+}
+
+/* An axis, or a part of one, is a digit of a device's position: position / stride % size. */
+typedef struct {
+    int64_t stride, size;
+} digit;
+
+static digit digit_of(mlir_file *file, const device_mesh *mesh, const mlir_attr *axis)
+{
+    int position = position_of(file, mesh, axis);
+    const mlir_attr *part = hlo_mlir_get(axis, "sub_axis_info");
+
+    if (position < 0)
+        return (digit){1, 1};
+    int64_t whole = mesh->sizes.at[position], before = hlo_mlir_get_int(part, "pre_size", 1);
+    digit found = {1, hlo_mlir_get_int(part, "size", whole)};
+    if (before < 1 || found.size < 1 || whole % hlo_saturating_mul(before, found.size) != 0) {
+        MLIR_FAIL(file, "a sub-axis does not divide its axis of size %" PRId64, whole);
+        return found;
+    }
+    found.stride = whole / before / found.size;
+    for (int i = position + 1; i < mesh->sizes.count; i++)
+        found.stride *= mesh->sizes.at[i];
+    return found;
+}
+
+static bool overlap(digit a, digit b)
+{
+    return a.size > 1 && b.size > 1 && a.stride % (b.stride * b.size) != 0 && b.stride % (a.stride * a.size) != 0;
+}
+
+/* Pushes the devices that differ from the one at `first` in the given digits alone, if it is the first of them. */
+static void push_group(mlir_file *file, const device_mesh *mesh, const digit *digits, size_t count, int64_t first,
+                       int64_t size)
+{
+    for (size_t i = 0; i < count; i++)
+        if (first / digits[i].stride % digits[i].size != 0)
+            return;
+    for (int64_t member = 0; member < size; member++) {
+        int64_t position = first, rest = member;
+
+        for (size_t i = count; i-- > 0; rest /= digits[i].size)
+            position += rest % digits[i].size * digits[i].stride;
+        MLIR_PUSH(file, &file->ints, hlo_list_or(mesh->device_ids, (int)position, position));
+    }
+}
+
+void hlo_mlir_add_mesh_groups(mlir_step *step, const mlir_attr *groups)
+{
+    mlir_file *file = step->file;
+    const mlir_attr *axes = hlo_mlir_get(groups, "axes");
+    device_mesh mesh = mesh_of(step, hlo_mlir_get(groups, "mesh"));
+    size_t count = hlo_mlir_item_count(axes), mark = file->ints.count;
+    digit digits[HLO_MAX_RANK];
+    int64_t size = 1;
+
+    if (!hlo_mlir_get(groups, "mesh") || count > HLO_COUNT(digits))
+        MLIR_FAIL(file, "replica_groups must name a mesh and at most %d of its axes", HLO_MAX_RANK);
+    for (size_t i = 0; i < count && mlir_ok(file); i++) {
+        digits[i] = digit_of(file, &mesh, axes->entries[i].value);
+        for (size_t j = 0; j < i && mlir_ok(file); j++)
+            if (overlap(digits[i], digits[j]))
+                MLIR_FAIL(file, "replica_groups names an axis twice");
+        size *= mlir_ok(file) ? digits[i].size : 1;
+    }
+    for (int64_t first = 0; first < mesh.device_count && mlir_ok(file); first++)
+        push_group(file, &mesh, digits, count, first, size);
+    hlo_mlir_add_list(step, "replica_groups", hlo_mlir_take_ints(file, mark));
+    hlo_mlir_add_int(step, "group_size", size);
+}
+
+/* Pushes the positions of those of `axes` that are among `manual`, or of all if that is NULL. */
+static void push_axes(mlir_file *file, const device_mesh *mesh, const mlir_attr *axes, const hlo_list *manual)
+{
+    for (size_t i = 0; i < hlo_mlir_item_count(axes) && mlir_ok(file); i++) {
+        const mlir_attr *axis = axes->entries[i].value;
+        int position = position_of(file, mesh, axis);
+
+        if (manual && !hlo_list_has(*manual, position))
+            continue;
+        if (hlo_mlir_get(axis, "sub_axis_info"))
+            MLIR_FAIL(file, "a manual axis cannot be split into sub-axes");
+        MLIR_PUSH(file, &file->ints, position);
+    }
+}
+
+static hlo_list list_shardings(mlir_file *file, const device_mesh *mesh, const mlir_attr *shardings, hlo_list manual)
+{
+    size_t mark = file->ints.count;
+
+    for (size_t i = 0; i < hlo_mlir_item_count(shardings) && mlir_ok(file); i++) {
+        const mlir_attr *sharding = shardings->entries[i].value, *dims = hlo_mlir_get(sharding, "dims");
+        size_t before = file->ints.count;
+
+        push_axes(file, mesh, hlo_mlir_get(sharding, "unreduced"), &manual);
+        if (file->ints.count > before)
+            MLIR_REFUSE(file, "a tensor that is unreduced along a manual axis is not supported");
+        if (hlo_mlir_item_count(dims) > HLO_MAX_RANK)
+            MLIR_FAIL(file, "a sharding has more dimensions than any tensor");
+        for (size_t d = 0; d < hlo_mlir_item_count(dims) && mlir_ok(file); d++) {
+            push_axes(file, mesh, dims->entries[d].value, &manual);
+            MLIR_PUSH(file, &file->ints, -1);
+        }
+    }
+    return hlo_mlir_take_ints(file, mark);
+}
+
+void hlo_mlir_add_manual_attrs(mlir_step *step)
+{
+    mlir_file *file = step->file;
+    const mlir_attr *in = hlo_mlir_get(step->op->attrs, "in_shardings"),
+                    *out = hlo_mlir_get(step->op->attrs, "out_shardings");
+    const mlir_attr *any = hlo_mlir_item_count(in) ? in : hlo_mlir_item_count(out) ? out : NULL;
+    device_mesh mesh = mesh_of(step, any ? hlo_mlir_get(any->entries[0].value, "mesh") : NULL);
+    size_t mark = file->ints.count;
+
+    /* With no operand and no result, nothing names the mesh. */
+    if (any)
+        push_axes(file, &mesh, hlo_mlir_get(step->op->attrs, "manual_axes"), NULL);
+    hlo_list manual = hlo_mlir_take_ints(file, mark);
+    hlo_mlir_add_list(step, "mesh", mesh.sizes);
+    hlo_mlir_add_list(step, "device_ids", mesh.device_ids);
+    hlo_mlir_add_list(step, "manual_axes", manual);
+    hlo_mlir_add_list(step, "in_shardings", list_shardings(file, &mesh, in, manual));
+    hlo_mlir_add_list(step, "out_shardings", list_shardings(file, &mesh, out, manual));
+}

@@ -1,0 +1,393 @@
+/* The ops that differ from their row in the op table, or that have none and become other ops. */
+#include "format/mlir/import.h"
+#include "format/number.h"
+#include "tensor/codec.h"
+#include "tensor/convert.h"
+
+enum { ANY = -1 };
+
+typedef struct mlir_rewrite {
+    const char *name; /* one that ends in * stands for all that start so */
+    mlir_treatment treatment;
+    hlo_value (*build)(mlir_step *step);
+    int operand_count, result_count;
+} mlir_rewrite;
+
+static hlo_shape operand_shape(const mlir_step *step, size_t index)
+{
+    return hlo_shape_of_value(step->builder, step->operands[index]);
+}
+
+static hlo_shape result_shape(const mlir_step *step)
+{
+    return hlo_type_shape(hlo_builder_graph(step->builder), step->types[0]);
+}
+
+/* first, first + 1, ..., in `room`, which holds HLO_MAX_RANK. */
+static hlo_list range(int64_t first, int64_t count, int64_t *room)
+{
+    hlo_list list = {room, (int)hlo_clamp(0, count, HLO_MAX_RANK)};
+
+    for (int i = 0; i < list.count; i++)
+        room[i] = first + i;
+    return list;
+}
+
+static hlo_value finish_as(mlir_step *step, hlo_opcode opcode)
+{
+    return hlo_mlir_finish(step, opcode, step->operands, step->op->operand_count);
+}
+
+static hlo_value build_row(mlir_step *step)
+{
+    hlo_mlir_add_attrs(step, step->op->kind->opcode);
+    return finish_as(step, step->op->kind->opcode);
+}
+
+/* The attribute `value`, as a constant of `type`. A quantized one holds the integers that it stores. */
+static hlo_value build_value(mlir_step *step, hlo_type type)
+{
+    mlir_file *file = step->file;
+    mlir_attr *value = hlo_mlir_get(step->op->attrs, "value");
+
+    if (!value || value->kind < MLIR_LITERAL)
+        return MLIR_FAIL(file, "%s needs a dense tensor as its value", step->op->kind->name);
+    hlo_blob blob = hlo_mlir_elements(file, value);
+    hlo_type own = hlo_mlir_build_type(file, value->type);
+    if (!mlir_ok(file))
+        return 0;
+
+    const hlo_graph *graph = hlo_builder_graph(step->builder);
+    hlo_shape stored = hlo_type_storage(graph, type), given = hlo_type_storage(graph, own);
+    bool is_storage = hlo_type_quantization(graph, type).count && hlo_dtype_is(given.dtype, HLO_KIND_INTEGER) &&
+                      hlo_dtypes[given.dtype].bits == hlo_dtypes[stored.dtype].bits && hlo_shapes_agree(stored, given);
+    if (own != type && !is_storage)
+        return MLIR_FAIL(file, "the value has type %s, but must have type %s", hlo_type_text(graph, own).text,
+                         hlo_type_text(graph, type).text);
+    return hlo_constant_in_place(step->builder, type, blob.data, blob.size);
+}
+
+static hlo_value build_constant(mlir_step *step)
+{
+    return build_value(step, step->types[0]);
+}
+
+static hlo_value build_custom_call(mlir_step *step)
+{
+    const mlir_attr *attrs = step->op->attrs;
+    const mlir_attr *config = hlo_mlir_get(attrs, "mhlo.backend_config");
+    const mlir_attr *frontend = hlo_mlir_get(attrs, "mhlo.frontend_attributes");
+
+    hlo_mlir_add_attrs(step, HLO_OP_CUSTOM_CALL);
+    if (config && config->kind == MLIR_DICT && config->count)
+        hlo_mlir_add_text(step, "backend_config", hlo_mlir_spell(step->file, config));
+    if (frontend && frontend->kind == MLIR_DICT && frontend->count)
+        hlo_mlir_add_text(step, "frontend_attributes", hlo_mlir_spell_frontend_attributes(step->file, frontend));
+    hlo_mlir_add_text(step, "sharding", hlo_mlir_get_text(attrs, "mhlo.sharding"));
+    return finish_as(step, HLO_OP_CUSTOM_CALL);
+}
+
+static hlo_text check_config(const mlir_op *op, mlir_text target)
+{
+    const mlir_attr *tolerance = hlo_mlir_get(op->attrs, "tolerance");
+    hlo_text config = {""};
+
+    if (mlir_is(target, "check.expect_almost_eq")) {
+        double limit = tolerance && tolerance->kind == MLIR_FLOAT ? tolerance->real
+                       : tolerance                                ? (double)hlo_mlir_get_int(op->attrs, "tolerance", 0)
+                                                                  : 0.0001;
+        hlo_append(config.text, sizeof config.text, "{tolerance = %s}", hlo_float_text(HLO_F64, limit).text);
+    } else if (mlir_is(target, "check.expect_close")) {
+        hlo_append(config.text, sizeof config.text,
+                   "{min_ulp_difference = %" PRIu64 ", max_ulp_difference = %" PRIu64 "}",
+                   (uint64_t)hlo_mlir_get_int(op->attrs, "min_ulp_difference", 0),
+                   (uint64_t)hlo_mlir_get_int(op->attrs, "max_ulp_difference", 1));
+    }
+    return config;
+}
+
+/* A check becomes a custom call on the actual and the expected tensor, for the host to judge. */
+static hlo_value build_check(mlir_step *step)
+{
+    mlir_text target = mlir_text_of(step->op->kind->name);
+    hlo_value operands[2] = {step->operands[0], 0};
+
+    if (step->op->operand_count == 2) {
+        operands[1] = step->operands[1];
+    } else {
+        operands[1] = build_value(step, hlo_type_of(step->builder, operands[0]));
+        target.length -= strlen("_const");
+    }
+    hlo_text config = check_config(step->op, target);
+    hlo_mlir_add_text(step, "call_target_name", target);
+    hlo_mlir_add_text(step, "backend_config", mlir_text_of(config.text));
+    hlo_mlir_add_int(step, "has_side_effect", 1);
+    return hlo_mlir_finish(step, HLO_OP_CUSTOM_CALL, operands, 2);
+}
+
+static hlo_value build_run_parallel(mlir_step *step)
+{
+    const mlir_attr *programs = hlo_mlir_get(step->op->attrs, "programs");
+    size_t partitions = programs->count ? programs->entries[0].value->count : 0;
+
+    for (size_t i = 0; i < programs->count; i++)
+        if (programs->entries[i].value->count != partitions)
+            return MLIR_FAIL(step->file, "every replica must have as many programs as the first, which has %zu",
+                             partitions);
+    hlo_mlir_add_int(step, "num_replicas", (int64_t)programs->count);
+    hlo_mlir_add_int(step, "num_partitions", (int64_t)partitions);
+    hlo_mlir_add_int(step, "infeed_count", (int64_t)hlo_mlir_item_count(hlo_mlir_get(step->op->attrs, "infeed")));
+    return finish_as(step, HLO_OP_RUN_PARALLEL);
+}
+
+static hlo_value build_manual_computation(mlir_step *step)
+{
+    hlo_mlir_add_manual_attrs(step);
+    return finish_as(step, HLO_OP_MANUAL_COMPUTATION);
+}
+
+static hlo_value build_named_computation(mlir_step *step)
+{
+    return finish_as(step, HLO_OP_CALL);
+}
+
+/* The generic form tells the carries from the inputs by the sizes of its groups of operands. */
+static hlo_value build_scan(mlir_step *step)
+{
+    hlo_list groups =
+        hlo_mlir_ints_of(step->file, hlo_mlir_get(step->op->attrs, "operandSegmentSizes"), "operandSegmentSizes");
+
+    if (groups.count == 2)
+        hlo_mlir_add_int(step, "num_carries", groups.at[1]);
+    return build_row(step);
+}
+
+static hlo_value build_dot(mlir_step *step)
+{
+    hlo_mlir_add_attrs(step, HLO_OP_DOT_GENERAL);
+    hlo_mlir_add_int(step, "lhs_contracting_dimensions", operand_shape(step, 0).rank - 1);
+    hlo_mlir_add_int(step, "rhs_contracting_dimensions", 0);
+    return finish_as(step, HLO_OP_DOT_GENERAL);
+}
+
+/* The sizes are those of new leading dimensions. */
+static hlo_value build_broadcast(mlir_step *step)
+{
+    hlo_list sizes = hlo_mlir_ints_of(step->file, hlo_mlir_get(step->op->attrs, "broadcast_sizes"), "broadcast_sizes");
+    hlo_shape operand = operand_shape(step, 0), result = result_shape(step);
+    bool agrees = result.rank - operand.rank == sizes.count;
+    int64_t room[HLO_MAX_RANK];
+
+    for (int d = 0; agrees && d < result.rank; d++)
+        agrees = hlo_dims_agree(result.dims[d], d < sizes.count ? sizes.at[d] : operand.dims[d - sizes.count]);
+    if (!agrees)
+        return MLIR_FAIL(step->file, "broadcasting %s by the sizes %s does not give %s", hlo_shape_text(operand).text,
+                         hlo_list_text(sizes).text, hlo_shape_text(result).text);
+    hlo_mlir_add_list(step, "broadcast_dimensions", range(sizes.count, operand.rank, room));
+    return finish_as(step, HLO_OP_BROADCAST);
+}
+
+/* result[b, i, j, k] = operand[b, i, index[b, j], k], where i runs up to dimension `dim`. */
+static hlo_value build_index_select(mlir_step *step)
+{
+    hlo_shape operand = operand_shape(step, 0), index = operand_shape(step, 1);
+    int64_t dim = hlo_mlir_get_int(step->op->attrs, "dim", 0),
+            batch = hlo_mlir_get_int(step->op->attrs, "batch_dims", 0);
+    int64_t batching[HLO_MAX_RANK], offsets[HLO_MAX_RANK], sizes[HLO_MAX_RANK];
+    int offset_count = 0;
+
+    dim += dim < 0 ? operand.rank : 0;
+    batch += batch < 0 ? index.rank : 0;
+    if (batch < 0 || batch > dim || batch > index.rank || dim >= operand.rank)
+        return MLIR_FAIL(step->file, "dim %" PRId64 " or batch_dims %" PRId64 " is out of range", dim, batch);
+    for (int d = 0; d < operand.rank; d++) {
+        bool is_sliced = d < batch || d == dim;
+
+        sizes[d] = is_sliced ? operand.dims[d] != 0 : operand.dims[d];
+        if (!is_sliced)
+            offsets[offset_count++] = d < dim ? d : d - 1 + index.rank - batch;
+    }
+    hlo_mlir_add_list(step, "offset_dims", (hlo_list){offsets, offset_count});
+    hlo_mlir_add_list(step, "operand_batching_dims", range(0, batch, batching));
+    hlo_mlir_add_list(step, "start_indices_batching_dims", range(0, batch, batching));
+    hlo_mlir_add_list(step, "slice_sizes", (hlo_list){sizes, operand.rank});
+    hlo_mlir_add_int(step, "collapsed_slice_dims", dim);
+    hlo_mlir_add_int(step, "start_index_map", dim);
+    hlo_mlir_add_int(step, "index_vector_dim", index.rank);
+    return finish_as(step, HLO_OP_GATHER);
+}
+
+hlo_function hlo_mlir_build_adder(mlir_step *step, hlo_dtype dtype)
+{
+    hlo_builder *builder = step->builder;
+    hlo_type scalar = hlo_tensor_type(builder, dtype, 0, NULL);
+    hlo_value terms[2];
+
+    hlo_begin_function(builder, NULL);
+    for (int i = 0; i < 2; i++)
+        terms[i] = hlo_parameter(builder, scalar, NULL);
+    hlo_value sum = hlo_build(builder, HLO_OP_ADD, terms, 2, NULL, 0);
+    return hlo_end_function(builder, &sum, 1);
+}
+
+static hlo_value build_cross_replica_sum(mlir_step *step)
+{
+    hlo_function adder = hlo_mlir_build_adder(step, operand_shape(step, 0).dtype);
+
+    step->attrs[step->attr_count++] = (hlo_attr){NULL, HLO_ATTR_REGIONS, 1, &adder};
+    hlo_mlir_add_attrs(step, HLO_OP_ALL_REDUCE);
+    return finish_as(step, HLO_OP_ALL_REDUCE);
+}
+
+/* The sizes of a value's dimensions, as a tensor. */
+static hlo_value build_shape(mlir_step *step, hlo_value value)
+{
+    static const int64_t one = 1;
+    int rank = hlo_shape_of_value(step->builder, value).rank;
+    hlo_value sizes[HLO_MAX_RANK];
+
+    for (int d = 0; d < rank; d++) {
+        hlo_mlir_add_int(step, "dimension", d);
+        hlo_value size = hlo_mlir_emit(step, HLO_OP_GET_DIMENSION_SIZE, &value, 1, 0);
+        sizes[d] = hlo_mlir_emit(step, HLO_OP_RESHAPE, &size, 1, hlo_tensor_type(step->builder, HLO_S32, 1, &one));
+    }
+    hlo_mlir_add_int(step, "dimension", 0);
+    return hlo_mlir_emit(step, HLO_OP_CONCATENATE, sizes, (size_t)rank, 0);
+}
+
+static hlo_value build_constant_like(mlir_step *step)
+{
+    const mlir_attr *value = hlo_mlir_get(step->op->attrs, "value");
+    hlo_shape shape = result_shape(step);
+    hlo_number element;
+    bool is_open;
+
+    if (!value || (value->kind != MLIR_INT && value->kind != MLIR_FLOAT) || !hlo_dtype_is(shape.dtype, HLO_KIND_ANY))
+        return MLIR_REFUSE(step->file,
+                           "constant_like needs an integer or a float as its value, and a tensor as its result");
+    hlo_number number = value->kind == MLIR_INT ? (hlo_number){.i = value->integer} : (hlo_number){.r = value->real};
+    hlo_set_element(shape.dtype, &element, 0,
+                    hlo_convert_number(number, value->kind == MLIR_INT ? HLO_S64 : HLO_F64, shape.dtype, &is_open));
+    if (shape.count != HLO_DYNAMIC)
+        return hlo_constant(step->builder, step->types[0], &element, hlo_dtype_size(shape.dtype));
+
+    hlo_type scalar = hlo_tensor_type(step->builder, shape.dtype, 0, NULL);
+    hlo_value operands[2] = {hlo_constant(step->builder, scalar, &element, hlo_dtype_size(shape.dtype)), 0};
+    operands[1] = build_shape(step, step->operands[0]);
+    return hlo_mlir_finish(step, HLO_OP_DYNAMIC_BROADCAST, operands, 2);
+}
+
+/* Spreads an operand to the result's shape: by `broadcast_dimensions` or else, as NumPy does, from the last one. */
+static hlo_value spread_operand(mlir_step *step, size_t index)
+{
+    hlo_shape operand = operand_shape(step, index), result = result_shape(step);
+    mlir_attr *mapping = hlo_mlir_get(step->op->attrs, "broadcast_dimensions");
+    int64_t room[HLO_MAX_RANK];
+
+    if (operand.rank == result.rank && hlo_shapes_agree(operand, result) && operand.count == result.count)
+        return step->operands[index];
+    if (result.count == HLO_DYNAMIC)
+        return MLIR_REFUSE(step->file, "%s cannot broadcast to a dynamic shape", step->op->kind->name);
+    hlo_mlir_add_list(step, "broadcast_dimensions",
+                      mapping && operand.rank < result.rank
+                          ? hlo_mlir_ints_of(step->file, mapping, "broadcast_dimensions")
+                          : range(result.rank - operand.rank, operand.rank, room));
+    return hlo_mlir_emit(step, HLO_OP_BROADCAST, &step->operands[index], 1,
+                         hlo_tensor_type(step->builder, operand.dtype, result.rank, result.dims));
+}
+
+/* chlo.broadcast_add is add on operands that have been spread. */
+static hlo_value build_broadcasting(mlir_step *step)
+{
+    const char *name = step->op->kind->name + strlen("chlo.broadcast_");
+    hlo_opcode opcode = hlo_op_named(name, strlen(name));
+    size_t count = step->op->operand_count;
+    hlo_value operands[3];
+
+    if (!opcode || hlo_ops[opcode].role != HLO_ROLE_ELEMENTWISE || count > HLO_COUNT(operands)) {
+        hlo_mlir_refuse_op(step->file, step->op->kind);
+        return 0;
+    }
+    for (size_t i = 0; i < count; i++)
+        operands[i] = spread_operand(step, i);
+    hlo_mlir_add_attrs(step, opcode);
+    return hlo_mlir_finish(step, opcode, operands, count);
+}
+
+/* clang-format off */
+static const mlir_rewrite as_its_row = {"", MLIR_BUILD, build_row, ANY, ANY};
+static const mlir_rewrite unknown = {"", MLIR_UNKNOWN, NULL, ANY, ANY};
+
+static const mlir_rewrite rewrites[] = {
+    {"stablehlo.constant",           MLIR_BUILD,   build_constant,           0,   1},
+    {"stablehlo.custom_call",        MLIR_BUILD,   build_custom_call,        ANY, ANY},
+    {"stablehlo.dot",                MLIR_BUILD,   build_dot,                2,   1},
+    {"stablehlo.einsum",             MLIR_BUILD,   hlo_mlir_build_einsum,        2,   1},
+    {"stablehlo.unary_einsum",       MLIR_BUILD,   hlo_mlir_build_einsum,        1,   1},
+    {"stablehlo.broadcast",          MLIR_BUILD,   build_broadcast,          1,   1},
+    {"stablehlo.torch_index_select", MLIR_BUILD,   build_index_select,       2,   1},
+    {"stablehlo.cross-replica-sum",  MLIR_BUILD,   build_cross_replica_sum,  1,   1},
+    {"stablehlo.async_start",        MLIR_INLINE,  NULL,                     ANY, ANY},
+    {"stablehlo.async_done",         MLIR_PASS_ON, NULL,                     ANY, ANY},
+    {"stablehlo.add_dependency",     MLIR_PASS_ON, NULL,                     ANY, ANY},
+    {"stablehlo.domain",             MLIR_PASS_ON, NULL,                     ANY, ANY},
+    {"chlo.scan",                    MLIR_BUILD,   build_scan,               ANY, ANY},
+    {"chlo.constant_like",           MLIR_BUILD,   build_constant_like,      1,   1},
+    {"chlo.broadcast_*",             MLIR_BUILD,   build_broadcasting,       ANY, 1},
+    {"sdy.manual_computation",       MLIR_BUILD,   build_manual_computation, ANY, ANY},
+    {"sdy.named_computation",        MLIR_BUILD,   build_named_computation,  ANY, ANY},
+    {"sdy.*",                        MLIR_PASS_ON, NULL,                     ANY, ANY},
+    {"check.expect_eq",              MLIR_BUILD,   build_check,              2,   0},
+    {"check.expect_eq_const",        MLIR_BUILD,   build_check,              1,   0},
+    {"check.expect_almost_eq",       MLIR_BUILD,   build_check,              2,   0},
+    {"check.expect_almost_eq_const", MLIR_BUILD,   build_check,              1,   0},
+    {"check.expect_close",           MLIR_BUILD,   build_check,              2,   0},
+    {"interpreter.run_parallel",     MLIR_BUILD,   build_run_parallel,       ANY, ANY},
+    {"interpreter.print",            MLIR_PASS_ON, NULL,                     ANY, ANY},
+    {"interpreter.probe",            MLIR_PASS_ON, NULL,                     ANY, ANY},
+};
+/* clang-format on */
+
+static bool matches(const char *pattern, const char *name)
+{
+    size_t length = strcspn(pattern, "*");
+
+    return strncmp(pattern, name, length) == 0 && (pattern[length] || !name[length]);
+}
+
+mlir_treatment hlo_mlir_treatment_of(mlir_kind *kind)
+{
+    for (size_t i = 0; !kind->rewrite && i < HLO_COUNT(rewrites); i++)
+        if (matches(rewrites[i].name, kind->name))
+            kind->rewrite = &rewrites[i];
+    if (!kind->rewrite)
+        kind->rewrite = kind->opcode ? &as_its_row : &unknown;
+    return kind->rewrite->treatment;
+}
+
+void hlo_mlir_refuse_op(mlir_file *file, const mlir_kind *kind)
+{
+    if (strcmp(kind->name, "func.return") == 0)
+        MLIR_FAIL(file, "a return must be the last op of its function or region");
+    else
+        MLIR_REFUSE(file, "unknown op %.*s: it is not one of the StableHLO, CHLO or MHLO ops that libhlo evaluates",
+                    MLIR_SHOW(kind->spelling));
+}
+
+hlo_value hlo_mlir_build_op(mlir_step *step)
+{
+    const mlir_op *op = step->op;
+    const mlir_rewrite *rewrite = op->kind->rewrite;
+
+    if (rewrite->operand_count != ANY && op->operand_count != (size_t)rewrite->operand_count)
+        return MLIR_FAIL(step->file, "%s takes %d operands, but has %zu", op->kind->name, rewrite->operand_count,
+                         op->operand_count);
+    if (rewrite->result_count != ANY && op->results.count != (uint32_t)rewrite->result_count)
+        return MLIR_FAIL(step->file, "%s gives %d results, but has %zu", op->kind->name, rewrite->result_count,
+                         (size_t)op->results.count);
+    /* What these become depends on their shapes. */
+    for (size_t i = 0; rewrite->result_count == 1 && i <= op->operand_count; i++)
+        if ((i < op->operand_count ? operand_shape(step, i) : result_shape(step)).dtype == HLO_TUPLE)
+            return MLIR_FAIL(step->file, "%s works on tensors, not on tuples", op->kind->name);
+    return rewrite->build(step);
+}
