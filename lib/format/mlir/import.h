@@ -7,6 +7,10 @@
 /* Builds the entry function, and what it reaches. `entry` is its name, or NULL. Gives 0 after an error. */
 hlo_function hlo_mlir_import(mlir_file *file, const char *entry);
 
+/* The whole of a reader, but for the part that makes the records. */
+hlo_status hlo_mlir_read(const hlo_source *source, void (*make_records)(mlir_file *file, mlir_text bytes),
+                         hlo_module **module, hlo_diag *diag);
+
 typedef enum {
     MLIR_UNKNOWN,
     MLIR_BUILD,   /* as its row of the op table, or as other ops */

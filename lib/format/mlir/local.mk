@@ -1,8 +1,17 @@
 libhlo_la_SOURCES += \
+	lib/format/mlir/bytecode.c \
+	lib/format/mlir/bytecode.h \
+	lib/format/mlir/bytecode_attrs.c \
+	lib/format/mlir/bytecode_ops.c \
+	lib/format/mlir/bytecode_properties.c \
+	lib/format/mlir/bytecode_types.c \
+	lib/format/mlir/cursor.c \
+	lib/format/mlir/cursor.h \
 	lib/format/mlir/elements.c \
 	lib/format/mlir/import.c \
 	lib/format/mlir/import.h \
 	lib/format/mlir/import_attrs.c \
+	lib/format/mlir/jax_export.c \
 	lib/format/mlir/lexer.c \
 	lib/format/mlir/lexer.h \
 	lib/format/mlir/mesh.c \
@@ -12,6 +21,7 @@ libhlo_la_SOURCES += \
 	lib/format/mlir/parse_op.c \
 	lib/format/mlir/parse_pretty.c \
 	lib/format/mlir/parse_type.c \
+	lib/format/mlir/properties.def \
 	lib/format/mlir/record.c \
 	lib/format/mlir/record.h \
 	lib/format/mlir/rewrite.c \

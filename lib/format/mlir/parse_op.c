@@ -328,12 +328,5 @@ static void parse_file(mlir_file *file, mlir_text text)
 
 hlo_status hlo_read_mlir_text(const hlo_source *source, hlo_module **module, hlo_diag *diag)
 {
-    mlir_file file;
-    hlo_function entry = 0;
-
-    if (hlo_mlir_open(&file, source->config)) {
-        parse_file(&file, (mlir_text){source->bytes, source->size});
-        entry = hlo_mlir_import(&file, source->entry);
-    }
-    return hlo_mlir_close(&file, entry, module, diag);
+    return hlo_mlir_read(source, parse_file, module, diag);
 }

@@ -393,11 +393,10 @@ static void parse_while(mlir_draft *draft)
 static void parse_scan(mlir_draft *draft)
 {
     hlo_mlir_parse_operands(draft);
-    size_t inputs = mlir_operand_count(draft);
+
     hlo_mlir_expect(draft->lexer, "inits");
     hlo_mlir_parse_operands(draft);
-    hlo_mlir_put(draft->file, "num_carries",
-                 hlo_mlir_int_attr(draft->file, HLO_S64, (int64_t)(mlir_operand_count(draft) - inputs)));
+
     parse_keyword_item(draft, NULL, 0);
     parse_attributes_clause(draft);
     hlo_mlir_parse_region(draft);
@@ -554,7 +553,6 @@ static const mlir_syntax syntaxes[] = {
     {"stablehlo.unary_einsum",             parse_plain,             SAME,     {{"config", "einsum_config"}}},
     {"stablehlo.while",                    parse_while,             PAIRWISE, {{0}}},
     {"chlo.scan",                          parse_scan,              SAME,     {{0}}},
-    {"stablehlo.scan",                     parse_scan,              SAME,     {{0}}},
     {"sdy.manual_computation",             parse_computation,       SAME,     {{0}}},
     {"sdy.mesh",                           parse_mesh,              SAME,     {{0}}},
     {"sdy.named_computation",              parse_computation,       SAME,     {{0}}},

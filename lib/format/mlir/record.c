@@ -16,12 +16,15 @@ hlo_status hlo_mlir_close(mlir_file *file, hlo_function entry, hlo_module **modu
 
     if (file->builder)
         file->builder->place = (hlo_place){0};
+    for (size_t i = 0; i < file->aliases.count; i++)
+        hlo_builder_add_alias(file->builder, file->aliases.at[i]);
     hlo_status status = hlo_builder_finish(file->builder, entry, &made, diag);
     if (status == HLO_OK)
         *module = made;
     hlo_mlir_forget(file, &file->kinds);
     hlo_mlir_forget(file, &file->resources);
     hlo_release(file->config, file->values.at);
+    hlo_release(file->config, file->aliases.at);
     hlo_release(file->config, file->entries.at);
     hlo_release(file->config, file->types.at);
     hlo_release(file->config, file->ints.at);
@@ -42,7 +45,8 @@ void *hlo_mlir_allocate(mlir_file *file, size_t count, size_t item_size)
 {
     void *room = hlo_bump_allocate(&file->records, count ? count : 1, item_size);
 
-    return room || hlo_builder_ok(file->builder, false) ? room : NULL;
+    hlo_builder_ok(file->builder, room != NULL);
+    return room;
 }
 
 void *hlo_mlir_lookup(const mlir_names *names, mlir_text name)
@@ -82,16 +86,20 @@ static const struct {
     {"chlo.tan", "stablehlo.tan"},
     {"stablehlo.create_token", "stablehlo.after_all"},
     {"stablehlo.topk", "chlo.top_k"},
+    {"stablehlo.scan", "chlo.scan"},
     {"stablehlo.xla.rng_get_and_update_state", "xla.rng_get_and_update_state"},
 };
 
-static bool starts_with(mlir_text text, const char *prefix)
+bool hlo_mlir_matches(const char *pattern, mlir_text name)
 {
-    return text.length >= strlen(prefix) && memcmp(text.at, prefix, strlen(prefix)) == 0;
+    mlir_text start = {pattern, strcspn(pattern, "*")};
+
+    if (pattern[start.length] && name.length > start.length)
+        name.length = start.length;
+    return mlir_same(start, name);
 }
 
-/* VHLO's names end in a version, as in add_v1. */
-static mlir_text without_version(mlir_text name)
+mlir_text hlo_mlir_without_version(mlir_text name)
 {
     if (name.length > 3 && memcmp(name.at + name.length - 3, "_v", 2) == 0)
         name.length -= 3;
@@ -100,13 +108,13 @@ static mlir_text without_version(mlir_text name)
 
 static void name_kind(mlir_file *file, mlir_kind *kind)
 {
-    bool is_mhlo = starts_with(kind->spelling, "mhlo."), is_vhlo = starts_with(kind->spelling, "vhlo.");
+    bool is_mhlo = hlo_mlir_matches("mhlo.*", kind->spelling), is_vhlo = hlo_mlir_matches("vhlo.*", kind->spelling);
     size_t skipped = is_mhlo || is_vhlo ? strlen("mhlo.") : 0;
     mlir_text rest = {kind->spelling.at + skipped, kind->spelling.length - skipped};
     hlo_text name = {""};
 
     if (is_vhlo)
-        rest = without_version(rest);
+        rest = hlo_mlir_without_version(rest);
     hlo_append(name.text, sizeof name.text, "%s%.*s", skipped ? "stablehlo." : "", MLIR_SHOW(rest));
     for (size_t i = 0; i < HLO_COUNT(synonyms); i++)
         if (strcmp(name.text, synonyms[i].spelling) == 0)

@@ -32,6 +32,11 @@ static inline bool mlir_is(mlir_text text, const char *string)
     return mlir_same(text, mlir_text_of(string));
 }
 
+/* A pattern that ends in * stands for all the names that start so. */
+bool hlo_mlir_matches(const char *pattern, mlir_text name);
+/* The names of VHLO's ops end in a version, as add_v1 does. */
+mlir_text hlo_mlir_without_version(mlir_text name);
+
 typedef struct mlir_type mlir_type;
 
 typedef struct {
@@ -149,6 +154,7 @@ typedef struct {
     mlir_region top;
     HLO_VECTOR(mlir_value) values;
     mlir_names kinds, resources;
+    HLO_VECTOR(hlo_alias) aliases; /* of the entry function */
     uint64_t depth, op_count;
 
     /* Lists pile up on these stacks until they are whole. */

@@ -7,7 +7,7 @@
 enum { ANY = -1 };
 
 typedef struct mlir_rewrite {
-    const char *name; /* one that ends in * stands for all that start so */
+    const char *name; /* or a pattern */
     mlir_treatment treatment;
     hlo_value (*build)(mlir_step *step);
     int operand_count, result_count;
@@ -151,14 +151,15 @@ static hlo_value build_named_computation(mlir_step *step)
     return finish_as(step, HLO_OP_CALL);
 }
 
-/* The generic form tells the carries from the inputs by the sizes of its groups of operands. */
+/* The region takes a carry whole, and an input without its scanned dimension. */
 static hlo_value build_scan(mlir_step *step)
 {
-    hlo_list groups =
-        hlo_mlir_ints_of(step->file, hlo_mlir_get(step->op->attrs, "operandSegmentSizes"), "operandSegmentSizes");
+    const mlir_region *region = step->op->regions;
+    int64_t carries = 0;
 
-    if (groups.count == 2)
-        hlo_mlir_add_int(step, "num_carries", groups.at[1]);
+    for (size_t i = 0; region && i < region->arguments.count && i < step->op->operand_count; i++)
+        carries += step->file->values.at[region->arguments.first + i].type->dims.count == operand_shape(step, i).rank;
+    hlo_mlir_add_int(step, "num_carries", carries);
     return build_row(step);
 }
 
@@ -331,6 +332,7 @@ static const mlir_rewrite rewrites[] = {
     {"stablehlo.async_done",         MLIR_PASS_ON, NULL,                     ANY, ANY},
     {"stablehlo.add_dependency",     MLIR_PASS_ON, NULL,                     ANY, ANY},
     {"stablehlo.domain",             MLIR_PASS_ON, NULL,                     ANY, ANY},
+    {"builtin.unrealized_*",         MLIR_PASS_ON, NULL,                     ANY, ANY},
     {"chlo.scan",                    MLIR_BUILD,   build_scan,               ANY, ANY},
     {"chlo.constant_like",           MLIR_BUILD,   build_constant_like,      1,   1},
     {"chlo.broadcast_*",             MLIR_BUILD,   build_broadcasting,       ANY, 1},
@@ -348,17 +350,10 @@ static const mlir_rewrite rewrites[] = {
 };
 /* clang-format on */
 
-static bool matches(const char *pattern, const char *name)
-{
-    size_t length = strcspn(pattern, "*");
-
-    return strncmp(pattern, name, length) == 0 && (pattern[length] || !name[length]);
-}
-
 mlir_treatment hlo_mlir_treatment_of(mlir_kind *kind)
 {
     for (size_t i = 0; !kind->rewrite && i < HLO_COUNT(rewrites); i++)
-        if (matches(rewrites[i].name, kind->name))
+        if (hlo_mlir_matches(rewrites[i].name, mlir_text_of(kind->name)))
             kind->rewrite = &rewrites[i];
     if (!kind->rewrite)
         kind->rewrite = kind->opcode ? &as_its_row : &unknown;

@@ -220,7 +220,7 @@ static void import_aliases(mlir_file *file, const mlir_op *entry)
         if (result >= (int64_t)type->results.count)
             MLIR_FAIL(file, "parameter %zu aliases result %" PRId64 ", which does not exist", i, result);
         else if (result >= 0 && parameters[i] >= 0 && results[result] >= 0)
-            hlo_builder_add_alias(file->builder, (hlo_alias){(uint32_t)parameters[i], (uint32_t)results[result]});
+            MLIR_PUSH(file, &file->aliases, (hlo_alias){(uint32_t)parameters[i], (uint32_t)results[result]});
     }
 }
 
@@ -253,4 +253,17 @@ hlo_function hlo_mlir_import(mlir_file *file, const char *entry_name)
     hlo_release(file->config, importer.callees.at);
     hlo_release(file->config, importer.ids.at);
     return entry ? entry->built : 0;
+}
+
+hlo_status hlo_mlir_read(const hlo_source *source, void (*make_records)(mlir_file *file, mlir_text bytes),
+                         hlo_module **module, hlo_diag *diag)
+{
+    mlir_file file;
+    hlo_function entry = 0;
+
+    if (hlo_mlir_open(&file, source->config)) {
+        make_records(&file, (mlir_text){source->bytes, source->size});
+        entry = hlo_mlir_import(&file, source->entry);
+    }
+    return hlo_mlir_close(&file, entry, module, diag);
 }
