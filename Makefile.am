@@ -23,6 +23,10 @@ include lib/tensor/local.mk
 include lib/op/local.mk
 include lib/graph/local.mk
 include lib/format/local.mk
+include lib/format/numpy/local.mk
 include lib/format/mlir/local.mk
 
 include tests/local.mk
+include tools/local.mk
+
+libhlo_la_SOURCES += lib/format/pending.c

@@ -24,6 +24,25 @@ AC_ARG_ENABLE([tile], [AS_HELP_STRING([--disable-tile], [leave out the vectorize
 AM_CONDITIONAL([TILE], [test "$enable_tile" = yes])
 AS_IF([test "$enable_tile" = yes], [AC_DEFINE([HLO_WITH_TILE], [1], [The tile path is built])])
 
+dnl What the command uses where the system has it. The library needs none of it.
+AC_CHECK_FUNCS([mmap sigaction])
+library_libs=$LIBS
+LIBS=
+AC_ARG_ENABLE([threads], [AS_HELP_STRING([--disable-threads], [make the command run on one thread])], [],
+  [AS_CASE([$host_os], [wasi*], [enable_threads=no], [enable_threads=yes])])
+AS_IF([test "$enable_threads" = yes],
+  [AC_SEARCH_LIBS([pthread_create], [pthread], [AC_DEFINE([HAVE_THREADS], [1], [The command can start threads])])])
+AC_ARG_ENABLE([plugins], [AS_HELP_STRING([--disable-plugins], [keep the command from loading libraries])], [],
+  [AS_CASE([$host_os], [wasi*], [enable_plugins=no], [enable_plugins=yes])])
+AS_IF([test "$enable_plugins" = yes], [AC_SEARCH_LIBS([dlopen], [dl], [], [enable_plugins=no])])
+AS_IF([test "$enable_plugins" = yes], [
+  AC_DEFINE([HAVE_DLOPEN], [1], [The command can load libraries])
+  dnl A library of custom calls finds the API in the command itself.
+  AC_SUBST([COMMAND_LDFLAGS], [-export-dynamic])])
+AM_CONDITIONAL([DLOPEN], [test "$enable_plugins" = yes])
+AC_SUBST([COMMAND_LIBS], [$LIBS])
+LIBS=$library_libs
+
 PKG_CHECK_MODULES([CHECK], [check >= 0.13], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 

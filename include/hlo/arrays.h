@@ -17,8 +17,8 @@ HLO_API void hlo_arrays_free(hlo_arrays *arrays);
 HLO_API size_t hlo_arrays_count(const hlo_arrays *arrays);
 
 /* The array at `index`, in stored order, with its name in the archive. Types that NumPy lacks are stored as raw
- * bytes, which do not say what they are: such an array gets the type `raw_as` if its elements have that size, and
- * HLO_NO_DTYPE otherwise. */
+ * bytes, which do not say what they are: such an array gets the type `raw_as` if that is such a type of the right
+ * size, and HLO_NO_DTYPE otherwise. The data starts at a multiple of 64 bytes. */
 HLO_API hlo_port hlo_arrays_get(const hlo_arrays *arrays, size_t index, hlo_dtype raw_as);
 
 HLO_API hlo_status hlo_write_npy(const hlo_tensor *tensor, hlo_write_fn write, void *user, hlo_diag *diag);

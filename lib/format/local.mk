@@ -1,4 +1,7 @@
 libhlo_la_SOURCES += \
 	lib/format/formats.h \
 	lib/format/number.c \
-	lib/format/number.h
+	lib/format/number.h \
+	lib/format/read.c \
+	lib/format/text.c \
+	lib/format/text.h

@@ -1,0 +1,129 @@
+#include "format/numpy/zip.h"
+
+#include <string.h>
+
+#include "format/numpy/deflate.h"
+#include "format/numpy/little_endian.h"
+
+/* A match of 258 bytes takes two bits at the least. */
+enum { MAX_DEFLATE_RATIO = 1032 };
+
+static hlo_status corrupt(const char *cause, hlo_diag *diag)
+{
+    return hlo_fail(diag, HLO_INVALID, "the zip archive is corrupt: %s", cause);
+}
+
+static bool holds(const hlo_zip *zip, uint64_t offset, uint64_t size)
+{
+    return offset <= zip->size && size <= zip->size - offset;
+}
+
+static const uint8_t *record_at(const hlo_zip *zip, uint64_t offset, uint32_t signature, size_t size)
+{
+    return holds(zip, offset, size) && hlo_get_little32(zip->bytes + offset) == signature ? zip->bytes + offset : NULL;
+}
+
+hlo_status hlo_zip_open(const uint8_t *bytes, size_t size, hlo_zip *zip, hlo_diag *diag)
+{
+    const uint8_t *end = NULL;
+
+    *zip = (hlo_zip){.bytes = bytes, .size = size};
+    /* A comment may follow the last record. */
+    for (size_t back = ZIP_END_SIZE; !end && back <= size && back <= ZIP_END_SIZE + UINT16_MAX; back++)
+        end = record_at(zip, size - back, ZIP_END, ZIP_END_SIZE);
+    if (!end)
+        return hlo_fail(diag, HLO_INVALID, "the zip archive is truncated: its central directory is missing");
+    zip->entries_left = hlo_get_little(end + 10, 2);
+    zip->next_entry = hlo_get_little32(end + 16);
+
+    const uint8_t *locator = record_at(zip, (uint64_t)(end - bytes) - ZIP_LOCATOR_SIZE, ZIP_LOCATOR, ZIP_LOCATOR_SIZE);
+    if (locator) {
+        end = record_at(zip, hlo_get_little(locator + 8, 8), ZIP_END64, ZIP_END64_SIZE);
+        if (!end)
+            return corrupt("its zip64 record is missing", diag);
+        zip->entries_left = hlo_get_little(end + 32, 8);
+        zip->next_entry = hlo_get_little(end + 48, 8);
+    }
+    return HLO_OK;
+}
+
+static void read_extra_fields(const uint8_t *extra, size_t size, hlo_zip_member *member)
+{
+    uint64_t *const fields[] = {&member->size, &member->packed_size, &member->offset};
+
+    for (size_t length; size >= 4; extra += length, size -= length) {
+        length = 4 + (size_t)hlo_get_little(extra + 2, 2);
+        if (length > size)
+            return;
+        if (hlo_get_little(extra, 2) != ZIP_EXTRA64)
+            continue;
+        for (size_t i = 0, at = 4; i < HLO_COUNT(fields) && at + 8 <= length; i++)
+            if (*fields[i] == ZIP_SEE_EXTRA) {
+                *fields[i] = hlo_get_little(extra + at, 8);
+                at += 8;
+            }
+    }
+}
+
+static hlo_status read_entry(hlo_zip *zip, hlo_zip_member *member, hlo_diag *diag)
+{
+    const uint8_t *entry = record_at(zip, zip->next_entry, ZIP_ENTRY, ZIP_ENTRY_SIZE);
+
+    if (!entry)
+        return corrupt("its central directory is not where it should be", diag);
+    size_t name_size = (size_t)hlo_get_little(entry + 28, 2), extra_size = (size_t)hlo_get_little(entry + 30, 2);
+    uint64_t entry_size = ZIP_ENTRY_SIZE + name_size + extra_size + hlo_get_little(entry + 32, 2);
+    if (!holds(zip, zip->next_entry, entry_size))
+        return corrupt("its central directory runs past the end", diag);
+
+    *member = (hlo_zip_member){.name = (const char *)entry + ZIP_ENTRY_SIZE,
+                               .name_size = name_size,
+                               .flags = (unsigned)hlo_get_little(entry + 8, 2),
+                               .method = (unsigned)hlo_get_little(entry + 10, 2),
+                               .crc = hlo_get_little32(entry + 16),
+                               .packed_size = hlo_get_little32(entry + 20),
+                               .size = hlo_get_little32(entry + 24),
+                               .offset = hlo_get_little32(entry + 42)};
+    read_extra_fields(entry + ZIP_ENTRY_SIZE + name_size, extra_size, member);
+    zip->next_entry += entry_size;
+    zip->entries_left--;
+    return HLO_OK;
+}
+
+hlo_status hlo_zip_next(hlo_zip *zip, hlo_zip_member *member, hlo_diag *diag)
+{
+    HLO_TRY(read_entry(zip, member, diag));
+    if (member->flags & ZIP_ENCRYPTED)
+        return hlo_fail(diag, HLO_UNSUPPORTED, "the zip archive is encrypted");
+    if (member->method != ZIP_STORED && member->method != ZIP_DEFLATED)
+        return hlo_fail(diag, HLO_UNSUPPORTED,
+                        "the zip archive uses compression method %u; save it with np.savez or np.savez_compressed",
+                        member->method);
+
+    const uint8_t *local = record_at(zip, member->offset, ZIP_LOCAL, ZIP_LOCAL_SIZE);
+    if (!local)
+        return corrupt("a member is not where the directory says", diag);
+    uint64_t start = member->offset + ZIP_LOCAL_SIZE + hlo_get_little(local + 26, 2) + hlo_get_little(local + 28, 2);
+    if (!holds(zip, start, member->packed_size))
+        return corrupt("a member runs past the end", diag);
+    member->packed = zip->bytes + start;
+
+    zip->packed_bytes += member->packed_size;
+    if (zip->packed_bytes > zip->size)
+        return corrupt("its members overlap", diag);
+    if (member->method == ZIP_STORED ? member->size != member->packed_size
+                                     : member->size / MAX_DEFLATE_RATIO > member->packed_size)
+        return corrupt("a member claims a size that its data cannot have", diag);
+    return HLO_OK;
+}
+
+hlo_status hlo_zip_unpack(const hlo_zip_member *member, const hlo_crc_tables *tables, uint8_t *to, hlo_diag *diag)
+{
+    if (member->method == ZIP_STORED)
+        memcpy(to, member->packed, (size_t)member->size);
+    else if (!hlo_inflate(member->packed, (size_t)member->packed_size, to, (size_t)member->size))
+        return corrupt("the compressed data is damaged", diag);
+    if (hlo_crc_extend(tables, 0, to, (size_t)member->size) != member->crc)
+        return corrupt("the checksum does not match", diag);
+    return HLO_OK;
+}

@@ -1,0 +1,97 @@
+/* hlo bench: times runs of a prepared program. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "support/job.h"
+
+/* Past this many, new times replace the oldest; the median is then that of the latest runs. */
+enum { MAX_SAMPLES = 1 << 18 };
+
+static double budget_seconds = 1;
+static bool as_json;
+
+typedef struct {
+    uint64_t runs;
+    double min, median;
+} timing;
+
+static int64_t nanoseconds(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static int time_runs(job *j, double *samples, timing *t)
+{
+    TRY(job_run(j)); /* touches every page, and starts the threads */
+    for (double spent = 0; t->runs == 0 || spent < budget_seconds; t->runs++) {
+        int64_t start = nanoseconds();
+        TRY(job_run(j));
+        double seconds = (double)(nanoseconds() - start) * 1e-9;
+        samples[t->runs % MAX_SAMPLES] = seconds;
+        spent += seconds;
+        if (t->runs == 0 || seconds < t->min)
+            t->min = seconds;
+    }
+    size_t count = t->runs < MAX_SAMPLES ? (size_t)t->runs : MAX_SAMPLES;
+    qsort(samples, count, sizeof *samples, compare_times);
+    t->median = (samples[(count - 1) / 2] + samples[count / 2]) / 2;
+    return EXIT_OK;
+}
+
+static void print_timing(const timing *t, uint64_t arena_bytes)
+{
+    double scale = t->min < 1e-3 ? 1e6 : t->min < 1 ? 1e3 : 1;
+    const char *unit = t->min < 1e-3 ? "us" : t->min < 1 ? "ms" : "s";
+
+    if (as_json)
+        printf("{\"min_seconds\": %.9g, \"median_seconds\": %.9g, \"runs\": %" PRIu64 ", \"arena_bytes\": %" PRIu64
+               "}\n",
+               t->min, t->median, t->runs, arena_bytes);
+    else
+        printf("min %.3f %s, median %.3f %s, %" PRIu64 " run%s, arena %" PRIu64 " bytes\n", t->min * scale, unit,
+               t->median * scale, unit, t->runs, plural(t->runs), arena_bytes);
+}
+
+static int measure(job *j, int count, char **words)
+{
+    timing t = {0};
+
+    TRY(job_open(j, count, words));
+    double *samples = hold(&j->memory, MAX_SAMPLES, sizeof *samples);
+    if (!samples)
+        return EXIT_REFUSED;
+    TRY(time_runs(j, samples, &t));
+    print_timing(&t, hlo_program_arena_size(j->program));
+    return EXIT_OK;
+}
+
+static int bench(int count, char **words)
+{
+    job j = {0};
+
+    return job_close(&j, measure(&j, count, words));
+}
+
+static const option options[] = {
+    {"--seconds", "S", "keep running for this long (default: 1)", .real = &budget_seconds},
+    {"--json", NULL, "print min_seconds, median_seconds, runs and arena_bytes as JSON", .flag = &as_json},
+    {0},
+};
+
+const command bench_command = {
+    .name = "bench",
+    .operands = "MODULE [INPUT...]",
+    .summary = "Time runs of a prepared module",
+    .details = MODULE_HELP INPUT_HELP,
+    .options = {options, input_options, plan_options, run_options, module_options},
+    .main = bench,
+};

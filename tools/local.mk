@@ -1,0 +1,36 @@
+bin_PROGRAMS += tools/hlo
+tools_hlo_SOURCES = \
+	tools/commands.def \
+	tools/bench.c \
+	tools/check.c \
+	tools/run.c \
+	tools/test.c \
+	tools/main.c \
+	tools/support/checks.c \
+	tools/support/checks.h \
+	tools/support/command.c \
+	tools/support/command.h \
+	tools/support/elements.c \
+	tools/support/elements.h \
+	tools/support/files.c \
+	tools/support/files.h \
+	tools/support/inputs.c \
+	tools/support/inputs.h \
+	tools/support/job.c \
+	tools/support/job.h \
+	tools/support/literal.c \
+	tools/support/memory.c \
+	tools/support/memory.h \
+	tools/support/plugin.c \
+	tools/support/plugin.h \
+	tools/support/pool.c \
+	tools/support/pool.h \
+	tools/support/random.c \
+	tools/support/report.c \
+	tools/support/report.h \
+	tools/support/show.c \
+	tools/support/show.h
+# The command sees the public headers alone.
+tools_hlo_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/tools -D_DEFAULT_SOURCE -D_FILE_OFFSET_BITS=64
+tools_hlo_LDADD = libhlo.la $(COMMAND_LIBS)
+tools_hlo_LDFLAGS = -static $(COMMAND_LDFLAGS)

@@ -1,0 +1,61 @@
+/* The `hlo` command: picks a subcommand. */
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "support/command.h"
+
+#define COMMAND(name) extern const command name##_command;
+#include "commands.def"
+#undef COMMAND
+
+static const command *const commands[] = {
+#define COMMAND(name) &name##_command,
+#include "commands.def"
+#undef COMMAND
+};
+
+static void print_overview(FILE *out)
+{
+    fputs("Usage: hlo COMMAND [ARGUMENT...]\nEvaluates XLA HLO and StableHLO modules.\n\nCommands:\n", out);
+    for (size_t i = 0; i < COUNT(commands); i++)
+        fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
+    fputs("\n'hlo COMMAND --help' describes one; 'hlo --version' prints the release.\n"
+          "Exit status: 0 success; 1 a check failed; 2 bad usage, bad input or a limit.\n",
+          out);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_REFUSED;
+    }
+    bool wants_help = !strcmp(argv[1], "help") || !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h");
+    if (wants_help && argc == 2) {
+        print_overview(stdout);
+        return EXIT_OK;
+    }
+    if (!strcmp(argv[1], "--version"))
+        return print_version();
+
+    const char *name = argv[1 + wants_help];
+    for (size_t i = 0; i < COUNT(commands); i++)
+        if (!strcmp(name, commands[i]->name))
+            return wants_help ? print_help(commands[i]) : invoke(commands[i], argc - 2, argv + 2);
+    return refuse(NULL, "'%s' is not a command; 'hlo --help' lists them, and 'hlo run MODULE' evaluates a file", name);
+}
+
+int main(int argc, char **argv)
+{
+#ifdef HAVE_SIGACTION
+    /* A closed pipe and a file past its quota become failed writes, which are reported and cleaned up. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+#endif
+    int status = dispatch(argc, argv);
+
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return errno == EPIPE ? EXIT_REFUSED : refuse(NULL, "cannot write to standard output: %s", strerror(errno));
+    return status;
+}

@@ -1,0 +1,36 @@
+/* Turns the INPUT words of a command line into a module's arguments. */
+#ifndef HLO_TOOLS_INPUTS_H
+#define HLO_TOOLS_INPUTS_H
+
+#include "support/command.h"
+#include "support/memory.h"
+
+#define INPUT_HELP                                                                                      \
+    "An INPUT is a .npy file, a .npz file, or a literal such as 3 or [[1,2],[3,4]]. Inputs go to the\n" \
+    "parameters in order, except that an array of a .npz file goes to a parameter of the same name.\n"
+
+extern const option input_options[];
+
+/* Empty when zeroed. */
+typedef struct {
+    hlo_tensor *args;
+    size_t count;
+    hlo_arrays **files;
+    size_t file_count;
+    memory memory;
+} inputs;
+
+/* Gives each of the `parameters` an argument of its type and shape. `module_name` is for messages. */
+int inputs_read(inputs *in, const hlo_config *config, const char *module_name, const hlo_port *parameters, size_t count,
+                char **words, size_t word_count);
+void inputs_free(inputs *in);
+
+/* Whether the word is meant as a literal. */
+bool is_literal(const char *word);
+/* Reads the elements as tensor->dtype, and takes the shape from the brackets. */
+int read_literal(memory *m, const char *word, hlo_tensor *tensor);
+
+/* The same values for the same seed and stream, on every host. */
+void fill_random(const hlo_tensor *tensor, uint64_t seed, uint64_t stream);
+
+#endif

@@ -1,0 +1,192 @@
+#include "support/job.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+#include "support/checks.h"
+#include "support/plugin.h"
+#include "support/pool.h"
+
+hlo_config limits = {.size = sizeof limits};
+
+static const char *entry, *custom_calls_path;
+static int kernels = HLO_KERNELS_REFERENCE;
+static uint64_t threads = 1, max_steps;
+static bool strict, check_nans;
+static hlo_step_fn custom_calls;
+
+const option module_options[] = {
+    {"--entry", "NAME", "start from this function or computation", .text = &entry},
+    {"--max-file-bytes", "N", "limit a file's size, unpacked; N may end in K, M, G or T",
+     .number = &limits.max_file_bytes, .min = 1},
+    {"--max-nesting", "N", "limit the depth of regions, calls, tuples and attributes", .number = &limits.max_nesting,
+     .min = 1},
+    {"--max-rank", "N", "limit a tensor's dimensions", .number = &limits.max_rank, .min = 1},
+    {"--max-elements", "N", "limit a tensor's elements", .number = &limits.max_elements, .min = 1},
+    {"--max-instructions", "N", "limit a module's instructions", .number = &limits.max_instructions, .min = 1},
+    {"--max-arena-bytes", "N", "limit a run's working memory", .number = &limits.max_arena_bytes, .min = 1},
+    {0},
+};
+
+const option plan_options[] = {
+    {"--kernels", "reference|tile", "the accurate kernels (default), or the vectorized ones", .choice = &kernels},
+    {"--threads", "N", "use up to N threads (default: 1)", .number = &threads, .min = 1, .max = MAX_THREADS},
+    {0},
+};
+
+const option run_options[] = {
+    {"--strict", NULL, "fail at the first result that the specification leaves open", .flag = &strict},
+    {"--check-nans", NULL, "fail at the first NaN or infinity made from finite operands", .flag = &check_nans},
+    {"--custom-calls", "LIB.so", "pass unknown custom calls to this library's hlo_custom_call",
+     .text = &custom_calls_path},
+    {"--max-steps", "N", "give up after N instructions", .number = &max_steps, .min = 1},
+    {0},
+};
+
+int job_open(job *j, int count, char **words)
+{
+    TRY(job_load(j, words[0]));
+    return job_prepare(j, count - 1, words + 1);
+}
+
+int job_load(job *j, const char *path)
+{
+    TRY(source_open(&j->source, path, limits.max_file_bytes));
+    return job_read(j);
+}
+
+int job_read(job *j)
+{
+    hlo_diag diag = {0};
+    hlo_status status = hlo_module_read(&limits, j->source.bytes, j->source.size, entry, &j->module, &diag);
+
+    return status == HLO_OK ? EXIT_OK : report(&j->source, status, &diag);
+}
+
+hlo_status job_plan(job *j, hlo_diag *diag)
+{
+    hlo_prepare_options options = {.size = sizeof options,
+                                   .kernels = (hlo_kernels)kernels,
+                                   .threads = (int)threads,
+                                   .args = j->inputs.args,
+                                   .arg_count = j->inputs.count};
+
+    return hlo_prepare(j->module, &options, &j->program, diag);
+}
+
+static int read_inputs(job *j, int count, char **words)
+{
+    size_t parameter_count = hlo_module_parameter_count(j->module);
+    hlo_port *parameters = hold(&j->memory, parameter_count, sizeof *parameters);
+
+    if (!parameters)
+        return EXIT_REFUSED;
+    for (size_t i = 0; i < parameter_count; i++)
+        parameters[i] = hlo_module_parameter(j->module, i);
+    return inputs_read(&j->inputs, &limits, j->source.name, parameters, parameter_count, words, (size_t)count);
+}
+
+static int allocate_buffers(job *j)
+{
+    j->result_count = hlo_program_result_count(j->program);
+    j->results = hold(&j->memory, j->result_count, sizeof *j->results);
+    j->arena = hold(&j->memory, hlo_program_arena_size(j->program), 1);
+    if (!j->results || !j->arena)
+        return EXIT_REFUSED;
+    for (size_t i = 0; i < j->result_count; i++) {
+        j->results[i] = hlo_program_result(j->program, i).tensor;
+        TRY(hold_elements(&j->memory, &j->results[i]));
+    }
+    return EXIT_OK;
+}
+
+int job_prepare(job *j, int count, char **words)
+{
+    hlo_diag diag = {0};
+
+    if (custom_calls_path && !custom_calls)
+        TRY(load_custom_calls(custom_calls_path, &custom_calls));
+    TRY(read_inputs(j, count, words));
+    hlo_status status = job_plan(j, &diag);
+    return status == HLO_OK ? allocate_buffers(j) : report(&j->source, status, &diag);
+}
+
+static hlo_status custom_call(void *user, const hlo_step *step, hlo_diag *diag)
+{
+    hlo_status status = run_check(step, diag);
+
+    if (status == HLO_UNSUPPORTED)
+        return custom_calls ? custom_calls(NULL, step, diag) : status;
+    ((job *)user)->checks++;
+    return status;
+}
+
+static volatile int cancelled;
+
+#ifdef HAVE_SIGACTION
+static volatile sig_atomic_t running;
+
+/* The handler is reset when it starts, so a second Ctrl-C, or one outside a run, ends the process at once. */
+static void interrupt(int number)
+{
+    cancelled = 1;
+    if (!running)
+        raise(number);
+}
+
+static void set_running(bool now)
+{
+    static bool installed;
+    struct sigaction earlier, action = {.sa_handler = interrupt, .sa_flags = (int)SA_RESETHAND};
+
+    if (!installed && sigaction(SIGINT, NULL, &earlier) == 0 && earlier.sa_handler != SIG_IGN)
+        sigaction(SIGINT, &action, NULL);
+    installed = true;
+    running = now;
+    /* Dying of the signal tells a shell to stop its script too. */
+    if (!now && cancelled) {
+        fflush(stdout);
+        raise(SIGINT);
+    }
+}
+#else
+static void set_running(bool now)
+{
+    (void)now;
+}
+#endif
+
+int job_run(job *j)
+{
+    hlo_run_options options = {.size = sizeof options,
+                               .user = j,
+                               .custom_call = custom_call,
+                               .parallel = threads > 1 ? pool_run : NULL,
+                               .max_steps = max_steps,
+                               .cancel = &cancelled,
+                               .strict = strict,
+                               .check_nans = check_nans};
+    hlo_diag diag;
+
+    diag.line = diag.column = 0;
+    diag.message[0] = 0;
+    set_running(true);
+    hlo_status status = hlo_run(j->program, j->arena, (size_t)hlo_program_arena_size(j->program), j->inputs.args,
+                                j->inputs.count, j->results, j->result_count, &options, &diag);
+    if (status == HLO_PAUSED)
+        snprintf(diag.message, sizeof diag.message, "the run is not done after --max-steps %" PRIu64, max_steps);
+    int outcome = status == HLO_OK ? EXIT_OK : report(&j->source, status, &diag);
+    set_running(false);
+    return outcome;
+}
+
+int job_close(job *j, int status)
+{
+    pool_stop();
+    hlo_program_free(j->program);
+    inputs_free(&j->inputs);
+    hlo_module_free(j->module);
+    source_close(&j->source);
+    release_all(&j->memory);
+    return status;
+}

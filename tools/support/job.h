@@ -1,0 +1,46 @@
+/* A module on its way from a file to results, and the options that the subcommands share for it. */
+#ifndef HLO_TOOLS_JOB_H
+#define HLO_TOOLS_JOB_H
+
+#include "support/files.h"
+#include "support/inputs.h"
+
+#define MODULE_HELP                                                                                   \
+    "A MODULE is StableHLO text or bytecode, HLO text or an HLO proto, or a serialized JAX export,\n" \
+    "recognized by its content; - is standard input.\n"
+
+/* What reading, preparing and running a module take. */
+extern const option module_options[], plan_options[], run_options[];
+extern hlo_config limits;
+
+/* Starts zeroed, and ends with job_close. */
+typedef struct {
+    source source;
+    hlo_module *module;
+    inputs inputs;
+    hlo_program *program;
+    void *arena;
+    hlo_tensor *results;
+    size_t result_count;
+    uint64_t checks; /* how many of the module's own have run */
+    memory memory;
+} job;
+
+/* Takes MODULE [INPUT...] as far as job_run: job_load, then job_prepare. */
+int job_open(job *j, int count, char **words);
+
+/* Opens the file, and reads the module in it. */
+int job_load(job *j, const char *path);
+/* Reads the module in j->source. */
+int job_read(job *j);
+/* Reads the inputs, plans the program, and allocates the arena and the results. */
+int job_prepare(job *j, int count, char **words);
+/* Plans the program for j->inputs, if any, and does nothing else. */
+hlo_status job_plan(job *j, hlo_diag *diag);
+/* Ctrl-C cancels the run, and then ends the process. */
+int job_run(job *j);
+
+/* Frees everything, and passes `status` on. */
+int job_close(job *j, int status);
+
+#endif

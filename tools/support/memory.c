@@ -1,0 +1,56 @@
+#include "support/memory.h"
+
+#include <stdlib.h>
+#ifdef HAVE_MMAP
+#include <sys/mman.h>
+#endif
+
+enum { CACHE_LINE = 64, HUGE_PAGE = 1 << 21 };
+
+/* Fills the first cache line of its allocation. */
+struct block {
+    struct block *next;
+};
+
+static void *allocate(size_t size)
+{
+    size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+
+    size = (size + alignment - 1) / alignment * alignment;
+    void *block = aligned_alloc(alignment, size);
+#ifdef MADV_HUGEPAGE
+    /* One page fault then does the work of 512. */
+    if (block && alignment == HUGE_PAGE)
+        madvise(block, size, MADV_HUGEPAGE);
+#endif
+    return block;
+}
+
+void *hold(memory *m, uint64_t count, size_t item_size)
+{
+    bool fits = item_size == 0 || count < (PTRDIFF_MAX - 2 * (size_t)HUGE_PAGE) / item_size;
+    struct block *block = fits ? allocate(CACHE_LINE + (size_t)count * item_size) : NULL;
+
+    if (!block) {
+        complain(NULL, "out of memory: cannot allocate %.0f bytes", (double)count * (double)item_size);
+        return NULL;
+    }
+    block->next = m->blocks;
+    m->blocks = block;
+    return (char *)block + CACHE_LINE;
+}
+
+int hold_elements(memory *m, hlo_tensor *tensor)
+{
+    tensor->data = hold(m, (uint64_t)hlo_tensor_count(tensor), hlo_dtype_size(tensor->dtype));
+    return tensor->data ? EXIT_OK : EXIT_REFUSED;
+}
+
+void release_all(memory *m)
+{
+    while (m->blocks) {
+        struct block *block = m->blocks;
+        m->blocks = block->next;
+        free(block);
+    }
+}
