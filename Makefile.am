@@ -21,6 +21,8 @@ include lib/math/local.mk
 include lib/linalg/local.mk
 include lib/tensor/local.mk
 include lib/op/local.mk
+include lib/ref/local.mk
+include lib/run/local.mk
 include lib/graph/local.mk
 include lib/format/local.mk
 include lib/format/numpy/local.mk

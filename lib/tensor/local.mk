@@ -8,5 +8,7 @@ libhlo_la_SOURCES += \
 	lib/tensor/dtypes.def \
 	lib/tensor/float.c \
 	lib/tensor/float.h \
+	lib/tensor/loop.c \
+	lib/tensor/loop.h \
 	lib/tensor/shape.c \
 	lib/tensor/shape.h

@@ -1,0 +1,35 @@
+#include "run/kernels.h"
+
+#include "ref/ref.h"
+
+static const struct {
+    hlo_kernel function;
+    const char *name;
+} kernels[HLO_OP_LIMIT][HLO_KERNELS_PER_OP + 1] = {
+/* The spare last column keeps the row of an op without kernels from being empty, which C does not allow. */
+#define HLO_KERNEL(class, function) [class] = {function, #function},
+#define HLO_OP(number, id, name, hlo_name, operands, attrs, role, numeric, rule, kernels, meaning) \
+    [number] = {HLO_KERNELS_##kernels[HLO_KERNELS_PER_OP] = {NULL, NULL}},
+#include "op/ops.def"
+#undef HLO_OP
+#undef HLO_KERNEL
+};
+
+unsigned hlo_kernel_id(const hlo_node *op)
+{
+    unsigned opcode = hlo_opcode_of(op), variant = HLO_CLASS_COUNT;
+
+    if (!kernels[opcode][variant].function && hlo_operand_count(op) > 0)
+        variant = hlo_class_of(hlo_operand_shape(op, 0).dtype);
+    return kernels[opcode][variant].function ? opcode * HLO_KERNELS_PER_OP + variant : 0;
+}
+
+hlo_kernel hlo_kernel_function(unsigned id)
+{
+    return id < HLO_KERNEL_LIMIT ? kernels[id / HLO_KERNELS_PER_OP][id % HLO_KERNELS_PER_OP].function : NULL;
+}
+
+const char *hlo_kernel_name(unsigned id)
+{
+    return id < HLO_KERNEL_LIMIT ? kernels[id / HLO_KERNELS_PER_OP][id % HLO_KERNELS_PER_OP].name : NULL;
+}

@@ -1,0 +1,56 @@
+/* What a caller can ask a program. */
+#include "run/program.h"
+
+void hlo_program_attach(hlo_program *program, const hlo_image_header *image, const hlo_kernel *kernels,
+                        const hlo_codec *const *codecs)
+{
+    *program = (hlo_program){.image = image, .kernels = kernels, .codecs = codecs};
+    program->graph = (hlo_graph){hlo_section(image, HLO_SECTION_POOL),      hlo_section(image, HLO_SECTION_IDS),
+                                 hlo_section(image, HLO_SECTION_INSTRS),    hlo_section(image, HLO_SECTION_VALUES),
+                                 hlo_section(image, HLO_SECTION_FUNCTIONS), hlo_section(image, HLO_SECTION_LABELS),
+                                 hlo_section(image, HLO_SECTION_TEXT)};
+}
+
+void hlo_program_free(hlo_program *program)
+{
+    if (program && program->reallocate)
+        program->reallocate(program->user, program, 0);
+}
+
+uint64_t hlo_program_arena_size(const hlo_program *program)
+{
+    return program ? hlo_program_entry(program)->frame_size : 0;
+}
+
+size_t hlo_program_parameter_count(const hlo_program *program)
+{
+    return program ? hlo_program_entry(program)->parameters.count : 0;
+}
+
+size_t hlo_program_result_count(const hlo_program *program)
+{
+    return program ? hlo_program_entry(program)->results.count : 0;
+}
+
+static hlo_port port_of(const hlo_program *program, hlo_span values, size_t index, uint32_t name)
+{
+    hlo_shape shape = hlo_value_shape(&program->graph, hlo_span_id(&program->graph, values, index));
+
+    return (hlo_port){program->graph.text + name, {shape.dtype, shape.rank, shape.dims, NULL}};
+}
+
+hlo_port hlo_program_parameter(const hlo_program *program, size_t index)
+{
+    if (index >= hlo_program_parameter_count(program))
+        return (hlo_port){.name = ""};
+
+    const uint32_t *names = hlo_section(program->image, HLO_SECTION_PORT_NAMES);
+    return port_of(program, hlo_program_entry(program)->parameters, index, names[index]);
+}
+
+hlo_port hlo_program_result(const hlo_program *program, size_t index)
+{
+    if (index >= hlo_program_result_count(program))
+        return (hlo_port){.name = ""};
+    return port_of(program, hlo_program_entry(program)->results, index, 0);
+}

@@ -1,0 +1,64 @@
+/* A program: one flat image, and the pointers that opening it has bound. */
+#ifndef HLO_RUN_PROGRAM_H
+#define HLO_RUN_PROGRAM_H
+
+#include "op/frame.h"
+
+/* The tables of an image. */
+enum {
+    HLO_SECTION_POOL,
+    HLO_SECTION_IDS,
+    HLO_SECTION_INSTRS,
+    HLO_SECTION_VALUES,
+    HLO_SECTION_FUNCTIONS,
+    HLO_SECTION_LABELS,
+    HLO_SECTION_TEXT,
+    HLO_SECTION_KERNELS,    /* uint16_t: the id of each kernel that an instruction can name; the first is unused */
+    HLO_SECTION_PORT_NAMES, /* uint32_t: in text, for each parameter of the entry */
+    HLO_SECTION_CONSTANTS,
+    HLO_SECTION_COUNT
+};
+
+/* The image, and its constants within it, start at a multiple of this where the host allows. */
+#define HLO_IMAGE_ALIGNMENT 64
+
+typedef struct {
+    uint64_t size;
+    hlo_function entry;
+    uint32_t threads;
+    struct {
+        uint64_t offset, size; /* in bytes */
+    } sections[HLO_SECTION_COUNT];
+} hlo_image_header;
+
+struct hlo_program {
+    const hlo_image_header *image;
+    hlo_graph graph;
+    const hlo_kernel *kernels; /* by the index in the image's kernels */
+    const hlo_codec *const *codecs;
+    /* Frees the block that holds this struct; NULL if the caller owns it. */
+    void *(*reallocate)(void *user, void *block, size_t size);
+    void *user;
+};
+
+static inline const void *hlo_section(const hlo_image_header *image, int section)
+{
+    return (const char *)image + image->sections[section].offset;
+}
+
+static inline const hlo_function_record *hlo_program_entry(const hlo_program *program)
+{
+    return &program->graph.functions[program->image->entry];
+}
+
+/* Points a program at the tables of an image that is known to be sound. */
+void hlo_program_attach(hlo_program *program, const hlo_image_header *image, const hlo_kernel *kernels,
+                        const hlo_codec *const *codecs);
+
+/* See hlo_frame.walk. */
+hlo_status hlo_walk(hlo_frame *frame, hlo_cursor *cursor);
+
+/* Calls `kernel`, or nothing if it is NULL, with what the run's options ask for before and after. */
+hlo_status hlo_observe(hlo_frame *frame, const hlo_node *op, hlo_kernel kernel);
+
+#endif
