@@ -24,6 +24,7 @@ include lib/op/local.mk
 include lib/ref/local.mk
 include lib/run/local.mk
 include lib/graph/local.mk
+include lib/plan/local.mk
 include lib/format/local.mk
 include lib/format/numpy/local.mk
 include lib/format/mlir/local.mk

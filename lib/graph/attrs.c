@@ -59,8 +59,11 @@ static uint32_t store_given(hlo_builder *builder, const hlo_attr_info *info, con
     if (info->form == HLO_IS_TEXT && attr->kind == HLO_ATTR_TEXT)
         return hlo_store_list(store,
                               (int64_t[]){hlo_store_string(store, attr->data, attr->count), (int64_t)attr->count}, 2);
-    if (info->form == HLO_IS_FLOAT && attr->kind == HLO_ATTR_FLOAT && attr->count == 1)
-        return hlo_store_list(store, (int64_t[]){(int64_t)hlo_bits_of_double(*(const double *)attr->data)}, 1);
+    if (info->form == HLO_IS_FLOAT && attr->kind == HLO_ATTR_FLOAT && attr->count == 1) {
+        int64_t bits;
+        memcpy(&bits, attr->data, sizeof bits);
+        return hlo_store_list(store, &bits, 1);
+    }
     if (attr->kind == HLO_ATTR_INTS && (info->form == HLO_IS_INTS || (info->form == HLO_IS_INT && attr->count == 1)))
         return hlo_store_list(store, attr->data, attr->count);
     return wrong_form(builder, info);

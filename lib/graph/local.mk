@@ -2,7 +2,13 @@ libhlo_la_SOURCES += \
 	lib/graph/attrs.c \
 	lib/graph/builder.c \
 	lib/graph/builder.h \
+	lib/graph/copy.c \
+	lib/graph/copy.h \
+	lib/graph/emit.c \
+	lib/graph/emit.h \
 	lib/graph/instr.c \
+	lib/graph/live.c \
+	lib/graph/live.h \
 	lib/graph/module.c \
 	lib/graph/module.h \
 	lib/graph/store.c \

@@ -31,6 +31,11 @@ typedef struct {
     } slots[]; /* the parameters, then the results */
 } hlo_frame_header;
 
+static inline int64_t hlo_header_size(size_t slot_count)
+{
+    return (int64_t)sizeof(hlo_frame_header) + (int64_t)slot_count * (int64_t)sizeof(uint64_t);
+}
+
 /* A value's `home` in a program; slot k is HLO_HOME_SLOT + k. */
 enum { HLO_HOME_FRAME, HLO_HOME_CONSTANTS, HLO_HOME_SLOT };
 

@@ -81,6 +81,7 @@ hlo_status hlo_infer_call(hlo_rule *rule, const hlo_node *op)
 {
     HLO_TRY(hlo_check_regions(rule, 1));
     HLO_TRY(check_same_types(rule, op->instr->operands, "operand", hlo_region(op, 0)->parameters, "callee parameter"));
+    rule->scratch = (int64_t)hlo_region(op, 0)->frame_size;
     return yield_values(rule, hlo_region(op, 0)->results);
 }
 

@@ -1,0 +1,69 @@
+/* Copy with substitution: the one routine behind every pass. It rebuilds a module through the builder, so a pass
+ * cannot make an invalid graph, and it drops what nothing depends on. Errors stick in the builder, as ever. */
+#ifndef HLO_GRAPH_COPY_H
+#define HLO_GRAPH_COPY_H
+
+#include "graph/types.h"
+
+typedef struct hlo_copier hlo_copier;
+
+/* Any member may be NULL. */
+typedef struct {
+    /* Adds what stands for `op` to the copy, and maps its results. Gives false to have it copied as it is.
+     * Whatever it adds has the label of `op`. */
+    bool (*rewrite)(hlo_copier *copier, const hlo_node *op);
+    /* The copy's type for a parameter or a result that has `type` in the original. */
+    hlo_type (*retype)(hlo_copier *copier, hlo_type type);
+    /* Builds the copy's entry function, in place of hlo_copy_function. */
+    hlo_function (*copy_entry)(hlo_copier *copier);
+} hlo_pass;
+
+struct hlo_copier {
+    const hlo_module *from;
+    hlo_builder *to;
+    const hlo_pass *pass;
+    void *user;
+    hlo_value *values;       /* the copy's value for each of the original's */
+    hlo_function *functions; /* the same for the functions that are copied only once */
+    const bool *live;        /* for each of the original's instructions */
+    uint32_t *types, *attrs, *labels;
+    hlo_bump temporaries;
+};
+
+/* The copy borrows the original's constants, so the original must outlast it. */
+hlo_status hlo_copy_module(const hlo_module *from, const hlo_pass *pass, void *user, hlo_module **copy, hlo_diag *diag);
+
+/* Zeroed room that lasts until the copy is made; NULL after recording an error. */
+void *hlo_copier_room(hlo_copier *copier, size_t count, size_t item_size);
+
+static inline hlo_value hlo_mapped(const hlo_copier *copier, const hlo_node *op, int operand)
+{
+    return copier->values[hlo_operand_value(op, operand)];
+}
+
+/* The copy's values for a span of the original's ids, such as an op's operands; NULL after an error. */
+hlo_value *hlo_mapped_values(hlo_copier *copier, hlo_span values);
+
+/* Maps the results of `op` to `first` and the values after it. Gives true, so that a rewrite can end with it. */
+bool hlo_map_results(hlo_copier *copier, const hlo_node *op, hlo_value first);
+
+hlo_type hlo_copy_type(hlo_copier *copier, hlo_type type);
+
+/* Copies a function's instructions into the open one. Its parameters must have been mapped. */
+void hlo_copy_body(hlo_copier *copier, hlo_function function);
+hlo_function hlo_copy_function(hlo_copier *copier, hlo_function function);
+
+/* What would add `op` to the copy unchanged, for a rewrite to change first and pass to hlo_add_instr. The parts that
+ * are already set in `draft` are left alone. Gives false after an error. */
+bool hlo_draft_of(hlo_copier *copier, const hlo_node *op, hlo_draft *draft);
+
+/* Adds `op` with these operands, or with its mapped ones if they are NULL, and gives its first result. */
+hlo_value hlo_copy_instr(hlo_copier *copier, const hlo_node *op, const hlo_value *operands);
+
+/* The attributes of `op` by name, with room for HLO_MAX_ATTRS more; for hlo_build with another op or changes. */
+size_t hlo_attrs_of(const hlo_node *op, hlo_attr attrs[2 * HLO_MAX_ATTRS]);
+
+/* Records an error that names the instruction which is being copied, and gives true. */
+bool hlo_refuse(hlo_copier *copier, hlo_status status, const char *format, ...) HLO_PRINTF(3);
+
+#endif

@@ -1,0 +1,91 @@
+/* Writes a planned program's tables into one block: the hlo_program, its kernels, and then its image. */
+#include "plan/planner.h"
+
+static uint32_t *store_port_names(hlo_planner *planner)
+{
+    const hlo_module *module = planner->module;
+    uint32_t *names = hlo_planner_room(planner, module->parameters.count, sizeof *names);
+
+    for (size_t i = 0; names && i < module->parameters.count; i++) {
+        const char *name = hlo_module_parameter(module, i).name;
+        names[i] = hlo_store_name(&planner->store, name, strlen(name));
+    }
+    return names;
+}
+
+/* Sets the header's sections, and `tables` to their contents; the constants lie in many places. */
+static void lay_out(const hlo_planner *planner, const uint32_t *port_names, hlo_image_header *header,
+                    const void **tables)
+{
+    const hlo_store *store = &planner->store;
+    const struct {
+        const void *at;
+        uint64_t size;
+    } sections[HLO_SECTION_COUNT] = {
+        [HLO_SECTION_POOL] = {store->pool.at, store->pool.count * sizeof(int64_t)},
+        [HLO_SECTION_IDS] = {store->ids.at, store->ids.count * sizeof(uint32_t)},
+        [HLO_SECTION_INSTRS] = {store->instrs.at, store->instrs.count * sizeof(hlo_instr)},
+        [HLO_SECTION_VALUES] = {store->values.at, store->values.count * sizeof(hlo_value_record)},
+        [HLO_SECTION_FUNCTIONS] = {store->functions.at, store->functions.count * sizeof(hlo_function_record)},
+        [HLO_SECTION_LABELS] = {store->labels.at, store->labels.count * sizeof(hlo_label)},
+        [HLO_SECTION_TEXT] = {store->text.at, store->text.count},
+        [HLO_SECTION_KERNELS] = {planner->kernels.at, planner->kernels.count * sizeof(uint16_t)},
+        [HLO_SECTION_PORT_NAMES] = {port_names, planner->module->parameters.count * sizeof(uint32_t)},
+        [HLO_SECTION_CONSTANTS] = {NULL, (uint64_t)planner->constants_size},
+    };
+    int64_t end = sizeof *header;
+
+    for (int i = 0; i < HLO_SECTION_COUNT; i++) {
+        header->sections[i].offset = (uint64_t)hlo_align_up(end, i == HLO_SECTION_CONSTANTS ? HLO_IMAGE_ALIGNMENT : 8);
+        header->sections[i].size = sections[i].size;
+        tables[i] = sections[i].at;
+        end = hlo_saturating_add((int64_t)header->sections[i].offset, (int64_t)sections[i].size);
+    }
+    header->size = (uint64_t)end;
+}
+
+static void fill_image(const hlo_planner *planner, const hlo_image_header *header, const void *const *tables,
+                       char *image)
+{
+    char *constants = image + header->sections[HLO_SECTION_CONSTANTS].offset;
+
+    memcpy(image, header, sizeof *header);
+    for (int i = 0; i < HLO_SECTION_COUNT; i++)
+        if (tables[i])
+            memcpy(image + header->sections[i].offset, tables[i], (size_t)header->sections[i].size);
+    for (size_t i = 0; i < planner->constants.count; i++) {
+        const hlo_placed_blob *constant = &planner->constants.at[i];
+        if (constant->blob.size > 0)
+            memcpy(constants + constant->offset, constant->blob.data, constant->blob.size);
+    }
+}
+
+hlo_status hlo_write_program(hlo_planner *planner, hlo_program **program)
+{
+    const hlo_config *config = &planner->store.config;
+    const uint32_t *port_names = store_port_names(planner);
+    hlo_image_header header = {.entry = planner->entry, .threads = (uint32_t)planner->options->threads};
+    const void *tables[HLO_SECTION_COUNT];
+
+    if (!hlo_planner_ok(planner, true))
+        return planner->status;
+    lay_out(planner, port_names, &header, tables);
+
+    size_t prefix = sizeof(hlo_program) + planner->kernels.count * sizeof(hlo_kernel);
+    uint64_t size = prefix + HLO_IMAGE_ALIGNMENT + header.size;
+    hlo_program *block = size <= PTRDIFF_MAX ? hlo_allocate(config, (size_t)size, 1) : NULL;
+    if (!block)
+        return hlo_out_of_memory(planner->diag);
+
+    hlo_kernel *kernels = (hlo_kernel *)(block + 1);
+    char *image = (char *)block + prefix;
+    image += -(uintptr_t)image % HLO_IMAGE_ALIGNMENT;
+    for (size_t i = 0; i < planner->kernels.count; i++)
+        kernels[i] = hlo_kernel_function(planner->kernels.at[i]);
+    fill_image(planner, &header, tables, image);
+    hlo_program_attach(block, (const void *)image, kernels, hlo_all_codecs);
+    block->reallocate = config->reallocate;
+    block->user = config->user;
+    *program = block;
+    return HLO_OK;
+}

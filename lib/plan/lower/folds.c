@@ -1,0 +1,81 @@
+/* Lowers contractions, folds and top_k to what their kernels take. */
+#include "plan/lower/lower.h"
+
+/* A kernel multiplies in the result's class. */
+bool hlo_lower_contraction(hlo_copier *copier, const hlo_node *op)
+{
+    hlo_dtype result = hlo_result_shape(op, 0).dtype;
+    hlo_value operands[2];
+
+    for (int i = 0; i < 2; i++) {
+        operands[i] = hlo_mapped(copier, op, i);
+        if (hlo_class_of(hlo_operand_shape(op, i).dtype) != hlo_class_of(result))
+            operands[i] = hlo_emit_convert(copier->to, operands[i], result);
+    }
+    return hlo_map_results(copier, op, hlo_copy_instr(copier, op, operands));
+}
+
+/* The result that an operand is folded into, or -1 for one that is not: indices, or what a selection looks at. */
+static int result_of_operand(const hlo_node *op, int operand)
+{
+    int n = hlo_result_count(op);
+
+    switch (hlo_opcode_of(op)) {
+    case HLO_OP_SCATTER: return operand < n ? operand : operand - n - 1;
+    case HLO_OP_SELECT_AND_SCATTER: return operand == 0 ? -1 : 0;
+    default: return operand % n;
+    }
+}
+
+/* Widens the operands to the region's types. A reduce or a reduce_window that just adds needs no region. */
+bool hlo_lower_fold(hlo_copier *copier, const hlo_node *op)
+{
+    hlo_value *operands = hlo_mapped_values(copier, op->instr->operands);
+    hlo_opcode opcode = hlo_opcode_of(op);
+    hlo_attr attrs[2 * HLO_MAX_ATTRS];
+
+    for (int i = 0; operands && i < hlo_operand_count(op); i++)
+        if (result_of_operand(op, i) >= 0)
+            operands[i] =
+                hlo_emit_convert(copier->to, operands[i], hlo_result_shape(op, result_of_operand(op, i)).dtype);
+    if ((opcode != HLO_OP_REDUCE && opcode != HLO_OP_REDUCE_WINDOW) ||
+        hlo_commutative_op_of(copier->from, hlo_region_id(op, 0)) != HLO_OP_ADD)
+        return hlo_map_results(copier, op, hlo_copy_instr(copier, op, operands));
+
+    size_t attr_count = hlo_attrs_of(op, attrs);
+    hlo_opcode sum = opcode == HLO_OP_REDUCE ? HLO_OP_SUM : HLO_OP_WINDOW_SUM;
+    return hlo_map_results(copier, op, hlo_build(copier->to, sum, operands, 2, attrs, attr_count));
+}
+
+static hlo_function key_comparator(hlo_builder *builder, hlo_dtype key, bool descending)
+{
+    hlo_value parameters[4];
+
+    hlo_begin_function(builder, NULL);
+    for (int i = 0; i < 4; i++)
+        parameters[i] = hlo_parameter(builder, hlo_tensor_type(builder, i < 2 ? key : HLO_S32, 0, NULL), NULL);
+
+    hlo_value before = hlo_build(builder, HLO_OP_COMPARE, parameters, 2,
+                                 HLO_ATTRS(HLO_INTS("comparison_direction", descending ? HLO_GT : HLO_LT),
+                                           HLO_INTS("compare_type", HLO_COMPARE_TOTALORDER)));
+    return hlo_end_function(builder, &before, 1);
+}
+
+void hlo_emit_top_k(hlo_builder *builder, hlo_value x, int64_t k, bool largest, hlo_value results[2])
+{
+    hlo_shape shape = hlo_shape_of_value(builder, x);
+    hlo_value operands[] = {x, hlo_emit_iota(builder, HLO_S32, shape, shape.rank - 1)};
+    hlo_function comparator = key_comparator(builder, shape.dtype, largest);
+    hlo_value sorted =
+        hlo_build(builder, HLO_OP_SORT, operands, 2, HLO_ATTRS(HLO_INTS("is_stable", 1), HLO_REGIONS(comparator)));
+
+    for (hlo_value i = 0; i < 2; i++)
+        results[i] = sorted ? hlo_emit_slice(builder, sorted + i, shape.rank - 1, 0, k) : 0;
+}
+
+bool hlo_lower_top_k(hlo_copier *copier, const hlo_node *op)
+{
+    hlo_emit_top_k(copier->to, hlo_mapped(copier, op, 0), hlo_attr_int(op, TOP_K_K), hlo_attr_int(op, TOP_K_LARGEST),
+                   &copier->values[hlo_result_value(op, 0)]);
+    return true;
+}

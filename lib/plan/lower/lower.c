@@ -1,0 +1,33 @@
+#include "plan/lower/lower.h"
+
+#include "plan/passes.h"
+
+static hlo_lowering *const lowerings[HLO_OP_LIMIT] = {
+    [HLO_OP_CONSTANT] = hlo_lower_constant,
+    [HLO_OP_BROADCAST] = hlo_lower_broadcast,
+    [HLO_OP_CONVERT] = hlo_lower_convert,
+    [HLO_OP_BITCAST] = hlo_lower_bitcast,
+    [HLO_OP_DOT_GENERAL] = hlo_lower_contraction,
+    [HLO_OP_CONVOLUTION] = hlo_lower_contraction,
+    [HLO_OP_REDUCE] = hlo_lower_fold,
+    [HLO_OP_REDUCE_WINDOW] = hlo_lower_fold,
+    [HLO_OP_SCATTER] = hlo_lower_fold,
+    [HLO_OP_SELECT_AND_SCATTER] = hlo_lower_fold,
+    [HLO_OP_TOP_K] = hlo_lower_top_k,
+    [HLO_OP_CUSTOM_CALL] = hlo_lower_custom_call,
+};
+
+static bool rewrite(hlo_copier *copier, const hlo_node *op)
+{
+    hlo_lowering *lowering = lowerings[hlo_opcode_of(op)];
+
+    return lowering && lowering(copier, op);
+}
+
+hlo_status hlo_lower(const hlo_module *module, const hlo_prepare_options *options, hlo_module **copy, hlo_diag *diag)
+{
+    static const hlo_pass pass = {.rewrite = rewrite};
+
+    (void)options;
+    return hlo_copy_module(module, &pass, NULL, copy, diag);
+}

@@ -1,0 +1,23 @@
+/* The passes that take a module toward a program, in the order that they run. Each makes a copy. */
+#ifndef HLO_PLAN_PASSES_H
+#define HLO_PLAN_PASSES_H
+
+#include <hlo/program.h>
+
+#include "graph/copy.h"
+
+typedef hlo_status hlo_pass_fn(const hlo_module *module, const hlo_prepare_options *options, hlo_module **copy,
+                               hlo_diag *diag);
+
+/* Inlines small and single-use callees, flattens tuples, and fixes dynamic shapes from the arguments'. After it, the
+ * entry has no token among its parameters and results, and only a bounded dimension can be dynamic. */
+hlo_pass_fn hlo_specialize;
+
+/* Writes each op that has no kernel in terms of ops that have. */
+hlo_pass_fn hlo_lower;
+
+/* Orders the instructions, gives every value its place, and writes the image. */
+hlo_status hlo_schedule(const hlo_module *module, const hlo_prepare_options *options, hlo_program **program,
+                        hlo_diag *diag);
+
+#endif

@@ -1,0 +1,59 @@
+#include "plan/passes.h"
+
+enum { MAX_THREADS = 1024, MAX_PASSES = 8 };
+
+static hlo_status resolve_options(const hlo_prepare_options *given, hlo_prepare_options *options, hlo_diag *diag)
+{
+    hlo_copy_options(options, sizeof *options, given);
+    if (options->kernels != HLO_KERNELS_REFERENCE && options->kernels != HLO_KERNELS_TILE)
+        return hlo_fail(diag, HLO_INVALID, "%d names no set of kernels", (int)options->kernels);
+#ifndef HLO_WITH_TILE
+    if (options->kernels == HLO_KERNELS_TILE)
+        return hlo_fail(diag, HLO_UNSUPPORTED,
+                        "this build of libhlo has no tile path: it was configured with --disable-tile");
+#endif
+    if (options->threads < 0 || options->threads > MAX_THREADS)
+        return hlo_fail(diag, HLO_INVALID, "a program can use from 1 to %d threads, not %d", MAX_THREADS,
+                        options->threads);
+    if (options->threads == 0)
+        options->threads = 1;
+    return HLO_OK;
+}
+
+/* A copy borrows its original's constants, so all are kept until the image is written. */
+typedef struct {
+    const hlo_prepare_options *options;
+    const hlo_module *newest;
+    hlo_module *copies[MAX_PASSES];
+    int count;
+} pipeline;
+
+static hlo_status apply(pipeline *passes, hlo_pass_fn *pass, hlo_diag *diag)
+{
+    HLO_TRY(pass(passes->newest, passes->options, &passes->copies[passes->count], diag));
+    passes->newest = passes->copies[passes->count++];
+    return HLO_OK;
+}
+
+static hlo_status run_passes(pipeline *passes, hlo_program **program, hlo_diag *diag)
+{
+    HLO_TRY(apply(passes, hlo_specialize, diag));
+    HLO_TRY(apply(passes, hlo_lower, diag));
+    return hlo_schedule(passes->newest, passes->options, program, diag);
+}
+
+hlo_status hlo_prepare(const hlo_module *module, const hlo_prepare_options *options, hlo_program **program,
+                       hlo_diag *diag)
+{
+    hlo_prepare_options resolved;
+    pipeline passes = {.options = &resolved, .newest = module};
+
+    if (!module || !program)
+        return hlo_fail(diag, HLO_INVALID, "prepare needs a module, and somewhere to put the program");
+    HLO_TRY(resolve_options(options, &resolved, diag));
+
+    hlo_status status = run_passes(&passes, program, diag);
+    while (passes.count > 0)
+        hlo_module_free(passes.copies[--passes.count]);
+    return status;
+}
