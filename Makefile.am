@@ -12,7 +12,7 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE bootstrap
 CLEANFILES =
 
 include include/local.mk
@@ -31,5 +31,6 @@ include lib/format/mlir/local.mk
 
 include tests/local.mk
 include tools/local.mk
+include examples/local.mk
 
 libhlo_la_SOURCES += lib/format/pending.c

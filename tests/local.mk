@@ -7,9 +7,21 @@ if HAVE_CHECK
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = tests/support/main.c tests/support/suite.h
 
+include tests/tools/local.mk
+include tests/format/read.mk
 include tests/math/local.mk
 include tests/linalg/local.mk
 else
 check-local:
 	@echo "The tests need the Check library (Debian: check). Install it and configure again." >&2; exit 1
 endif
+
+# `make check`, then each program's own count of its tests, and its failures.
+.PHONY: check-and-report
+check-and-report:
+	@$(MAKE) $(AM_MAKEFLAGS) check; status=$$?; \
+	for log in $(TEST_LOGS); do \
+	    test -f $$log || continue; \
+	    echo "$${log%.log}"; \
+	    if grep -q '^FAIL' $$log; then cat $$log; else grep '%: Checks: ' $$log; fi; \
+	done; exit $$status

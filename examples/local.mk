@@ -1,0 +1,15 @@
+noinst_PROGRAMS += examples/dot examples/digits/digits
+examples_dot_LDADD = libhlo.la
+examples_dot_LDFLAGS = -static
+examples_digits_digits_LDADD = libhlo.la
+examples_digits_digits_LDFLAGS = -static
+
+if DLOPEN
+check_DATA = examples/custom_call.so
+examples/custom_call.so: examples/custom_call.c
+	$(AM_V_CCLD)$(MKDIR_P) examples && $(COMPILE) $(LDFLAGS) -shared -fPIC -o $@ $(srcdir)/examples/custom_call.c
+CLEANFILES += examples/custom_call.so
+endif
+
+EXTRA_DIST += examples/custom_call.c examples/custom_call.mlir examples/digits/README.md examples/digits/digits.mlir \
+	examples/digits/images.npy examples/digits/probabilities.npy examples/digits/train.py
