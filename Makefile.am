@@ -28,6 +28,7 @@ include lib/plan/local.mk
 include lib/format/local.mk
 include lib/format/numpy/local.mk
 include lib/format/mlir/local.mk
+include lib/format/hlo/local.mk
 
 include tests/local.mk
 include tools/local.mk

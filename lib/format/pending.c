@@ -9,10 +9,6 @@
 #define WEAK __attribute__((weak))
 #define MISSING hlo_fail(diag, HLO_UNSUPPORTED, "%s is not written yet", __func__)
 
-WEAK hlo_status hlo_read_hlo_text(const hlo_source *source, hlo_module **module, hlo_diag *diag)
-{
-    return MISSING;
-}
 WEAK bool hlo_is_hlo_proto(const hlo_source *source)
 {
     return false;

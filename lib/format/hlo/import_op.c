@@ -1,0 +1,272 @@
+/* Builds the op of the table that an XLA op stands for, where the two differ in operands, results or regions. */
+#include "format/hlo/import.h"
+#include "format/hlo/spelling.h"
+
+/* An op on its way to the builder. */
+typedef struct {
+    hlo_opcode op;
+    hlo_value *operands;
+    size_t operand_count;
+    hlo_attr attrs[HLO_MAX_ATTRS + 8];
+    size_t attr_count;
+    hlo_type declared;
+} pending;
+
+static void add_attr(pending *draft, const char *name, hlo_attr_kind kind, const void *data, size_t count)
+{
+    draft->attrs[draft->attr_count++] = (hlo_attr){name, kind, count, data};
+}
+
+static void add_indexed(pending *draft, int index, const int64_t *items, int count)
+{
+    add_attr(draft, hlo_ops[draft->op].attrs[index].name, HLO_ATTR_INTS, items, (size_t)count);
+}
+
+static const hlo_attr *find_attr(const pending *draft, int index)
+{
+    for (size_t i = draft->attr_count; i-- > 0;)
+        if (draft->attrs[i].name == hlo_ops[draft->op].attrs[index].name)
+            return &draft->attrs[i];
+    return NULL;
+}
+
+hlo_value hlo_xla_element(xla_reader *reader, hlo_value tuple, int64_t index)
+{
+    return hlo_build(reader->builder, HLO_OP_GET_TUPLE_ELEMENT, &tuple, 1, HLO_ATTRS(HLO_INTS("index", index)));
+}
+
+hlo_value hlo_xla_tuple(xla_reader *reader, const hlo_value *elements, size_t count, hlo_type declared)
+{
+    return hlo_build(reader->builder, HLO_OP_TUPLE, elements, count, &HLO_RESULTS(declared), declared != 0);
+}
+
+hlo_value *hlo_xla_operand_values(xla_reader *reader, const xla_instr *instr)
+{
+    hlo_value *values = hlo_xla_room(reader, instr->operand_count + 1, sizeof *values);
+
+    for (size_t i = 0; values && i < instr->operand_count; i++)
+        values[i] = hlo_xla_value(reader, instr->operands[i]);
+    return xla_ok(reader) ? values : NULL;
+}
+
+/* Adds an op that the instruction needs besides its own, and that does not take its name. */
+static hlo_value helper(xla_reader *reader, hlo_opcode op, const hlo_value *operands, size_t count, hlo_attr attr)
+{
+    hlo_builder *builder = reader->builder;
+    size_t length = builder->place.name_length;
+
+    builder->place.name_length = 0;
+    hlo_value value = hlo_build(builder, op, operands, count, &attr, 1);
+    builder->place.name_length = length;
+    return value;
+}
+
+static hlo_type with_dtype(xla_reader *reader, hlo_type type, hlo_dtype dtype)
+{
+    hlo_shape shape = xla_shape(reader, type);
+    hlo_list bounds = type ? hlo_type_bounds(hlo_builder_graph(reader->builder), type) : HLO_NO_LIST;
+    hlo_type changed = hlo_tensor_type(reader->builder, dtype, shape.rank, shape.dims);
+
+    return bounds.count ? hlo_bounded_type(reader->builder, changed, bounds.at) : changed;
+}
+
+static bool may_mix_precisions(hlo_opcode op)
+{
+    if (op == HLO_OP_CONVERT || op == HLO_OP_STOCHASTIC_CONVERT || op == HLO_OP_BITCAST)
+        return false;
+    return hlo_ops[op].role == HLO_ROLE_ELEMENTWISE || hlo_ops[op].role == HLO_ROLE_MOVE || op == HLO_OP_COPY ||
+           op == HLO_OP_DYNAMIC_UPDATE_SLICE;
+}
+
+/* XLA's passes leave ops that mix bf16 with f32. Such an op computes in f32. */
+static void widen_mixed(xla_reader *reader, pending *draft)
+{
+    hlo_builder *builder = reader->builder;
+    hlo_dtype result = xla_shape(reader, draft->declared).dtype;
+    bool has_narrow = result == HLO_BF16, has_wide = result == HLO_F32;
+
+    for (size_t i = 0; i < draft->operand_count; i++) {
+        hlo_dtype dtype = hlo_shape_of_value(builder, draft->operands[i]).dtype;
+        has_narrow |= dtype == HLO_BF16;
+        has_wide |= dtype == HLO_F32;
+    }
+    if (!has_narrow || !has_wide)
+        return;
+    for (size_t i = 0; i < draft->operand_count; i++) {
+        hlo_value *operand = &draft->operands[i];
+        if (hlo_shape_of_value(builder, *operand).dtype == HLO_BF16)
+            *operand = helper(reader, HLO_OP_CONVERT, operand, 1,
+                              HLO_RESULTS(with_dtype(reader, hlo_type_of(builder, *operand), HLO_F32)));
+    }
+    if (result == HLO_BF16)
+        draft->declared = with_dtype(reader, draft->declared, HLO_F32);
+}
+
+static hlo_function *callee_functions(xla_reader *reader, const xla_instr *instr)
+{
+    hlo_function *functions = hlo_xla_room(reader, instr->callee_count, sizeof *functions);
+
+    for (size_t i = 0; functions && i < instr->callee_count; i++) {
+        const hlo_function *built = instr->callees[i]->functions;
+        functions[i] = built[hlo_xla_spreads(instr->op) && built[XLA_SPREAD] ? XLA_SPREAD : XLA_WHOLE];
+    }
+    return functions;
+}
+
+/* XLA passes each branch an operand; a region takes none, so it captures that operand and calls the branch. */
+static void wrap_branches(xla_reader *reader, pending *draft, hlo_function *branches, size_t count)
+{
+    if (count == 0 || draft->operand_count != count + 1) {
+        xla_fail(reader, "a conditional with %zu branches takes %zu operands, not %zu", count, count + 1,
+                 draft->operand_count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        hlo_begin_function(reader->builder, NULL);
+        hlo_value result = helper(reader, HLO_OP_CALL, &draft->operands[i + 1], 1, HLO_REGIONS(branches[i]));
+        branches[i] = hlo_end_function(reader->builder, &result, 1);
+    }
+    draft->op = hlo_shape_of_value(reader->builder, draft->operands[0]).dtype == HLO_PRED ? HLO_OP_IF : HLO_OP_CASE;
+    draft->operand_count = 1;
+}
+
+static void join_sizes(xla_reader *reader, pending *draft)
+{
+    hlo_value *sizes = draft->operands + 1;
+
+    if (draft->operand_count < 2) {
+        draft->op = HLO_OP_RESHAPE;
+        return;
+    }
+    for (size_t i = 0; i < draft->operand_count - 1; i++) {
+        hlo_dtype dtype = hlo_shape_of_value(reader->builder, sizes[i]).dtype;
+        sizes[i] = helper(reader, HLO_OP_RESHAPE, &sizes[i], 1,
+                          HLO_RESULTS(hlo_tensor_type(reader->builder, dtype, 1, (int64_t[]){1})));
+    }
+    sizes[0] = helper(reader, HLO_OP_CONCATENATE, sizes, draft->operand_count - 1, HLO_INTS("dimension", 0));
+    draft->operand_count = 2;
+}
+
+static void complete_all_to_all(xla_reader *reader, pending *draft)
+{
+    static const int64_t tuple_form = -1;
+    const hlo_attr *dimension = find_attr(draft, GROUP_DIMENSION), *size = find_attr(draft, GROUP_SIZE);
+    const hlo_attr *channel = find_attr(draft, GROUP_CHANNEL);
+    const hlo_module *module = reader->builder->module;
+    int64_t count = channel && *(const int64_t *)channel->data ? module->partitions : module->replicas;
+
+    if (size || !dimension)
+        count = size ? *(const int64_t *)size->data : (int64_t)draft->operand_count;
+    add_indexed(draft, GROUP_SPLIT_COUNT, hlo_xla_copy(reader, &count, sizeof count), 1);
+    add_indexed(draft, GROUP_CONCAT_DIMENSION, dimension ? dimension->data : &tuple_form, 1);
+    if (!dimension)
+        add_indexed(draft, GROUP_DIMENSION, &tuple_form, 1);
+}
+
+/* An elementwise op that XLA lacks travels as a custom call with the op's full name. */
+static void recognize_op(pending *draft)
+{
+    const hlo_attr *target = find_attr(draft, CALL_TARGET);
+
+    if (!target || target->count < 5 || memcmp(target->data, "chlo.", 5) != 0)
+        return;
+
+    hlo_opcode op = hlo_op_named(target->data, target->count);
+    if (op && hlo_ops[op].role == HLO_ROLE_ELEMENTWISE) {
+        draft->op = op;
+        draft->attr_count = 0;
+    }
+}
+
+static void adapt(xla_reader *reader, const xla_instr *instr, pending *draft, hlo_function *callees)
+{
+    switch (instr->op) {
+    case HLO_OP_CASE: wrap_branches(reader, draft, callees, instr->callee_count); break;
+    case HLO_OP_DYNAMIC_RESHAPE: join_sizes(reader, draft); break;
+    case HLO_OP_ALL_TO_ALL: complete_all_to_all(reader, draft); break;
+    case HLO_OP_CUSTOM_CALL: recognize_op(draft); break;
+    case HLO_OP_BITCAST:
+        if (!hlo_dtype_is(xla_shape(reader, draft->declared).dtype, HLO_KIND_ANY)) {
+            draft->op = HLO_OP_COPY;
+        } else if (instr->operand_count == 1) {
+            add_indexed(draft, BITCAST_OPERAND_LAYOUT, instr->operands[0]->layout.at, instr->operands[0]->layout.count);
+            add_indexed(draft, BITCAST_RESULT_LAYOUT, instr->layout.at, instr->layout.count);
+        }
+        break;
+    default: break;
+    }
+    if (may_mix_precisions(draft->op))
+        widen_mixed(reader, draft);
+}
+
+/* Declares a result for each element of a tuple that stands for several. */
+static bool declare_results(xla_reader *reader, pending *draft)
+{
+    hlo_shape shape = xla_shape(reader, draft->declared);
+    bool keeps_no_state = draft->op == HLO_OP_RNG_BIT_GENERATOR && shape.dtype != HLO_TUPLE;
+
+    if (!draft->declared)
+        return false;
+    if (!keeps_no_state && (shape.dtype != HLO_TUPLE || !hlo_xla_spreads(draft->op))) {
+        add_attr(draft, NULL, HLO_ATTR_RESULTS, &draft->declared, 1);
+        return false;
+    }
+
+    size_t count = keeps_no_state ? 2 : (size_t)shape.rank;
+    hlo_type *types = hlo_xla_room(reader, count, sizeof *types);
+    for (size_t i = 0; types && i < count; i++)
+        types[i] = !keeps_no_state ? (hlo_type)shape.dims[i]
+                   : i == 0        ? hlo_type_of(reader->builder, draft->operands[0])
+                                   : draft->declared;
+    add_attr(draft, NULL, HLO_ATTR_RESULTS, types, count);
+    return !keeps_no_state;
+}
+
+/* Builds the op, and gives its results as the one value that XLA sees. */
+static hlo_value finish(xla_reader *reader, pending *draft)
+{
+    hlo_builder *builder = reader->builder;
+    bool is_tuple = declare_results(reader, draft);
+    hlo_value first =
+        hlo_build(builder, draft->op, draft->operands, draft->operand_count, draft->attrs, draft->attr_count);
+
+    if (!xla_ok(reader))
+        return 0;
+    if (!first && !is_tuple)
+        return xla_fail(reader, "%s needs a result shape", hlo_ops[draft->op].hlo_name);
+
+    size_t count = first ? hlo_definition(builder->module, first).instr->results.count : 0;
+    if (!is_tuple && (count == 1 || draft->declared))
+        return first + (hlo_value)count - 1;
+
+    hlo_value *results = hlo_xla_room(reader, count, sizeof *results);
+    for (size_t i = 0; results && i < count; i++)
+        results[i] = first + (hlo_value)i;
+    return hlo_xla_tuple(reader, results, count, 0);
+}
+
+hlo_value hlo_xla_build(xla_reader *reader, const xla_instr *instr, hlo_type declared)
+{
+    if (instr->op == HLO_OP_CONSTANT)
+        return hlo_constant_in_place(reader->builder, declared, instr->data, instr->size);
+    if (instr->attr_count > HLO_MAX_ATTRS)
+        return xla_fail(reader, "an attribute is given twice");
+
+    hlo_function *callees = callee_functions(reader, instr);
+    pending draft;
+    draft.op = instr->op;
+    draft.operands = hlo_xla_operand_values(reader, instr);
+    draft.operand_count = instr->operand_count;
+    draft.declared = declared;
+    for (draft.attr_count = 0; draft.attr_count < instr->attr_count; draft.attr_count++)
+        draft.attrs[draft.attr_count] = instr->attrs[draft.attr_count];
+    if (!xla_ok(reader))
+        return 0;
+    adapt(reader, instr, &draft, callees);
+    add_attr(&draft, NULL, HLO_ATTR_REGIONS, callees, instr->callee_count);
+
+    hlo_value value = finish(reader, &draft);
+    if (draft.declared != declared)
+        value = helper(reader, HLO_OP_CONVERT, &value, 1, HLO_RESULTS(declared));
+    return value;
+}

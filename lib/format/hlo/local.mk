@@ -1,0 +1,17 @@
+libhlo_la_SOURCES += \
+	lib/format/hlo/groups.c \
+	lib/format/hlo/groups.h \
+	lib/format/hlo/import.c \
+	lib/format/hlo/import.h \
+	lib/format/hlo/import_async.c \
+	lib/format/hlo/import_op.c \
+	lib/format/hlo/record.c \
+	lib/format/hlo/record.h \
+	lib/format/hlo/scanner.c \
+	lib/format/hlo/scanner.h \
+	lib/format/hlo/spelling.c \
+	lib/format/hlo/spelling.h \
+	lib/format/hlo/text.c \
+	lib/format/hlo/text.h \
+	lib/format/hlo/text_attrs.c \
+	lib/format/hlo/text_values.c

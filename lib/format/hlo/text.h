@@ -1,0 +1,18 @@
+/* The rules of HLO text's grammar that cross files. */
+#ifndef HLO_FORMAT_HLO_TEXT_H
+#define HLO_FORMAT_HLO_TEXT_H
+
+#include "format/hlo/scanner.h"
+#include "format/hlo/spelling.h"
+
+bool hlo_xla_at_shape(xla_scanner *in);
+/* `layout` may be NULL. */
+hlo_type hlo_xla_parse_shape(xla_scanner *in, hlo_list *layout);
+
+/* Makes `instr`, which has its type, a constant; or a tuple of constants that go before it in the computation. */
+void hlo_xla_parse_literal(xla_scanner *in, xla_computation *computation, xla_instr *instr);
+
+/* Reads the value of the attribute in `row`, and pushes what it stands for. */
+void hlo_xla_parse_attr(xla_scanner *in, hlo_opcode op, const xla_spelling *row);
+
+#endif
