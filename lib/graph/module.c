@@ -1,5 +1,7 @@
 #include "graph/module.h"
 
+#include <string.h>
+
 void hlo_module_free(hlo_module *module)
 {
     if (!module)
@@ -62,7 +64,9 @@ bool hlo_has_effect(const hlo_module *module, const hlo_node *op)
     for (int i = 0; i < hlo_region_count(op); i++)
         if (module->functions.at[hlo_region_id(op, i)].has_effect)
             return true;
+    /* check.eq declares no effect, but must run even if nothing uses its verdict. */
     if (opcode == HLO_OP_CUSTOM_CALL)
-        return hlo_attr_int(op, CALL_HAS_EFFECT) || hlo_result_count(op) == 0;
+        return hlo_attr_int(op, CALL_HAS_EFFECT) || hlo_result_count(op) == 0 ||
+               strcmp(hlo_attr_text(op, CALL_TARGET), "check.eq") == 0;
     return hlo_ops[opcode].role == HLO_ROLE_EFFECT && opcode != HLO_OP_REPLICA_ID && opcode != HLO_OP_PARTITION_ID;
 }
