@@ -11,6 +11,7 @@ include tests/tools/local.mk
 include tests/format/read.mk
 include tests/math/local.mk
 include tests/linalg/local.mk
+include tests/format/mlir.mk
 else
 check-local:
 	@echo "The tests need the Check library (Debian: check). Install it and configure again." >&2; exit 1

@@ -148,7 +148,11 @@ static const type_encoding builtin_types[] = {
     [7] = {.name = "f80"}, [8] = {.name = "f128"}, [9] = {.read = read_complex},
     [10] = {.name = "memref"}, [11] = {.name = "memref"}, [12] = {.name = "none"},
     [13] = {.read = read_tensor}, [14] = {.read = read_encoded_tensor}, [15] = {.read = read_tuple},
-    [18] = {.name = "tensor of unknown rank"},
+    [18] = {.name = "tensor of unknown rank"}, [21] = {.name = "tf32"},
+    [22] = {.dtype = HLO_F8E5M2}, [23] = {.dtype = HLO_F8E4M3}, [24] = {.dtype = HLO_F8E4M3FN},
+    [25] = {.dtype = HLO_F8E5M2FNUZ}, [26] = {.dtype = HLO_F8E4M3FNUZ}, [27] = {.dtype = HLO_F8E4M3B11FNUZ},
+    [28] = {.dtype = HLO_F8E3M4}, [29] = {.dtype = HLO_F4E2M1FN}, [30] = {.dtype = HLO_F6E2M3FN},
+    [31] = {.dtype = HLO_F6E3M2FN}, [32] = {.dtype = HLO_F8E8M0FNU},
 };
 
 static const type_encoding vhlo_types[] = {

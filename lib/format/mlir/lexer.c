@@ -97,11 +97,7 @@ bool hlo_mlir_expect(mlir_lexer *lexer, const char *token)
 
 mlir_text hlo_mlir_since(const mlir_lexer *lexer, const char *start)
 {
-    const char *end = lexer->at;
-
-    while (end > start && is_space(end[-1]))
-        end--;
-    return (mlir_text){start, (size_t)(end - start)};
+    return (mlir_text){start, lexer->token_end > start ? (size_t)(lexer->token_end - start) : 0};
 }
 
 static mlir_text take(mlir_lexer *lexer, const char *end)

@@ -6,7 +6,8 @@
 
 typedef struct {
     mlir_file *file;
-    const char *at, *end; /* a zero byte lies at the end */
+    const char *at, *end;  /* a zero byte lies at the end */
+    const char *token_end; /* of the one before the cursor */
     /* Lines are counted only when a place is asked for, and each only once. 0 in text that has no places. */
     uint32_t line;
     const char *line_start, *counted;
@@ -42,6 +43,7 @@ const char *hlo_mlir_after_space(const char *at);
 /* Moves the cursor to the first token at or after `at`. */
 static inline void mlir_seek(mlir_lexer *lexer, const char *at)
 {
+    lexer->token_end = at;
     at += *at == ' ';
     lexer->at = !mlir_ok(lexer->file) ? lexer->end : *at > '/' ? at : hlo_mlir_after_space(at);
 }
@@ -80,7 +82,7 @@ bool hlo_mlir_expect(mlir_lexer *lexer, const char *token);
     for (bool more_ = hlo_mlir_expect(lexer, open) && !mlir_accept(lexer, close); more_; \
          more_ = mlir_accept(lexer, ",") || (hlo_mlir_expect(lexer, close), false))
 
-/* What lies between `start` and the cursor, without the space at its end. */
+/* The tokens from `start` up to the cursor. */
 mlir_text hlo_mlir_since(const mlir_lexer *lexer, const char *start);
 
 mlir_text hlo_mlir_word(mlir_lexer *lexer);

@@ -102,7 +102,7 @@ static mlir_text skip_literal(mlir_lexer *lexer)
         mlir_seek(lexer, lexer->at + strcspn(lexer->at, ">\"/:"));
         if (*lexer->at == '"')
             hlo_mlir_string(lexer);
-        else
+        else if (!*lexer->at || strchr(">/:", *lexer->at))
             return (mlir_text){start, (size_t)(lexer->at - start)};
     }
 }

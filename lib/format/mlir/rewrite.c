@@ -163,6 +163,20 @@ static hlo_value build_scan(mlir_step *step)
     return build_row(step);
 }
 
+/* StableHLO does not count the strides while a shape is dynamic, and modules exist that repeat the last one. */
+static hlo_value build_dynamic_conv(mlir_step *step)
+{
+    hlo_list strides = hlo_mlir_ints_of(step->file, hlo_mlir_get(step->op->attrs, "window_strides"), "window_strides");
+    hlo_shape input = operand_shape(step, 0);
+
+    while (input.count == HLO_DYNAMIC && strides.count > hlo_max(input.rank - 2, 1) &&
+           strides.at[strides.count - 1] == strides.at[strides.count - 2])
+        strides.count--;
+    hlo_mlir_add_attrs(step, HLO_OP_DYNAMIC_CONV);
+    hlo_mlir_add_list(step, "window_strides", strides);
+    return finish_as(step, HLO_OP_DYNAMIC_CONV);
+}
+
 static hlo_value build_dot(mlir_step *step)
 {
     hlo_mlir_add_attrs(step, HLO_OP_DOT_GENERAL);
@@ -322,6 +336,7 @@ static const mlir_rewrite unknown = {"", MLIR_UNKNOWN, NULL, ANY, ANY};
 static const mlir_rewrite rewrites[] = {
     {"stablehlo.constant",           MLIR_BUILD,   build_constant,           0,   1},
     {"stablehlo.custom_call",        MLIR_BUILD,   build_custom_call,        ANY, ANY},
+    {"stablehlo.dynamic_conv",       MLIR_BUILD,   build_dynamic_conv,       3,   1},
     {"stablehlo.dot",                MLIR_BUILD,   build_dot,                2,   1},
     {"stablehlo.einsum",             MLIR_BUILD,   hlo_mlir_build_einsum,        2,   1},
     {"stablehlo.unary_einsum",       MLIR_BUILD,   hlo_mlir_build_einsum,        1,   1},

@@ -1,0 +1,143 @@
+#include "format/mlir_support.h"
+
+#include <check.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "format/mlir_describe.h"
+
+sample text_sample(const char *text)
+{
+    return (sample){hlo_read_mlir_text, text, strlen(text), NULL};
+}
+
+sample fixture_sample(const char *name)
+{
+    static char bytes[1 << 14];
+    char path[4096];
+    const char *source = getenv("HLO_SOURCE");
+
+    snprintf(path, sizeof path, "%s/tests/format/mlir_fixtures/%s", source ? source : ".", name);
+    FILE *file = fopen(path, "rb");
+    ck_assert_msg(file, "cannot open %s", path);
+    size_t size = fread(bytes, 1, sizeof bytes - 1, file);
+    fclose(file);
+    bytes[size] = '\0';
+    reader_fn read = strstr(name, ".jaxexport") ? hlo_read_jax_export
+                     : strstr(name, ".mlirbc")  ? hlo_read_mlir_bytecode
+                                                : hlo_read_mlir_text;
+    return (sample){read, bytes, size, NULL};
+}
+
+typedef struct {
+    long allowed; /* allocations before the one that fails; negative for all */
+    long live;
+    hlo_status status;
+    hlo_diag diag;
+    char *description;
+} attempt;
+
+static void *counting_reallocate(void *user, void *block, size_t size)
+{
+    attempt *outcome = user;
+
+    if (size == 0) {
+        outcome->live -= block != NULL;
+        free(block);
+        return NULL;
+    }
+    if (outcome->allowed-- == 0)
+        return NULL;
+    outcome->live += block == NULL;
+    return realloc(block, size);
+}
+
+/* Reads a copy of the exact size, so that a sanitizer sees any read past it. Only text has a zero byte after it. */
+static attempt try_reading(sample input, long allowed, bool describes)
+{
+    attempt outcome = {.allowed = allowed};
+    hlo_config config =
+        hlo_config_resolve(&(hlo_config){.size = sizeof config, .reallocate = counting_reallocate, .user = &outcome});
+    size_t size = input.size + (input.read == hlo_read_mlir_text);
+    char *copy = calloc(size ? size : 1, 1);
+    hlo_module *module = NULL;
+
+    memcpy(copy, input.bytes, input.size);
+    outcome.status = input.read(&(hlo_source){&config, copy, input.size, input.entry}, &module, &outcome.diag);
+    free(copy);
+    if ((outcome.status == HLO_OK) != (module != NULL) || (!module && !outcome.diag.message[0]))
+        ck_abort_msg("status %d does not go with the module or the message", outcome.status);
+    outcome.description = module && describes ? describe_module(module) : NULL;
+    hlo_module_free(module);
+    if (outcome.live != 0)
+        ck_abort_msg("%ld blocks leak after: %s", outcome.live, outcome.diag.message);
+    return outcome;
+}
+
+hlo_module *read_sample(sample input)
+{
+    hlo_config config = hlo_config_resolve(NULL);
+    hlo_module *module = NULL;
+    hlo_diag diag = {0};
+
+    ck_assert_msg(input.read(&(hlo_source){&config, input.bytes, input.size, input.entry}, &module, &diag) == HLO_OK,
+                  "%s", diag.message);
+    return module;
+}
+
+void expect_module(sample input, const char *lines)
+{
+    attempt outcome = try_reading(input, -1, true);
+
+    ck_assert_msg(outcome.status == HLO_OK, "%u:%u: %s", outcome.diag.line, outcome.diag.column, outcome.diag.message);
+    for (size_t length; (length = strcspn(lines, "\n")) > 0; lines += length + (lines[length] != '\0')) {
+        char line[512];
+
+        snprintf(line, sizeof line, "%.*s", (int)length, lines);
+        ck_assert_msg(strstr(outcome.description, line), "no \"%s\" in\n%.3000s", line, outcome.description);
+    }
+    free(outcome.description);
+}
+
+void expect_refusal(sample input, hlo_status status, const char *words)
+{
+    attempt outcome = try_reading(input, -1, false);
+    char text[1100];
+
+    snprintf(text, sizeof text, "%u:%u: %s", outcome.diag.line, outcome.diag.column, outcome.diag.message);
+    ck_assert_msg(outcome.status == status && strstr(text, words), "wanted \"%s\", got status %d and %s", words,
+                  outcome.status, text);
+}
+
+void expect_survives_lack_of_memory(sample input)
+{
+    for (long allowed = 0;; allowed++) {
+        attempt outcome = try_reading(input, allowed, false);
+
+        if (outcome.allowed >= 0)
+            return;
+        if (outcome.status != HLO_NO_MEMORY)
+            ck_abort_msg("allocation %ld failed, but the status is %d: %s", allowed, outcome.status,
+                         outcome.diag.message);
+    }
+}
+
+void expect_survives_damage(sample input, const char *words)
+{
+    char *bytes = memcpy(malloc(input.size), input.bytes, input.size);
+
+    for (size_t i = 0; i < input.size; i++) {
+        attempt outcome = try_reading((sample){input.read, bytes, i, input.entry}, -1, false);
+
+        if (words && !strstr(outcome.diag.message, words))
+            ck_abort_msg("the first %zu bytes give: %s", i, outcome.diag.message);
+        for (size_t bit = i % 4; bit < 8; bit += 4) {
+            bytes[i] = (char)(input.bytes[i] ^ 1 << bit);
+            try_reading((sample){input.read, bytes, input.size, input.entry}, -1, false);
+        }
+        bytes[i] = input.bytes[i];
+    }
+    free(bytes);
+}
