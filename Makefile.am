@@ -34,4 +34,3 @@ include tests/local.mk
 include tools/local.mk
 include examples/local.mk
 
-libhlo_la_SOURCES += lib/format/pending.c

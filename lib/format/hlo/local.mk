@@ -5,6 +5,10 @@ libhlo_la_SOURCES += \
 	lib/format/hlo/import.h \
 	lib/format/hlo/import_async.c \
 	lib/format/hlo/import_op.c \
+	lib/format/hlo/proto.c \
+	lib/format/hlo/proto.h \
+	lib/format/hlo/proto_attrs.c \
+	lib/format/hlo/proto_values.c \
 	lib/format/hlo/record.c \
 	lib/format/hlo/record.h \
 	lib/format/hlo/scanner.c \
@@ -14,4 +18,6 @@ libhlo_la_SOURCES += \
 	lib/format/hlo/text.c \
 	lib/format/hlo/text.h \
 	lib/format/hlo/text_attrs.c \
-	lib/format/hlo/text_values.c
+	lib/format/hlo/text_values.c \
+	lib/format/hlo/wire.c \
+	lib/format/hlo/wire.h

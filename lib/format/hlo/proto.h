@@ -1,0 +1,18 @@
+/* The messages of XLA's hlo.proto and xla_data.proto that cross files. */
+#ifndef HLO_FORMAT_HLO_PROTO_H
+#define HLO_FORMAT_HLO_PROTO_H
+
+#include "format/hlo/wire.h"
+
+enum { LITERAL_SHAPE = 1, LITERAL_ELEMENTS = 10 };
+
+/* A ShapeProto. `layout` may be NULL. */
+hlo_type hlo_xla_proto_shape(xla_reader *reader, xla_chars shape, hlo_list *layout);
+
+/* Gives `instr` the type of a LiteralProto and, if that is an array that has data, its elements in row-major order. */
+void hlo_xla_proto_literal(xla_reader *reader, xla_chars literal, xla_instr *instr);
+
+/* Pushes the attributes of an HloInstructionProto. */
+void hlo_xla_proto_attrs(xla_reader *reader, xla_chars message, hlo_opcode op);
+
+#endif
