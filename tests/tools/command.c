@@ -23,7 +23,7 @@ static const shell_case inputs[] = {
     {"hlo run subtract.hlo arrays/named.npz", 0, "[ -9. -18.]\n"},
     {"hlo run subtract.hlo arrays/numbered.npz", 0, "[ -9. -18.]\n"},
     {"hlo run subtract.hlo arrays/other_names.npz", 0, "[ 9. 18.]\n"},
-    {"hlo run - arrays/named.npz --kernels=tile --threads 3 <subtract.hlo", 0, "[ -9. -18.]\n"},
+    {"hlo run - arrays/named.npz --kernels=reference --threads 3 <subtract.hlo", 0, "[ -9. -18.]\n"},
     {"hlo run subtract.hlo - <arrays/named.npz", 0, "[ -9. -18.]\n"},
     {"hlo run - - <subtract.hlo", 2, "only once"},
     {"hlo run subtract.hlo [1,2]", 2, "takes 2 inputs, but got 1: parameter 1"},

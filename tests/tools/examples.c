@@ -11,7 +11,9 @@
 static const shell_case examples[] = {
     {"built/dot", 0, "dot(x, y) / 2 = 16\n"},
     {DIGITS_MATCH_JAX("reference"), 0, ""},
+#ifdef HLO_WITH_TILE
     {DIGITS_MATCH_JAX("tile --threads 2"), 0, ""},
+#endif
     {"built/digits/digits examples/digits/digits.mlir examples/digits/images.npy | grep -o '[0-9] (' | tr -d '(\\n'", 0,
      "0 1 2 3 4 5 6 7 8 9 "},
     {CUBE, 2, "cube"},
