@@ -18,6 +18,7 @@ libhlo_la_SOURCES += \
 	lib/format/mlir/parse.h \
 	lib/format/mlir/parse_attr.c \
 	lib/format/mlir/parse_dialect.c \
+	lib/format/mlir/parse_nested.c \
 	lib/format/mlir/parse_op.c \
 	lib/format/mlir/parse_pretty.c \
 	lib/format/mlir/parse_type.c \

@@ -86,7 +86,21 @@ void hlo_mlir_parse_function_signature(mlir_draft *draft);
 /* All that follows the name in the generic form. */
 void hlo_mlir_parse_generic(mlir_draft *draft);
 
-/* parse_pretty.c: all that follows the name in the op's own form. */
+/* parse_pretty.c */
+/* All that follows the name in the op's own form. */
 void hlo_mlir_parse_pretty(mlir_draft *draft);
+/* `name = value` */
+void hlo_mlir_parse_keyword_item(mlir_draft *draft);
+void hlo_mlir_parse_optional_entries(mlir_draft *draft);
+/* `{attributes} : types`, which ends most ops. */
+void hlo_mlir_parse_ending(mlir_draft *draft);
+
+/* parse_nested.c */
+void hlo_mlir_parse_reduce(mlir_draft *draft);
+void hlo_mlir_parse_while(mlir_draft *draft);
+void hlo_mlir_parse_scan(mlir_draft *draft);
+void hlo_mlir_parse_module(mlir_draft *draft);
+void hlo_mlir_parse_function(mlir_draft *draft);
+void hlo_mlir_parse_computation(mlir_draft *draft);
 
 #endif

@@ -23,15 +23,9 @@ typedef struct mlir_syntax {
     keyword keywords[3]; /* those that differ from their attribute's name */
 } mlir_syntax;
 
-static void parse_optional_entries(mlir_draft *draft)
+void hlo_mlir_parse_optional_entries(mlir_draft *draft)
 {
     if (mlir_sees(draft->lexer, "{"))
-        hlo_mlir_parse_entries(draft->lexer);
-}
-
-static void parse_attributes_clause(mlir_draft *draft)
-{
-    if (mlir_accept(draft->lexer, "attributes"))
         hlo_mlir_parse_entries(draft->lexer);
 }
 
@@ -55,13 +49,12 @@ static void apply_style(mlir_draft *draft, type_style style)
         MLIR_PUSH(file, &file->types, last);
 }
 
-/* `{attributes} : types`, which ends most ops. */
-static void parse_ending(mlir_draft *draft)
+void hlo_mlir_parse_ending(mlir_draft *draft)
 {
     mlir_lexer *lexer = draft->lexer;
     type_style style = draft->op->kind->syntax->types;
 
-    parse_optional_entries(draft);
+    hlo_mlir_parse_optional_entries(draft);
     if (mlir_operand_count(draft) == 0 && (style == OPERANDS || style == PAIRWISE) && !mlir_sees(lexer, ":"))
         return;
     if (mlir_sees(lexer, ":") && *hlo_mlir_after_space(lexer->at + 1) == '(') {
@@ -69,7 +62,7 @@ static void parse_ending(mlir_draft *draft)
         return;
     }
     hlo_mlir_expect(lexer, ":");
-    parse_optional_entries(draft);
+    hlo_mlir_parse_optional_entries(draft);
     hlo_mlir_parse_type_list(lexer);
     if (mlir_accept(lexer, "->")) {
         hlo_mlir_annotate_operands(draft);
@@ -137,6 +130,11 @@ static void parse_keyword_item(mlir_draft *draft, const keyword *keywords, size_
     }
 }
 
+void hlo_mlir_parse_keyword_item(mlir_draft *draft)
+{
+    parse_keyword_item(draft, NULL, 0);
+}
+
 /* `%a, %b, dims = [0]`, perhaps in parentheses. */
 static void parse_items(mlir_draft *draft)
 {
@@ -165,16 +163,16 @@ static void parse_items(mlir_draft *draft)
 static void parse_plain(mlir_draft *draft)
 {
     /* optimization_barrier has its attributes first. */
-    parse_optional_entries(draft);
+    hlo_mlir_parse_optional_entries(draft);
     parse_items(draft);
-    parse_ending(draft);
+    hlo_mlir_parse_ending(draft);
 }
 
 /* The expected tensor carries the only type. */
 static void parse_check_const(mlir_draft *draft)
 {
     parse_items(draft);
-    parse_optional_entries(draft);
+    hlo_mlir_parse_optional_entries(draft);
 }
 
 static void parse_constant(mlir_draft *draft)
@@ -183,7 +181,7 @@ static void parse_constant(mlir_draft *draft)
         hlo_mlir_parse_generic(draft);
         return;
     }
-    parse_optional_entries(draft);
+    hlo_mlir_parse_optional_entries(draft);
     const char *start = draft->lexer->at;
     mlir_attr *value = hlo_mlir_parse_attr(draft->lexer);
     if (!value->type)
@@ -197,7 +195,7 @@ static void parse_call(mlir_draft *draft)
 {
     hlo_mlir_put(draft->file, draft->op->kind->syntax->keywords[0].name, hlo_mlir_parse_symbol(draft->lexer));
     hlo_mlir_parse_operands(draft);
-    parse_ending(draft);
+    hlo_mlir_parse_ending(draft);
 }
 
 /* "name" %a, %b */
@@ -207,7 +205,7 @@ static void parse_composite(mlir_draft *draft)
     if (mlir_sees(draft->lexer, "%"))
         parse_items(draft);
     hlo_mlir_parse_regions(draft);
-    parse_ending(draft);
+    hlo_mlir_parse_ending(draft);
 }
 
 /* %tuple[0] */
@@ -217,7 +215,7 @@ static void parse_get_tuple_element(mlir_draft *draft)
     hlo_mlir_expect(draft->lexer, "[");
     hlo_mlir_put(draft->file, "index", hlo_mlir_parse_untyped_attr(draft->lexer));
     hlo_mlir_expect(draft->lexer, "]");
-    parse_ending(draft);
+    hlo_mlir_parse_ending(draft);
 }
 
 /* %a [0:4, 1:8:2] */
@@ -241,7 +239,7 @@ static void parse_slice(mlir_draft *draft)
             MLIR_PUSH(file, &file->ints, triples.at[i]);
         hlo_mlir_put(file, names[part], hlo_mlir_take_ints_attr(file, mark));
     }
-    parse_ending(draft);
+    hlo_mlir_parse_ending(draft);
 }
 
 /* (%a, %b) dim_numbers = [b, 0, f]x[0, i, o]->[b, 0, f], window = {stride = [1]} */
@@ -269,198 +267,7 @@ static void parse_convolution(mlir_draft *draft)
             hlo_mlir_expected(lexer, "stride, pad, lhs_dilate, rhs_dilate or reverse");
         parse_keyword_item(draft, window, HLO_COUNT(window));
     }
-    parse_ending(draft);
-}
-
-/* Reorders a0 b0 a1 b1 ... into a0 a1 ... b0 b1 ... */
-static void unzip(mlir_file *file, void *items, size_t count, size_t item_size)
-{
-    char *copy = count > 2 && mlir_ok(file) ? hlo_mlir_allocate(file, count, item_size) : NULL;
-
-    if (!copy)
-        return;
-    memcpy(copy, items, count * item_size);
-    for (size_t i = 0; i < count; i++)
-        memcpy((char *)items + (i / 2 + i % 2 * (count / 2)) * item_size, copy + i * item_size, item_size);
-}
-
-/* An op on the `count` values from `first` on, at the place of the draft. */
-static mlir_op *implied_op(mlir_draft *draft, mlir_kind *kind, uint32_t first, size_t count)
-{
-    mlir_operand *operands = hlo_mlir_allocate(draft->file, count, sizeof *operands);
-    mlir_op *op = hlo_mlir_new_op(draft->file, kind);
-
-    if (!op)
-        return NULL;
-    for (size_t i = 0; i < count; i++)
-        operands[i].value = first + i;
-    *op = (mlir_op){.kind = kind,
-                    .operands = operands,
-                    .operand_count = count,
-                    .line = draft->op->line,
-                    .column = draft->op->column};
-    return op;
-}
-
-/* The region that `applies op` stands for. */
-static void imply_reducer(mlir_draft *draft, mlir_kind *kind)
-{
-    mlir_file *file = draft->file;
-    mlir_region *region = hlo_mlir_add_region(draft);
-    uint32_t first = (uint32_t)file->values.count;
-    mlir_op *apply = implied_op(draft, kind, first, 2);
-    mlir_op *finish = implied_op(draft, hlo_mlir_kind_named(file, mlir_text_of("return")), first + 2, 1);
-
-    if (!mlir_ok(file))
-        return;
-    mlir_type *scalar = draft->parser->operands.at[draft->parser->operands.count - 1].annotation;
-    for (int i = 0; i < 3; i++)
-        MLIR_PUSH(file, &file->values, (mlir_value){.type = scalar});
-    apply->results = (hlo_span){first + 2, 1};
-    apply->next = finish;
-    *region = (mlir_region){.arguments = {first, 2}, .ops = apply};
-}
-
-/* reducer(%a0: type, %b0: type) (%a1: type, %b1: type) {...} */
-static void parse_reducer(mlir_draft *draft)
-{
-    mlir_parser *parser = draft->parser;
-
-    hlo_mlir_expect(draft->lexer, "reducer");
-    do {
-        hlo_mlir_expect(draft->lexer, "(");
-        hlo_mlir_parse_argument(draft);
-        hlo_mlir_expect(draft->lexer, ",");
-        hlo_mlir_parse_argument(draft);
-        hlo_mlir_expect(draft->lexer, ")");
-    } while (mlir_sees(draft->lexer, "("));
-    if (mlir_ok(draft->file))
-        unzip(draft->file, parser->pending.at + draft->pending, parser->pending.count - draft->pending,
-              sizeof(mlir_binding));
-    hlo_mlir_parse_region(draft);
-}
-
-/* (%a init: %zero), ... applies stablehlo.add across dimensions = [0] */
-static void parse_reduce(mlir_draft *draft)
-{
-    mlir_lexer *lexer = draft->lexer;
-
-    do {
-        hlo_mlir_expect(lexer, "(");
-        hlo_mlir_parse_operand(draft);
-        hlo_mlir_expect(lexer, "init");
-        hlo_mlir_expect(lexer, ":");
-        hlo_mlir_parse_operand(draft);
-        hlo_mlir_expect(lexer, ")");
-    } while (mlir_accept(lexer, ",") || mlir_sees(lexer, "("));
-    if (mlir_ok(draft->file))
-        unzip(draft->file, draft->parser->operands.at + draft->operands, mlir_operand_count(draft),
-              sizeof(mlir_operand));
-    mlir_kind *applied = mlir_accept(lexer, "applies") ? hlo_mlir_kind_named(draft->file, hlo_mlir_word(lexer)) : NULL;
-    hlo_mlir_expect(lexer, "across");
-    parse_keyword_item(draft, NULL, 0);
-    parse_optional_entries(draft);
-    hlo_mlir_parse_function_signature(draft);
-    if (applied)
-        imply_reducer(draft, applied);
-    else
-        parse_reducer(draft);
-}
-
-/* (%state = %start, ...) : types cond {...} do {...} */
-static void parse_while(mlir_draft *draft)
-{
-    mlir_lexer *lexer = draft->lexer;
-    mlir_file *file = draft->file;
-
-    MLIR_FOR_ITEMS (lexer, "(", ")") {
-        hlo_mlir_parse_argument_name(draft);
-        hlo_mlir_expect(lexer, "=");
-        hlo_mlir_parse_operand(draft);
-    }
-    parse_ending(draft);
-    for (size_t i = 0; i < mlir_operand_count(draft) && mlir_ok(file); i++)
-        draft->parser->pending.at[draft->pending + i].value.type =
-            draft->parser->operands.at[draft->operands + i].annotation;
-    parse_attributes_clause(draft);
-    hlo_mlir_expect(lexer, "cond");
-    hlo_mlir_parse_region(draft);
-    hlo_mlir_expect(lexer, "do");
-    hlo_mlir_parse_region(draft);
-}
-
-/* (%inputs) inits (%carries) dimension = 0 {...} */
-static void parse_scan(mlir_draft *draft)
-{
-    hlo_mlir_parse_operands(draft);
-
-    hlo_mlir_expect(draft->lexer, "inits");
-    hlo_mlir_parse_operands(draft);
-
-    parse_keyword_item(draft, NULL, 0);
-    parse_attributes_clause(draft);
-    hlo_mlir_parse_region(draft);
-    hlo_mlir_parse_function_signature(draft);
-}
-
-static void parse_module(mlir_draft *draft)
-{
-    if (mlir_sees(draft->lexer, "@"))
-        hlo_mlir_put(draft->file, "sym_name", hlo_mlir_parse_symbol(draft->lexer));
-    parse_attributes_clause(draft);
-    hlo_mlir_parse_region(draft);
-}
-
-/* `(type {attributes}, ...)`, with or without names. Pushes the types, and gives the list of the attributes. */
-static mlir_attr *parse_ports(mlir_draft *draft)
-{
-    mlir_lexer *lexer = draft->lexer;
-    mlir_file *file = draft->file;
-    size_t mark = file->entries.count;
-
-    MLIR_FOR_ITEMS (lexer, "(", ")") {
-        mlir_attr *attrs;
-        mlir_type *type;
-
-        if (mlir_sees(lexer, "%")) {
-            attrs = hlo_mlir_parse_argument(draft);
-            type = mlir_ok(file) ? draft->parser->pending.at[draft->parser->pending.count - 1].value.type : NULL;
-        } else {
-            type = hlo_mlir_parse_type(lexer);
-            attrs = mlir_sees(lexer, "{") ? hlo_mlir_parse_attr(lexer) : NULL;
-        }
-        MLIR_PUSH(file, &file->types, type);
-        hlo_mlir_put(file, "", attrs ? attrs : hlo_mlir_take_entries(file, MLIR_DICT, file->entries.count));
-    }
-    return hlo_mlir_take_entries(file, MLIR_LIST, mark);
-}
-
-/* private @name(%a: type) -> (type) attributes {...} {...} */
-static void parse_function(mlir_draft *draft)
-{
-    mlir_lexer *lexer = draft->lexer;
-    mlir_file *file = draft->file;
-    mlir_type type = {.kind = MLIR_FUNCTION};
-
-    if (mlir_sees(lexer, "public") || mlir_sees(lexer, "private") || mlir_sees(lexer, "nested"))
-        hlo_mlir_put(file, "sym_visibility", hlo_mlir_text_attr(file, MLIR_STRING, hlo_mlir_word(lexer)));
-    hlo_mlir_put(file, "sym_name", hlo_mlir_parse_symbol(lexer));
-    hlo_mlir_put(file, "arg_attrs", parse_ports(draft));
-    type.members = hlo_mlir_take_types(file, draft->types);
-    size_t arguments = draft->parser->pending.count;
-    if (mlir_accept(lexer, "->")) {
-        if (mlir_sees(lexer, "("))
-            parse_ports(draft);
-        else
-            hlo_mlir_parse_result_types(lexer);
-    }
-    draft->parser->pending.count = arguments;
-    type.results = hlo_mlir_take_types(file, draft->types);
-    hlo_mlir_put(file, "function_type",
-                 hlo_mlir_new_attr(file, (mlir_attr){.kind = MLIR_TYPE, .type = hlo_mlir_new_type(file, type)}));
-    parse_attributes_clause(draft);
-    if ((mlir_sees(lexer, "{") && !mlir_sees(lexer, "{-#")) || arguments > draft->pending)
-        hlo_mlir_parse_region(draft);
+    hlo_mlir_parse_ending(draft);
 }
 
 /* @mesh = <["x"=2]> */
@@ -470,27 +277,7 @@ static void parse_mesh(mlir_draft *draft)
     hlo_mlir_expect(draft->lexer, "=");
     hlo_mlir_put(draft->file, "mesh", hlo_mlir_parse_mesh(draft->lexer));
     if (!mlir_sees(draft->lexer, "{-#"))
-        parse_optional_entries(draft);
-}
-
-/* <"name">(%a) in_shardings=[...] out_shardings=[...] manual_axes={...} (%b: type) {...} */
-static void parse_computation(mlir_draft *draft)
-{
-    static const char *const shardings[] = {"in_shardings", "out_shardings"};
-    mlir_lexer *lexer = draft->lexer;
-
-    if (mlir_sees(lexer, "<"))
-        hlo_mlir_skip_brackets(lexer);
-    hlo_mlir_parse_operands(draft);
-    for (size_t i = 0; i < HLO_COUNT(shardings); i++)
-        if (mlir_accept(lexer, shardings[i]) && hlo_mlir_expect(lexer, "="))
-            hlo_mlir_put(draft->file, shardings[i], hlo_mlir_parse_shardings(lexer));
-    if (mlir_accept(lexer, "manual_axes") && hlo_mlir_expect(lexer, "="))
-        hlo_mlir_put(draft->file, "manual_axes", hlo_mlir_parse_axes(lexer));
-    MLIR_FOR_ITEMS (lexer, "(", ")")
-        hlo_mlir_parse_argument(draft);
-    hlo_mlir_parse_region(draft);
-    parse_ending(draft);
+        hlo_mlir_parse_optional_entries(draft);
 }
 
 /* Shardy's other ops say where a tensor lives, and nothing but their operand and its type matters. */
@@ -508,7 +295,7 @@ static void parse_placement(mlir_draft *draft)
         else if (!mlir_accept(lexer, "="))
             hlo_mlir_skip_brackets(lexer);
     }
-    parse_ending(draft);
+    hlo_mlir_parse_ending(draft);
 }
 
 /* clang-format off */
@@ -516,53 +303,56 @@ static const mlir_syntax plain_syntax = {"", parse_plain, SAME, {{0}}};
 static const mlir_syntax placement_syntax = {"", parse_placement, SAME, {{0}}};
 
 static const mlir_syntax syntaxes[] = {
-    {"builtin.module",                     parse_module,            SAME,     {{0}}},
-    {"func.func",                          parse_function,          SAME,     {{0}}},
-    {"func.call",                          parse_call,              SAME,     {{"", "callee"}}},
-    {"func.return",                        parse_plain,             OPERANDS, {{0}}},
-    {"stablehlo.broadcast",                parse_plain,             SAME,     {{"sizes", "broadcast_sizes"}}},
-    {"stablehlo.broadcast_in_dim",         parse_plain,             SAME,     {{"dims", "broadcast_dimensions"}}},
-    {"stablehlo.compare",                  parse_plain,             SAME,     {{"", "comparison_direction"}, {"", "compare_type"}}},
-    {"stablehlo.complex",                  parse_plain,             RESULT,   {{0}}},
-    {"stablehlo.composite",                parse_composite,         SAME,     {{0}}},
-    {"stablehlo.concatenate",              parse_plain,             SAME,     {{"dim", "dimension"}}},
-    {"stablehlo.constant",                 parse_constant,          SAME,     {{0}}},
-    {"stablehlo.convolution",              parse_convolution,       SAME,     {{0}}},
-    {"stablehlo.custom_call",              parse_call,              SAME,     {{"", "call_target_name"}}},
-    {"stablehlo.dot",                      parse_plain,             SAME,     {{"precision", "precision_config"}}},
-    {"stablehlo.dot_general",              parse_plain,             SAME,     {{"precision", "precision_config"}}},
-    {"stablehlo.dynamic_broadcast_in_dim", parse_plain,             SAME,     {{"dims", "broadcast_dimensions"}}},
-    {"stablehlo.dynamic_iota",             parse_plain,             SAME,     {{"dim", "iota_dimension"}}},
-    {"stablehlo.dynamic_slice",            parse_plain,             SAME,     {{"sizes", "slice_sizes"}}},
-    {"stablehlo.einsum",                   parse_plain,             SAME,     {{"config", "einsum_config"}}},
-    {"stablehlo.fft",                      parse_plain,             SAME,     {{"type", "fft_type"}, {"length", "fft_length"}}},
-    {"stablehlo.get_dimension_size",       parse_plain,             SAME,     {{"dim", "dimension"}}},
-    {"stablehlo.get_tuple_element",        parse_get_tuple_element, SAME,     {{0}}},
-    {"stablehlo.iota",                     parse_plain,             SAME,     {{"dim", "iota_dimension"}}},
-    {"stablehlo.optimization_barrier",     parse_plain,             PAIRWISE, {{0}}},
-    {"stablehlo.pad",                      parse_plain,             SAME,
+    {"builtin.module",                     hlo_mlir_parse_module,      SAME,     {{0}}},
+    {"func.func",                          hlo_mlir_parse_function,    SAME,     {{0}}},
+    {"func.call",                          parse_call,                 SAME,     {{"", "callee"}}},
+    {"func.return",                        parse_plain,                OPERANDS, {{0}}},
+    {"stablehlo.broadcast",                parse_plain,                SAME,     {{"sizes", "broadcast_sizes"}}},
+    {"stablehlo.broadcast_in_dim",         parse_plain,                SAME,     {{"dims", "broadcast_dimensions"}}},
+    {"stablehlo.compare",                  parse_plain,                SAME,
+     {{"", "comparison_direction"}, {"", "compare_type"}}},
+    {"stablehlo.complex",                  parse_plain,                RESULT,   {{0}}},
+    {"stablehlo.composite",                parse_composite,            SAME,     {{0}}},
+    {"stablehlo.concatenate",              parse_plain,                SAME,     {{"dim", "dimension"}}},
+    {"stablehlo.constant",                 parse_constant,             SAME,     {{0}}},
+    {"stablehlo.convolution",              parse_convolution,          SAME,     {{0}}},
+    {"stablehlo.custom_call",              parse_call,                 SAME,     {{"", "call_target_name"}}},
+    {"stablehlo.dot",                      parse_plain,                SAME,     {{"precision", "precision_config"}}},
+    {"stablehlo.dot_general",              parse_plain,                SAME,     {{"precision", "precision_config"}}},
+    {"stablehlo.dynamic_broadcast_in_dim", parse_plain,                SAME,     {{"dims", "broadcast_dimensions"}}},
+    {"stablehlo.dynamic_iota",             parse_plain,                SAME,     {{"dim", "iota_dimension"}}},
+    {"stablehlo.dynamic_slice",            parse_plain,                SAME,     {{"sizes", "slice_sizes"}}},
+    {"stablehlo.einsum",                   parse_plain,                SAME,     {{"config", "einsum_config"}}},
+    {"stablehlo.fft",                      parse_plain,                SAME,
+     {{"type", "fft_type"}, {"length", "fft_length"}}},
+    {"stablehlo.get_dimension_size",       parse_plain,                SAME,     {{"dim", "dimension"}}},
+    {"stablehlo.get_tuple_element",        parse_get_tuple_element,    SAME,     {{0}}},
+    {"stablehlo.iota",                     parse_plain,                SAME,     {{"dim", "iota_dimension"}}},
+    {"stablehlo.optimization_barrier",     parse_plain,                PAIRWISE, {{0}}},
+    {"stablehlo.pad",                      parse_plain,                SAME,
      {{"low", "edge_padding_low"}, {"high", "edge_padding_high"}, {"interior", "interior_padding"}}},
-    {"stablehlo.reduce",                   parse_reduce,            SAME,     {{0}}},
-    {"stablehlo.reverse",                  parse_plain,             SAME,     {{"dims", "dimensions"}}},
-    {"stablehlo.rng",                      parse_plain,             SAME,     {{"distribution", "rng_distribution"}}},
-    {"stablehlo.rng_bit_generator",        parse_plain,             SAME,     {{"algorithm", "rng_algorithm"}}},
-    {"stablehlo.set_dimension_size",       parse_plain,             SAME,     {{"dim", "dimension"}}},
-    {"stablehlo.slice",                    parse_slice,             SAME,     {{0}}},
-    {"stablehlo.transpose",                parse_plain,             SAME,     {{"dims", "permutation"}}},
-    {"stablehlo.tuple",                    parse_plain,             RESULT,   {{0}}},
-    {"stablehlo.unary_einsum",             parse_plain,             SAME,     {{"config", "einsum_config"}}},
-    {"stablehlo.while",                    parse_while,             PAIRWISE, {{0}}},
-    {"chlo.scan",                          parse_scan,              SAME,     {{0}}},
-    {"sdy.manual_computation",             parse_computation,       SAME,     {{0}}},
-    {"sdy.mesh",                           parse_mesh,              SAME,     {{0}}},
-    {"sdy.named_computation",              parse_computation,       SAME,     {{0}}},
-    {"sdy.sharding_group",                 parse_placement,         OPERANDS, {{0}}},
-    {"check.expect_almost_eq",             parse_plain,             OPERANDS, {{0}}},
-    {"check.expect_almost_eq_const",       parse_check_const,       OPERANDS, {{"", "value"}}},
-    {"check.expect_close",                 parse_plain,             OPERANDS, {{0}}},
-    {"check.expect_eq",                    parse_plain,             OPERANDS, {{0}}},
-    {"check.expect_eq_const",              parse_check_const,       OPERANDS, {{"", "value"}}},
-    {"interpreter.print",                  parse_plain,             OPERANDS, {{0}}},
+    {"stablehlo.reduce",                   hlo_mlir_parse_reduce,      SAME,     {{0}}},
+    {"stablehlo.reverse",                  parse_plain,                SAME,     {{"dims", "dimensions"}}},
+    {"stablehlo.rng",                      parse_plain,                SAME,
+     {{"distribution", "rng_distribution"}}},
+    {"stablehlo.rng_bit_generator",        parse_plain,                SAME,     {{"algorithm", "rng_algorithm"}}},
+    {"stablehlo.set_dimension_size",       parse_plain,                SAME,     {{"dim", "dimension"}}},
+    {"stablehlo.slice",                    parse_slice,                SAME,     {{0}}},
+    {"stablehlo.transpose",                parse_plain,                SAME,     {{"dims", "permutation"}}},
+    {"stablehlo.tuple",                    parse_plain,                RESULT,   {{0}}},
+    {"stablehlo.unary_einsum",             parse_plain,                SAME,     {{"config", "einsum_config"}}},
+    {"stablehlo.while",                    hlo_mlir_parse_while,       PAIRWISE, {{0}}},
+    {"chlo.scan",                          hlo_mlir_parse_scan,        SAME,     {{0}}},
+    {"sdy.manual_computation",             hlo_mlir_parse_computation, SAME,     {{0}}},
+    {"sdy.mesh",                           parse_mesh,                 SAME,     {{0}}},
+    {"sdy.named_computation",              hlo_mlir_parse_computation, SAME,     {{0}}},
+    {"sdy.sharding_group",                 parse_placement,            OPERANDS, {{0}}},
+    {"check.expect_almost_eq",             parse_plain,                OPERANDS, {{0}}},
+    {"check.expect_almost_eq_const",       parse_check_const,          OPERANDS, {{"", "value"}}},
+    {"check.expect_close",                 parse_plain,                OPERANDS, {{0}}},
+    {"check.expect_eq",                    parse_plain,                OPERANDS, {{0}}},
+    {"check.expect_eq_const",              parse_check_const,          OPERANDS, {{"", "value"}}},
+    {"interpreter.print",                  parse_plain,                OPERANDS, {{0}}},
 };
 /* clang-format on */
 
