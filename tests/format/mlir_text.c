@@ -88,6 +88,7 @@ static const struct {
           "-> tensor<1x?x1xf32>"),
      "dynamic_conv(1,2,3) window_strides=[2] "},
     /* Ops that become others */
+    {MAIN("%v: !V", "%r = tensor.cast %v : !V to tensor<?xf32>"), "convert(1) -> f32[?]"},
     {MAIN("%m: !M, %v: !V", "%r = stablehlo.dot %m, %v, precision = [HIGH, DEFAULT] : (!M, !V) -> tensor<2xf32>"),
      "dot_general(1,2) lhs_contracting_dimensions=[1] rhs_contracting_dimensions=[0] precision_config=[1, 0]"},
     {MAIN("%v: !V", "%r = stablehlo.broadcast %v, sizes = [2] : (!V) -> !M"),

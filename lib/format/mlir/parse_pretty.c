@@ -64,7 +64,7 @@ void hlo_mlir_parse_ending(mlir_draft *draft)
     hlo_mlir_expect(lexer, ":");
     hlo_mlir_parse_optional_entries(draft);
     hlo_mlir_parse_type_list(lexer);
-    if (mlir_accept(lexer, "->")) {
+    if (mlir_accept(lexer, "->") || mlir_accept(lexer, "to")) {
         hlo_mlir_annotate_operands(draft);
         hlo_mlir_parse_result_types(lexer);
     } else {

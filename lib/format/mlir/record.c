@@ -83,6 +83,7 @@ static const struct {
     {"arith.constant", "stablehlo.constant"},
     {"chlo.constant", "stablehlo.constant"},
     {"sdy.constant", "stablehlo.constant"},
+    {"tensor.cast", "stablehlo.convert"},
     {"chlo.tan", "stablehlo.tan"},
     {"stablehlo.create_token", "stablehlo.after_all"},
     {"stablehlo.topk", "chlo.top_k"},
