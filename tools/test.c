@@ -29,6 +29,9 @@ static bool has_word(const source *file, size_t at, const char *word)
 
 static bool is_separator(const source *file, size_t at)
 {
+    /* MLIR's tools split at one that has been commented out, too. */
+    while (has_word(file, at, "// //"))
+        at += strlen("// ");
     if (!has_word(file, at, "// -----"))
         return false;
     at = skip_blanks(file, at + strlen("// -----"));
