@@ -163,10 +163,11 @@ hlo_status hlo_module_read(const hlo_config *config, const void *bytes, size_t s
     for (size_t i = 0; i < HLO_COUNT(foreign_files); i++)
         if (has_bytes(&file, foreign_files[i].offset, foreign_files[i].size, foreign_files[i].bytes))
             return hlo_fail(diag, HLO_INVALID, "this file is %s", foreign_files[i].what);
-    if (starts_as_text(&file) || hlo_is_utf16(&file))
-        return read_text(&file, module, diag);
+    /* Its table of small offsets would pass for UTF-16. */
     if (hlo_is_jax_export(&file))
         return hlo_read_jax_export(&file, module, diag);
+    if (starts_as_text(&file) || hlo_is_utf16(&file))
+        return read_text(&file, module, diag);
     if (hlo_is_hlo_proto(&file))
         return hlo_read_hlo_proto(&file, module, diag);
     return read_text(&file, module, diag);

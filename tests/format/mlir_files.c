@@ -75,6 +75,17 @@ START_TEST(reads)
 }
 END_TEST
 
+START_TEST(is_recognized_by_content)
+{
+    sample input = fixture_sample(files[_i].name);
+    hlo_module *module;
+    hlo_diag diag = {0};
+
+    ck_assert_msg(hlo_module_read(NULL, input.bytes, input.size, NULL, &module, &diag) == HLO_OK, "%s", diag.message);
+    hlo_module_free(module);
+}
+END_TEST
+
 static const char *source_of(const hlo_module *module, hlo_opcode opcode)
 {
     const hlo_graph *graph = hlo_module_graph(module);
@@ -129,6 +140,7 @@ TESTS(mlir_files)
 
     tcase_set_timeout(tc, 120);
     ADD_TABLE_TEST(tc, reads, files);
+    ADD_TABLE_TEST(tc, is_recognized_by_content, files);
     tcase_add_loop_test(tc, keeps_names_and_places, 0, CLASSIC_FILES);
     tcase_add_test(tc, follows_aliases_of_locations);
     tcase_add_test(tc, refuses_what_it_cannot_trust);
