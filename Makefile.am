@@ -29,6 +29,7 @@ include lib/format/local.mk
 include lib/format/numpy/local.mk
 include lib/format/mlir/local.mk
 include lib/format/hlo/local.mk
+include lib/format/print/local.mk
 
 include tests/local.mk
 include tools/local.mk

@@ -5,5 +5,6 @@ hloinclude_HEADERS = \
 	include/hlo/builder.h \
 	include/hlo/hlo.h \
 	include/hlo/module.h \
+	include/hlo/print.h \
 	include/hlo/program.h \
 	include/hlo/tensor.h

@@ -3,6 +3,7 @@ tools_hlo_SOURCES = \
 	tools/commands.def \
 	tools/bench.c \
 	tools/check.c \
+	tools/print.c \
 	tools/run.c \
 	tools/test.c \
 	tools/main.c \

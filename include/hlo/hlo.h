@@ -6,6 +6,7 @@
 #include <hlo/base.h>
 #include <hlo/builder.h>
 #include <hlo/module.h>
+#include <hlo/print.h>
 #include <hlo/program.h>
 #include <hlo/tensor.h>
 

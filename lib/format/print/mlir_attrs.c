@@ -1,0 +1,283 @@
+/* StableHLO text: attributes. The op table gives their names, and these rules their MLIR types. */
+#include "format/number.h"
+#include "format/print/mlir.h"
+
+typedef struct {
+    printer *p;
+    const hlo_node *op;
+    bool is_open;
+} dictionary;
+
+static void key(dictionary *d, const char *name)
+{
+    hlo_putf(d->p, "%s%s = ", d->is_open ? ", " : " {", name);
+    d->is_open = true;
+}
+
+static bool is_among(const char *name, const char *words)
+{
+    return hlo_word_named(&(hlo_attr_info){.words = words}, name, strlen(name)) >= 0;
+}
+
+/* Attributes `first` to `last` are the fields of one struct. */
+static void put_fields(dictionary *d, int first, int last, bool follows)
+{
+    for (int i = first; i <= last; i++) {
+        const hlo_attr_info *info = &hlo_ops[hlo_opcode_of(d->op)].attrs[i];
+        hlo_list list = hlo_attr_list(d->op, i);
+        if (list.count == 0 && hlo_opcode_of(d->op) != HLO_OP_RAGGED_DOT)
+            continue;
+        hlo_putf(d->p, "%s%s = %s", follows ? ", " : "", info->name, info->form == HLO_IS_INTS ? "[" : "");
+        hlo_put_list(d->p, list, ", ");
+        hlo_put(d->p, info->form == HLO_IS_INTS ? "]" : "");
+        follows = true;
+    }
+}
+
+/* Writes the op's dimension numbers, and gives a bit for each attribute that they hold. */
+static uint32_t put_dimension_numbers(dictionary *d)
+{
+    hlo_opcode code = hlo_opcode_of(d->op);
+    bool is_ragged = code == HLO_OP_RAGGED_DOT, is_scatter = code == HLO_OP_SCATTER;
+    int first = 0, last = -1;
+
+    if (code == HLO_OP_DOT_GENERAL || is_ragged) {
+        key(d, is_ragged ? "ragged_dot_dimension_numbers" : "dot_dimension_numbers");
+        hlo_put(d->p, is_ragged ? "#chlo.ragged_dot<" : "#stablehlo.dot<");
+        put_fields(d, first, last = DOT_RHS_CONTRACTING, false);
+        if (is_ragged)
+            put_fields(d, DOT_LHS_RAGGED, last = DOT_RHS_GROUP, true);
+    } else if (code == HLO_OP_GATHER || code == HLO_OP_DYNAMIC_GATHER || is_scatter) {
+        key(d, is_scatter ? "scatter_dimension_numbers" : "dimension_numbers");
+        hlo_put(d->p, is_scatter ? "#stablehlo.scatter<" : "#stablehlo.gather<");
+        put_fields(d, first, last = GATHER_INDEX_VECTOR_DIM, false);
+    } else if (code == HLO_OP_CONVOLUTION || code == HLO_OP_DYNAMIC_CONV) {
+        key(d, "dimension_numbers");
+        for (int which = 0; which < 3; which++) {
+            hlo_put(d->p, which == 0 ? "#stablehlo.conv<[" : which == 1 ? "x[" : "->[");
+            hlo_put_labels(d->p, d->op, which, ", ");
+            hlo_put(d->p, "]");
+        }
+        first = CONV_INPUT_BATCH;
+        last = CONV_OUTPUT_SPATIAL;
+    }
+    hlo_put(d->p, last < 0 ? "" : ">");
+    return (UINT32_C(1) << (last + 1)) - (UINT32_C(1) << first);
+}
+
+static void put_int(dictionary *d, const hlo_attr_info *info, int64_t value)
+{
+    hlo_opcode code = hlo_opcode_of(d->op);
+    bool is_transfer = code == HLO_OP_SEND || code == HLO_OP_RECV;
+
+    if (is_among(info->name, "group_size num_carries largest")) {
+        return;
+    } else if (is_among(info->name, "channel_id")) {
+        int type = is_transfer && hlo_attr_int(d->op, CHANNEL_HOST) ? 2 + (code == HLO_OP_RECV) : 1;
+        if (value || is_transfer) {
+            key(d, "channel_handle");
+            hlo_putf(d->p, "#stablehlo.channel_handle<handle = %" PRId64 ", type = %d>", value, type);
+        }
+    } else if (is_among(info->name,
+                        "has_side_effect indices_are_sorted unique_indices is_stable is_reverse is_associative "
+                        "lower left_side unit_diagonal is_host_transfer use_global_device_ids")) {
+        if (value || code == HLO_OP_TRIANGULAR_SOLVE) {
+            key(d, info->name);
+            hlo_put(d->p, is_among(info->name, "use_global_device_ids") ? "unit" : value ? "true" : "false");
+        }
+    } else {
+        key(d, info->name);
+        hlo_putf(d->p, "%" PRId64 " : i%d", value,
+                 is_among(info->name, "index exponent_bits mantissa_bits version api_version") ? 32 : 64);
+    }
+}
+
+static void put_ints(dictionary *d, const hlo_attr_info *info, hlo_list list)
+{
+    bool is_groups = is_among(info->name, "replica_groups"), is_flags = is_among(info->name, "window_reversal");
+    hlo_opcode code = hlo_opcode_of(d->op);
+
+    if (list.count == 0 &&
+        (is_flags ||
+         is_among(info->name, "window_strides padding base_dilations window_dilations lhs_dilation rhs_dilation") ||
+         code == HLO_OP_DYNAMIC_GATHER || code == HLO_OP_SEND || code == HLO_OP_RECV))
+        return;
+    key(d, info->name);
+    if (is_groups || is_among(info->name, "padding source_target_pairs")) {
+        int64_t width = is_groups ? hlo_attr_int(d->op, GROUP_SIZE) : 2;
+        hlo_put(d->p, "dense<");
+        if (list.count > 0)
+            hlo_put_rows(d->p, list, width, "[]", false);
+        hlo_putf(d->p, "> : tensor<%" PRId64 "x%" PRId64 "xi64>", width > 0 ? list.count / width : 0, width);
+        return;
+    }
+    hlo_put(d->p, is_flags ? "array<i1" : "array<i64");
+    for (int i = 0; i < (code == HLO_OP_MAP ? hlo_operand_shape(d->op, 0).rank : list.count); i++)
+        if (is_flags)
+            hlo_putf(d->p, "%s%s", i ? ", " : ": ", list.at[i] ? "true" : "false");
+        else
+            hlo_putf(d->p, "%s%" PRId64, i ? ", " : ": ", code == HLO_OP_MAP ? i : list.at[i]);
+    hlo_put(d->p, ">");
+}
+
+static void put_words(dictionary *d, const hlo_attr_info *info, hlo_list list)
+{
+    bool is_list = info->form == HLO_IS_WORDS, is_type = is_among(info->name, "compare_type");
+    const char *kind = is_list                               ? "precision"
+                       : is_type                             ? "comparison_type"
+                       : is_among(info->name, "transpose_a") ? "transpose"
+                                                             : info->name;
+
+    if (list.count == 0 || (is_type && list.at[0] == HLO_COMPARE_NOTYPE))
+        return;
+    key(d, info->name);
+    for (int i = 0; i < list.count; i++) {
+        hlo_putf(d->p, "%s#stablehlo<%s ", i ? ", " : is_list ? "[" : "", kind);
+        hlo_put_word(d->p, info, list.at[i], false);
+        hlo_put(d->p, ">");
+    }
+    hlo_put(d->p, is_list ? "]" : "");
+}
+
+/* From XLA's name for it, such as dot_bf16_bf16_f32_x3. */
+static void put_algorithm(dictionary *d, const char *name)
+{
+    static const char *const fields[] = {"lhs_precision_type", "rhs_precision_type", "accumulation_type"};
+    const char *at = name + strcspn(name, "_");
+
+    key(d, "algorithm");
+    hlo_put(d->p, "#stablehlo.dot_algorithm<");
+    for (size_t i = 0; i < HLO_COUNT(fields); i++) {
+        at += *at == '_';
+        bool is_f8 = strncmp(at, "any_f8", 6) == 0;
+        size_t length = is_f8 ? 6 : strspn(at, "bft0123456789");
+        hlo_putf(d->p, "%s = %s", fields[i], is_f8 ? "f8E4M3FN" : "");
+        hlo_put_bytes(d->p, at, is_f8 ? 0 : length);
+        hlo_put(d->p, ", ");
+        at += length;
+    }
+    hlo_putf(d->p,
+             "lhs_component_count = 1, rhs_component_count = 1, num_primitive_operations = %d, "
+             "allow_imprecise_accumulation = %s>",
+             strncmp(at, "_x", 2) == 0 ? at[2] - '0' : 1, strstr(at, "fast_accum") ? "true" : "false");
+}
+
+/* Writes the value at `at`, a quoted string or a dictionary, as a string; gives where it ends. */
+static const char *put_frontend_value(printer *p, const char *at)
+{
+    char *text = hlo_printer_room(p, strlen(at) + 1, 1);
+    size_t length = 0;
+
+    if (!text)
+        return "";
+    if (*at != '"') {
+        while (at[length] && !(length > 0 && at[length - 1] == '}' && hlo_is_dictionary(at, length)))
+            length++;
+        hlo_put_string(p, at, length, HLO_PRINT_STABLEHLO);
+        return at + length;
+    }
+    for (at++; *at && *at != '"'; at++) {
+        bool is_escaped = *at == '\\' && at[1];
+        at += is_escaped;
+        if (is_escaped && strspn(at, "01234567") >= 3) {
+            text[length++] = (char)((at[0] & 3) << 6 | (at[1] & 7) << 3 | (at[2] & 7));
+            at += 2;
+        } else {
+            text[length++] = (char)(is_escaped && *at == 'n' ? '\n' : is_escaped && *at == 't' ? '\t' : *at);
+        }
+    }
+    hlo_put_string(p, text, length, HLO_PRINT_STABLEHLO);
+    return at + (*at == '"');
+}
+
+/* {key="value",other={...}} */
+static void put_frontend(dictionary *d, const char *at)
+{
+    const char *separator = "";
+
+    key(d, "mhlo.frontend_attributes");
+    hlo_put(d->p, "{");
+    for (at += strspn(at, "{ "); strchr(at, '='); at += strspn(at, ", "), separator = ", ") {
+        hlo_put(d->p, separator);
+        hlo_put_string(d->p, at, strcspn(at, " ="), HLO_PRINT_STABLEHLO);
+        hlo_put(d->p, " = ");
+        at = strchr(at, '=');
+        at = put_frontend_value(d->p, at + 1 + strspn(at + 1, " "));
+    }
+    hlo_put(d->p, "}");
+}
+
+static void put_text(dictionary *d, const hlo_attr_info *info, const char *text, size_t length)
+{
+    bool is_typed = is_among(info->name, "backend_config") && hlo_attr_int(d->op, CALL_API_VERSION) == 4;
+
+    if ((length == 0 && info->fallback != HLO_REQUIRED) || is_among(info->name, "kind"))
+        return;
+    if (is_among(info->name, "algorithm")) {
+        put_algorithm(d, text);
+    } else if (is_among(info->name, "frontend_attributes")) {
+        put_frontend(d, text);
+    } else if (is_typed || is_among(info->name, "composite_attributes")) {
+        if (strcmp(text, "{}") == 0)
+            return;
+        if (!hlo_is_dictionary(text, length) || (text[1] == '"' && !strstr(text, " = ")))
+            hlo_cannot_print(d->p, d->op, "StableHLO", "attributes that are no MLIR dictionary");
+        key(d, info->name);
+        hlo_put(d->p, text);
+    } else {
+        key(d, is_among(info->name, "sharding") ? "mhlo.sharding" : info->name);
+        hlo_put_string(d->p, text, length, HLO_PRINT_STABLEHLO);
+    }
+}
+
+static void put_callees(dictionary *d)
+{
+    hlo_opcode code = hlo_opcode_of(d->op);
+    bool is_list = code == HLO_OP_CUSTOM_CALL;
+
+    if (!names_its_callees(code) || hlo_region_count(d->op) == 0)
+        return;
+    key(d, is_list ? "called_computations" : code == HLO_OP_COMPOSITE ? "decomposition" : "callee");
+    for (int r = 0; r < hlo_region_count(d->op); r++)
+        hlo_putf(d->p, "%s@%s", r ? ", " : is_list ? "[" : "", d->p->function_names[hlo_region_id(d->op, r)]);
+    hlo_put(d->p, is_list ? "]" : "");
+}
+
+static void put_segments(dictionary *d, const char *name, int count)
+{
+    int64_t carries = hlo_attr_int(d->op, SCAN_CARRIES);
+
+    key(d, name);
+    hlo_putf(d->p, "array<i32: %" PRId64 ", %" PRId64 ">", count - carries, carries);
+}
+
+void hlo_mlir_put_attrs(printer *p, const hlo_node *op)
+{
+    const hlo_op_info *row = &hlo_ops[hlo_opcode_of(op)];
+    dictionary d = {p, op, false};
+    uint32_t written = put_dimension_numbers(&d);
+
+    for (int i = 0; i < row->attr_count; i++) {
+        const hlo_attr_info *info = &row->attrs[i];
+        if (written >> i & 1)
+            continue;
+        if (info->form == HLO_IS_INT) {
+            put_int(&d, info, hlo_attr_int(op, i));
+        } else if (info->form == HLO_IS_INTS) {
+            put_ints(&d, info, hlo_attr_list(op, i));
+        } else if (info->form == HLO_IS_TEXT) {
+            put_text(&d, info, hlo_attr_text(op, i), hlo_attr_text_length(op, i));
+        } else if (info->form == HLO_IS_FLOAT) {
+            key(&d, info->name);
+            hlo_putf(p, "%s : f32", hlo_float_text(HLO_F32, hlo_attr_float(op, i)).text);
+        } else {
+            put_words(&d, info, hlo_attr_list(op, i));
+        }
+    }
+    put_callees(&d);
+    if (hlo_opcode_of(op) == HLO_OP_SCAN) {
+        put_segments(&d, "operandSegmentSizes", hlo_operand_count(op));
+        put_segments(&d, "resultSegmentSizes", hlo_result_count(op));
+    }
+    hlo_put(p, d.is_open ? "}" : "");
+}

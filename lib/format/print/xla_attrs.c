@@ -1,0 +1,188 @@
+/* HLO text: attributes, by the table of spellings. */
+#include "format/hlo/spelling.h"
+#include "format/number.h"
+#include "format/print/xla.h"
+
+static void put_window(printer *p, const hlo_node *op)
+{
+    hlo_opcode code = hlo_opcode_of(op);
+    bool is_conv = code == HLO_OP_CONVOLUTION;
+    hlo_list sizes = hlo_attr_list(op, is_conv ? CONV_KERNEL_SPATIAL : WINDOW_DIMENSIONS);
+
+    hlo_put(p, "{");
+    for (int d = 0; d < sizes.count; d++)
+        hlo_putf(p, "%s%" PRId64,
+                 d ? "x" : "size=", is_conv ? hlo_operand_shape(op, 1).dims[sizes.at[d]] : sizes.at[d]);
+    for (int part = 0; part < XLA_WINDOW_PARTS - !is_conv; part++) {
+        hlo_list list = hlo_attr_list(op, part);
+        if (list.count > 0)
+            hlo_putf(p, " %s=", hlo_xla_window_part(code, part));
+        for (int i = 0; i < list.count; i++)
+            hlo_putf(p, "%s%" PRId64, i == 0 ? "" : part == WINDOW_PADDING && i % 2 ? "_" : "x", list.at[i]);
+    }
+    hlo_put(p, "}");
+}
+
+/* A slice or a padding: three attributes, dimension by dimension. */
+static void put_triples(printer *p, const hlo_node *op, bool is_slice)
+{
+    hlo_put(p, is_slice ? "{" : "");
+    for (int d = 0; d < hlo_attr_list(op, 0).count; d++) {
+        int64_t items[] = {hlo_attr_list(op, 0).at[d], hlo_attr_list(op, 1).at[d], hlo_attr_list(op, 2).at[d]};
+        hlo_put(p, is_slice ? (d ? ", [" : "[") : (d ? "x" : ""));
+        hlo_put_list(p, (hlo_list){items, 3}, is_slice ? ":" : "_");
+        hlo_put(p, is_slice ? "]" : "");
+    }
+    hlo_put(p, is_slice ? "}" : "");
+}
+
+static void put_text(printer *p, const hlo_node *op, const xla_spelling *row)
+{
+    const char *text = hlo_attr_text(op, row->index);
+    size_t length = hlo_attr_text_length(op, row->index);
+
+    if (row->syntax == XLA_NAME)
+        hlo_put(p, !strcmp(text, "kInput") || !strcmp(text, "kOutput") || !strcmp(text, "kCustom") ? text : "kLoop");
+    else if (row->syntax == XLA_STRING && (row->index != CALL_CONFIG || !hlo_is_dictionary(text, length)))
+        hlo_put_string(p, text, length, HLO_PRINT_HLO);
+    else if (row->syntax == XLA_ALGORITHM ? strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_") == length
+                                          : hlo_is_dictionary(text, length))
+        hlo_put(p, text);
+    else
+        hlo_cannot_print(p, op, "HLO", row->name);
+}
+
+static void put_list(printer *p, const hlo_node *op, const xla_spelling *row)
+{
+    const hlo_attr_info *info = &hlo_ops[hlo_opcode_of(op)].attrs[row->index];
+    hlo_list list = hlo_attr_list(op, row->index);
+
+    hlo_put(p, "{");
+    for (int i = 0; i < list.count; i++) {
+        bool counts_from_end = hlo_opcode_of(op) == HLO_OP_SORT && list.at[i] < 0;
+        hlo_put(p, i ? "," : "");
+        if (row->syntax == XLA_WORDS)
+            hlo_put_word(p, info, list.at[i], true);
+        else
+            hlo_putf(p, "%" PRId64, list.at[i] + (counts_from_end ? hlo_operand_shape(op, 0).rank : 0));
+    }
+    hlo_put(p, "}");
+}
+
+static void put_value(printer *p, const hlo_node *op, const xla_spelling *row)
+{
+    const hlo_attr_info *info = &hlo_ops[hlo_opcode_of(op)].attrs[row->index];
+    hlo_list list = hlo_attr_list(op, row->index);
+    int64_t number = hlo_list_or(list, 0, 0);
+
+    switch (row->syntax) {
+    case XLA_INT: hlo_putf(p, "%" PRId64, number); break;
+    case XLA_FLAG: hlo_put(p, number ? "true" : "false"); break;
+    case XLA_FLOAT: hlo_put(p, hlo_float_text(HLO_F32, hlo_attr_float(op, row->index)).text); break;
+    case XLA_API: hlo_put(p, hlo_xla_api_version(hlo_xla_api_version(number) ? number : 1)); break;
+    case XLA_WORD:
+    case XLA_RNG_WORD:
+        hlo_put(p, row->syntax == XLA_RNG_WORD ? "rng_" : "");
+        hlo_put_word(p, info, number, row->syntax == XLA_RNG_WORD);
+        break;
+    case XLA_INTS:
+    case XLA_ONE_INT:
+    case XLA_WORDS: put_list(p, op, row); break;
+    case XLA_PAIRS: hlo_put_rows(p, list, 2, "{}", false); break;
+    case XLA_GROUPS: hlo_put_rows(p, list, hlo_attr_int(op, GROUP_SIZE), "{}", true); break;
+    case XLA_SLICE:
+    case XLA_PADDING: put_triples(p, op, row->syntax == XLA_SLICE); break;
+    case XLA_WINDOW: put_window(p, op); break;
+    case XLA_LABELS:
+        for (int which = 0; which < 3; which++) {
+            hlo_put_labels(p, op, which, "");
+            hlo_put(p, which == 0 ? "_" : which == 1 ? "->" : "");
+        }
+        break;
+    default: put_text(p, op, row);
+    }
+}
+
+static bool is_needed(const hlo_node *op, const xla_spelling *row)
+{
+    hlo_opcode code = hlo_opcode_of(op);
+    const hlo_attr_info *info = &hlo_ops[code].attrs[row->index];
+    hlo_list list = hlo_attr_list(op, row->index);
+
+    if (code == HLO_OP_COMPARE && row->index == COMPARE_TYPE)
+        return list.at[0] == HLO_COMPARE_TOTALORDER && hlo_dtype_is(hlo_operand_shape(op, 0).dtype, HLO_KIND_FLOAT);
+    if (code == HLO_OP_ALL_TO_ALL && row->index == GROUP_DIMENSION)
+        return list.at[0] >= 0;
+    if (row->syntax == XLA_PAIRS)
+        return code == HLO_OP_COLLECTIVE_PERMUTE;
+    if (row->is_required || row->syntax == XLA_WINDOW)
+        return true;
+    if (info->form == HLO_IS_TEXT)
+        return hlo_attr_text_length(op, row->index) > 0;
+    return info->form == HLO_IS_INTS || info->form == HLO_IS_WORDS ? list.count > 0 : list.at[0] != info->fallback;
+}
+
+static void put_callees(printer *p, const hlo_node *op, const xla_plan *plan)
+{
+    hlo_opcode code = hlo_opcode_of(op);
+    const char *first = code == HLO_OP_WHILE                ? "condition"
+                        : code == HLO_OP_IF                 ? "true_computation"
+                        : code == HLO_OP_SELECT_AND_SCATTER ? "select"
+                        : code == HLO_OP_FUSION             ? "calls"
+                                                            : "to_apply";
+    const char *second = code == HLO_OP_WHILE ? "body" : code == HLO_OP_IF ? "false_computation" : "scatter";
+    const char *list = code == HLO_OP_CASE          ? "branch_computations"
+                       : code == HLO_OP_CUSTOM_CALL ? "called_computations"
+                                                    : NULL;
+
+    for (int r = 0; r < hlo_region_count(op); r++) {
+        if (!list || r == 0)
+            hlo_putf(p, ", %s=%s", list ? list : r ? second : first, list ? "{" : "");
+        hlo_putf(p, "%s%%%s%s", list && r ? ", " : "", plan->callees[r],
+                 list && r + 1 == hlo_region_count(op) ? "}" : "");
+    }
+}
+
+static void put_composite(printer *p, const hlo_node *op)
+{
+    size_t length = hlo_attr_text_length(op, COMPOSITE_ATTRIBUTES);
+
+    hlo_put(p, ", is_composite=true, frontend_attributes={composite.attributes=");
+    hlo_put_string(p, length ? hlo_attr_text(op, COMPOSITE_ATTRIBUTES) : "{}", length ? length : 2, HLO_PRINT_HLO);
+    hlo_put(p, ",composite.name=");
+    hlo_put_string(p, hlo_attr_text(op, COMPOSITE_NAME), hlo_attr_text_length(op, COMPOSITE_NAME), HLO_PRINT_HLO);
+    hlo_putf(p, ",composite.version=\"%" PRId64 "\"}", hlo_attr_int(op, COMPOSITE_VERSION));
+}
+
+/* "file:line" */
+static void put_source(printer *p, const char *source)
+{
+    const char *colon = strrchr(source, ':');
+    size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
+
+    if (digits == 0 || digits > 9 || colon[1 + digits] || colon == source)
+        return;
+    hlo_put(p, ", metadata={source_file=");
+    hlo_put_string(p, source, (size_t)(colon - source), HLO_PRINT_HLO);
+    hlo_putf(p, " source_line=%s}", colon + 1);
+}
+
+void hlo_xla_put_attrs(printer *p, const hlo_node *op, const xla_plan *plan)
+{
+    hlo_opcode code = hlo_opcode_of(op);
+
+    for (const xla_spelling *row = NULL; (row = hlo_xla_next_spelling(code, row));) {
+        if (is_needed(op, row)) {
+            hlo_putf(p, ", %s=", row->name);
+            put_value(p, op, row);
+        } else if (code == HLO_OP_CUSTOM_CALL && row->index == CALL_HAS_EFFECT && hlo_result_count(op) == 0) {
+            hlo_putf(p, ", %s=true", row->name);
+        }
+    }
+    put_callees(p, op, plan);
+    if (code == HLO_OP_COMPOSITE)
+        put_composite(p, op);
+    if (hlo_ops[code].role == HLO_ROLE_ELEMENTWISE && !*hlo_ops[code].hlo_name && code != HLO_OP_SQUARE)
+        hlo_putf(p, ", custom_call_target=\"%s\"", hlo_ops[code].name);
+    put_source(p, p->graph->text + p->graph->labels[op->instr->label].source);
+}

@@ -1,0 +1,350 @@
+/* HLO text: an op, with the instructions before and after it that XLA's stricter form needs. */
+#include "format/hlo/spelling.h"
+#include "format/print/xla.h"
+
+static void put_array_type(printer *p, hlo_dtype dtype, hlo_shape shape, hlo_list bounds)
+{
+    hlo_putf(p, "%s[", hlo_dtype_name(dtype));
+    for (int d = 0; d < shape.rank; d++) {
+        int64_t bound = hlo_list_or(bounds, d, HLO_DYNAMIC);
+        hlo_put(p, d ? "," : "");
+        if (shape.dims[d] != HLO_DYNAMIC)
+            hlo_putf(p, "%" PRId64, shape.dims[d]);
+        else if (bound != HLO_DYNAMIC)
+            hlo_putf(p, "<=%" PRId64, bound);
+        else
+            hlo_put(p, "?");
+    }
+    hlo_put(p, "]");
+}
+
+void hlo_xla_put_type(printer *p, hlo_type type)
+{
+    hlo_shape shape = hlo_type_shape(p->graph, type);
+
+    if (hlo_type_quantization(p->graph, type).count > 0)
+        hlo_cannot_print(p, NULL, "HLO", "a quantized type");
+    if (shape.dtype != HLO_TUPLE) {
+        put_array_type(p, shape.dtype, shape, hlo_type_bounds(p->graph, type));
+        return;
+    }
+    hlo_put(p, "(");
+    for (int i = 0; i < shape.rank; i++) {
+        hlo_put(p, i ? ", " : "");
+        hlo_xla_put_type(p, (hlo_type)shape.dims[i]);
+    }
+    hlo_put(p, ")");
+}
+
+void hlo_xla_put_tuple_type(printer *p, value_list values)
+{
+    hlo_put(p, "(");
+    for (size_t i = 0; i < values.count; i++) {
+        hlo_put(p, i ? ", " : "");
+        hlo_xla_put_type(p, p->graph->values[values.at[i]].type);
+    }
+    hlo_put(p, ")");
+}
+
+static bool same_layout(hlo_list a, hlo_list b, int rank)
+{
+    for (int i = 0; i < rank; i++)
+        if (layout_at(a, rank, i) != layout_at(b, rank, i))
+            return false;
+    return true;
+}
+
+static void put_layout(printer *p, hlo_list layout)
+{
+    if (!same_layout(layout, HLO_NO_LIST, layout.count)) {
+        hlo_put(p, "{");
+        hlo_put_list(p, layout, ",");
+        hlo_put(p, "}");
+    }
+    hlo_put(p, " ");
+}
+
+void hlo_xla_define(xla_printer *x, hlo_value value, const char *stem)
+{
+    printer *p = x->p;
+
+    p->names[value] = hlo_fresh_name(p, stem, "");
+    hlo_putf(p, "  %s%%%s = ", value == x->root ? "ROOT " : "", p->names[value]);
+    hlo_xla_put_type(p, p->graph->values[value].type);
+    put_layout(p, x->layouts[value]);
+}
+
+void hlo_xla_put_tuple(xla_printer *x, const char *name, value_list values, bool is_root)
+{
+    hlo_putf(x->p, "  %s%%%s = ", is_root ? "ROOT " : "", name);
+    hlo_xla_put_tuple_type(x->p, values);
+    hlo_put(x->p, " tuple(");
+    for (size_t i = 0; i < values.count; i++)
+        hlo_putf(x->p, "%s%%%s", i ? ", " : "", name_of(x->p, values.at[i]));
+    hlo_put(x->p, ")\n");
+}
+
+void hlo_xla_unpack(xla_printer *x, const char *tuple, value_list values)
+{
+    for (size_t i = 0; i < values.count; i++) {
+        hlo_xla_define(x, values.at[i], hlo_given_name(x->p, values.at[i]));
+        hlo_putf(x->p, "get-tuple-element(%%%s), index=%d\n", tuple, (int)i);
+    }
+}
+
+/* Starts the line of an instruction that serves `op`, and gives its name. */
+static const char *begin_helper(printer *p, const hlo_node *op, hlo_dtype dtype, hlo_shape shape)
+{
+    const char *name = hlo_fresh_name(p, op_stem(op), ".operand");
+
+    hlo_putf(p, "  %%%s = ", name);
+    put_array_type(p, dtype, shape, HLO_NO_LIST);
+    return name;
+}
+
+void hlo_xla_put_constant(xla_printer *x, const hlo_node *op)
+{
+    static const double zero[2];
+    printer *p = x->p;
+    hlo_shape shape = hlo_result_shape(op, 0), scalar = hlo_shape_of(shape.dtype, 0, NULL);
+    const void *data = shape.count == 0 ? zero : hlo_constant_blob(p->module, op).data;
+    bool repeats = hlo_attr_int(op, CONSTANT_SPLAT) || shape.count == 0;
+    const char *element = NULL;
+
+    if (repeats) {
+        element = begin_helper(p, op, shape.dtype, scalar);
+        hlo_put(p, " ");
+    } else {
+        hlo_xla_define(x, hlo_result_value(op, 0), op_stem(op));
+    }
+    hlo_put(p, "constant(");
+    hlo_put_elements(p, repeats ? scalar : shape, data, HLO_PRINT_HLO);
+    hlo_put(p, ")\n");
+    if (repeats) {
+        hlo_xla_define(x, hlo_result_value(op, 0), op_stem(op));
+        hlo_putf(p, "broadcast(%%%s), dimensions={}\n", element);
+    }
+}
+
+/* XLA's broadcast only adds dimensions, so those of size 1 that grow are dropped first. */
+static void put_broadcast(xla_printer *x, const hlo_node *op)
+{
+    printer *p = x->p;
+    hlo_shape in = hlo_operand_shape(op, 0), out = hlo_result_shape(op, 0);
+    hlo_list map = hlo_attr_list(op, BROADCAST_DIMENSIONS);
+    const char *operand = name_of(p, hlo_operand_value(op, 0));
+    int64_t dims[HLO_MAX_RANK], targets[HLO_MAX_RANK];
+    int rank = 0;
+
+    for (int d = 0; d < in.rank; d++) {
+        dims[rank] = in.dims[d];
+        targets[rank] = map.at[d];
+        rank += in.dims[d] != 1 || out.dims[map.at[d]] == 1;
+    }
+    if (rank < in.rank) {
+        const char *squeezed = begin_helper(p, op, in.dtype, hlo_shape_of(in.dtype, rank, dims));
+        hlo_putf(p, " reshape(%%%s)\n", operand);
+        operand = squeezed;
+    }
+    hlo_xla_define(x, hlo_result_value(op, 0), op_stem(op));
+    hlo_putf(p, "broadcast(%%%s), dimensions={", operand);
+    hlo_put_list(p, (hlo_list){targets, rank}, ",");
+    hlo_put(p, "}\n");
+}
+
+/* The element type that XLA needs of an operand: a combining region may be wider than its inputs, but not there. */
+static hlo_dtype wanted_dtype(const hlo_node *op, int index)
+{
+    hlo_opcode code = hlo_opcode_of(op);
+    int count = hlo_result_count(op);
+
+    if (code == HLO_OP_REDUCE || code == HLO_OP_REDUCE_WINDOW || (code == HLO_OP_SCATTER && index != count))
+        return hlo_result_shape(op, (index - (code == HLO_OP_SCATTER && index > count)) % count).dtype;
+    return hlo_operand_shape(op, index).dtype;
+}
+
+static const char *adapted_operand(xla_printer *x, const hlo_node *op, int index)
+{
+    printer *p = x->p;
+    hlo_opcode code = hlo_opcode_of(op);
+    hlo_value value = hlo_operand_value(op, index);
+    hlo_shape shape = hlo_operand_shape(op, index);
+    const char *name = name_of(p, value);
+
+    if ((code == HLO_OP_SELECT || code == HLO_OP_CLAMP) && shape.rank < hlo_result_shape(op, 0).rank) {
+        name = begin_helper(p, op, shape.dtype, hlo_result_shape(op, 0));
+        hlo_putf(p, " broadcast(%%%s), dimensions={}\n", name_of(p, value));
+    } else if (wanted_dtype(op, index) != shape.dtype) {
+        name = begin_helper(p, op, wanted_dtype(op, index), shape);
+        hlo_putf(p, " convert(%%%s)\n", name_of(p, value));
+    } else if (code == HLO_OP_BITCAST &&
+               !same_layout(x->layouts[value], hlo_attr_list(op, BITCAST_OPERAND_LAYOUT), shape.rank)) {
+        name = begin_helper(p, op, shape.dtype, shape);
+        put_layout(p, hlo_attr_list(op, BITCAST_OPERAND_LAYOUT));
+        hlo_putf(p, "copy(%%%s)\n", name_of(p, value));
+    }
+    return name;
+}
+
+static const char *size_operand(printer *p, const hlo_node *op, int64_t d)
+{
+    hlo_dtype dtype = hlo_operand_shape(op, 1).dtype;
+    hlo_shape one = hlo_shape_of(dtype, 1, (int64_t[]){1});
+    const char *slice = begin_helper(p, op, dtype, one);
+
+    hlo_putf(p, " slice(%%%s), slice={[%" PRId64 ":%" PRId64 "]}\n", name_of(p, hlo_operand_value(op, 1)), d, d + 1);
+
+    const char *narrowed = begin_helper(p, op, HLO_S32, one);
+    hlo_putf(p, " convert(%%%s)\n", slice);
+
+    const char *size = begin_helper(p, op, HLO_S32, hlo_shape_of(HLO_S32, 0, NULL));
+    hlo_putf(p, " reshape(%%%s)\n", narrowed);
+    return size;
+}
+
+static const char *packed(xla_printer *x, const hlo_node *op, value_list values)
+{
+    const char *name = hlo_fresh_name(x->p, op_stem(op), ".operands");
+
+    hlo_xla_put_tuple(x, name, values, false);
+    return name;
+}
+
+/* Names the operands of XLA's form, and gives their number. */
+static size_t name_operands(xla_printer *x, const hlo_node *op, const xla_plan *plan, value_list all,
+                            const char **names)
+{
+    hlo_opcode code = hlo_opcode_of(op);
+    size_t count = 0;
+
+    if ((code == HLO_OP_WHILE && plan->is_packed) || (code == HLO_OP_OPTIMIZATION_BARRIER && all.count != 1)) {
+        names[0] = packed(x, op, all);
+        return 1;
+    }
+    for (; count < all.count; count++)
+        names[count] =
+            count < op->instr->operands.count ? adapted_operand(x, op, (int)count) : name_of(x->p, all.at[count]);
+    if (code == HLO_OP_IF || code == HLO_OP_CASE) {
+        const char *tuple = plan->is_direct ? NULL : packed(x, op, plan->captured);
+        for (count = 1; count <= op->instr->regions.count; count++) {
+            hlo_node call = tuple ? *op : hlo_body_node(op->graph, hlo_region(op, (int)count - 1), 0);
+            names[count] = tuple ? tuple : name_of(x->p, hlo_operand_value(&call, 0));
+        }
+    } else if (code == HLO_OP_DYNAMIC_RESHAPE) {
+        for (count = 1; count <= (size_t)hlo_result_shape(op, 0).rank; count++)
+            names[count] = size_operand(x->p, op, (int64_t)count - 1);
+    } else if (code == HLO_OP_OUTFEED && count > 0 && count != 2) {
+        names[1] = names[count - 1];
+        names[0] = packed(x, op, (value_list){all.at, count - 1});
+        count = 2;
+    } else if (code == HLO_OP_SQUARE) {
+        names[count++] = names[0];
+    }
+    return code == HLO_OP_RNG && count > 2 ? 2 : count;
+}
+
+static bool is_elided(const hlo_node *op)
+{
+    return hlo_opcode_of(op) == HLO_OP_CUSTOM_CALL && strcmp(hlo_attr_text(op, CALL_TARGET), XLA_ELIDED) == 0;
+}
+
+/* NULL if XLA has none. */
+static const char *opcode_for(const hlo_node *op)
+{
+    hlo_opcode code = hlo_opcode_of(op);
+
+    if (code == HLO_OP_PAD && hlo_operand_shape(op, 0).rank == 0)
+        return NULL;
+    if (code == HLO_OP_ALL_TO_ALL && hlo_attr_int(op, GROUP_DIMENSION) != hlo_attr_int(op, GROUP_CONCAT_DIMENSION))
+        return NULL;
+    if (code == HLO_OP_SEND ? hlo_operand_count(op) != 2 || hlo_result_count(op) != 1
+                            : (code == HLO_OP_RECV || code == HLO_OP_INFEED) && hlo_result_count(op) != 2)
+        return NULL;
+    if (*hlo_ops[code].hlo_name)
+        return hlo_ops[code].hlo_name;
+    return code == HLO_OP_IF                            ? "conditional"
+           : code == HLO_OP_COMPOSITE                   ? "call"
+           : code == HLO_OP_SQUARE                      ? "multiply"
+           : hlo_ops[code].role == HLO_ROLE_ELEMENTWISE ? "custom-call"
+                                                        : NULL;
+}
+
+static void put_call(printer *p, const hlo_node *op, const xla_plan *plan, const char **operands, size_t count)
+{
+    hlo_putf(p, "%s(", opcode_for(op));
+    for (size_t i = 0; i < count; i++)
+        hlo_putf(p, "%s%%%s", i ? ", " : "", operands[i]);
+    hlo_put(p, ")");
+    hlo_xla_put_attrs(p, op, plan);
+    hlo_put(p, "\n");
+}
+
+static const char *put_transfer_start(printer *p, const hlo_node *op, const xla_plan *plan, const char **operands,
+                                      size_t count)
+{
+    const char *name = hlo_fresh_name(p, op_stem(op), "");
+
+    hlo_putf(p, "  %%%s = (", name);
+    hlo_xla_put_type(p, hlo_opcode_of(op) == HLO_OP_SEND ? hlo_operand_type(op, 0) : hlo_result_type(op, 0));
+    hlo_put(p, ", u32[], token[]) ");
+    put_call(p, op, plan, operands, count);
+    return name;
+}
+
+static void put_instruction(xla_printer *x, const hlo_node *op, const xla_plan *plan, hlo_value whole)
+{
+    printer *p = x->p;
+    hlo_opcode code = hlo_opcode_of(op);
+    value_list all = hlo_xla_join(p, op->instr->operands, plan->captured);
+    value_list results = {hlo_printer_room(p, op->instr->results.count, sizeof(hlo_value)), op->instr->results.count};
+    const char **operands =
+        hlo_printer_room(p, all.count + op->instr->regions.count + HLO_MAX_RANK + 2, sizeof *operands);
+    bool is_state = code == HLO_OP_WHILE && plan->is_packed;
+
+    if (!operands || !results.at)
+        return;
+    for (size_t i = 0; i < results.count; i++)
+        results.at[i] = hlo_result_value(op, (int)i);
+
+    size_t count = name_operands(x, op, plan, all, operands);
+    const char *start =
+        code == HLO_OP_SEND || code == HLO_OP_RECV ? put_transfer_start(p, op, plan, operands, count) : NULL;
+    const char *tuple = NULL;
+    if (whole || (results.count == 1 && !is_state)) {
+        hlo_xla_define(x, whole ? whole : results.at[0], op_stem(op));
+    } else {
+        tuple = hlo_fresh_name(p, op_stem(op), "");
+        hlo_putf(p, "  %%%s = ", tuple);
+        hlo_xla_put_tuple_type(p, is_state ? all : results);
+        hlo_put(p, " ");
+    }
+    if (start) {
+        hlo_putf(p, "%s-done(%%%s), channel_id=%" PRId64 "%s\n", hlo_ops[code].hlo_name, start,
+                 hlo_attr_int(op, CHANNEL_ID), hlo_attr_int(op, CHANNEL_HOST) ? ", is_host_transfer=true" : "");
+    } else {
+        put_call(p, op, plan, operands, count);
+    }
+    if (tuple)
+        hlo_xla_unpack(x, tuple, results);
+}
+
+void hlo_xla_put_op(xla_printer *x, const hlo_node *op, const xla_plan *plan, hlo_value whole)
+{
+    hlo_opcode code = hlo_opcode_of(op);
+
+    if (code == HLO_OP_CONSTANT) {
+        hlo_xla_put_constant(x, op);
+    } else if (code == HLO_OP_BROADCAST) {
+        put_broadcast(x, op);
+    } else if (is_elided(op) && hlo_result_count(op) == 1) {
+        hlo_xla_define(x, hlo_result_value(op, 0), op_stem(op));
+        hlo_put(x->p, "constant({...})\n");
+    } else if (opcode_for(op)) {
+        put_instruction(x, op, plan, whole);
+    } else if (code == HLO_OP_PAD) {
+        hlo_xla_define(x, hlo_result_value(op, 0), op_stem(op));
+        hlo_putf(x->p, "copy(%%%s)\n", name_of(x->p, hlo_operand_value(op, 0)));
+    } else {
+        hlo_cannot_print(x->p, op, "HLO", *hlo_ops[code].hlo_name ? "this form of the op" : hlo_ops[code].name);
+    }
+}
