@@ -9,6 +9,7 @@ tests_libsupport_a_SOURCES = tests/support/main.c tests/support/suite.h
 
 include tests/tools/local.mk
 include tests/format/read.mk
+include tests/format/hlo.mk
 include tests/math/local.mk
 include tests/linalg/local.mk
 include tests/format/mlir.mk

@@ -19,6 +19,9 @@ static int write_module(job *j, const char *module_path)
     TRY(output_open(&out, path));
 
     hlo_status status = hlo_module_print(j->module, (hlo_print_form)form, output_write, &out, &diag);
+    /* What cannot be said is the module's fault, so the message names that file. */
+    if (status == HLO_UNSUPPORTED)
+        out.name = j->source.name;
     return output_close(&out, status, &diag);
 }
 

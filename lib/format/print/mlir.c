@@ -179,9 +179,9 @@ static void add_shape_operand(printer *p, const hlo_node *op, typed_list *operan
     typed shape = {.name = hlo_fresh_name(p, "shape", ""), .unlisted = hlo_shape_of(HLO_S64, 1, rank)};
 
     indent(p, depth);
-    hlo_putf(p, "%%%s = stablehlo.constant dense<%s", shape.name, *rank ? "[" : "");
+    hlo_putf(p, "%%%s = stablehlo.constant dense<%s", shape.name, *rank > 1 ? "[" : "");
     hlo_put_list(p, (hlo_list){hlo_result_shape(op, 0).dims, (int)*rank}, ", ");
-    hlo_putf(p, "%s> : tensor<%" PRId64 "xi64>\n", *rank ? "]" : "", *rank);
+    hlo_putf(p, "%s> : tensor<%" PRId64 "xi64>\n", *rank > 1 ? "]" : "", *rank);
     hlo_printer_ok(p, HLO_PUSH(p->config, operands, shape));
 }
 

@@ -1,4 +1,6 @@
 /* StableHLO text: attributes. The op table gives their names, and these rules their MLIR types. */
+#include <stdlib.h>
+
 #include "format/number.h"
 #include "format/print/mlir.h"
 
@@ -162,49 +164,65 @@ static void put_algorithm(dictionary *d, const char *name)
              strncmp(at, "_x", 2) == 0 ? at[2] - '0' : 1, strstr(at, "fast_accum") ? "true" : "false");
 }
 
-/* Writes the value at `at`, a quoted string or a dictionary, as a string; gives where it ends. */
-static const char *put_frontend_value(printer *p, const char *at)
-{
-    char *text = hlo_printer_room(p, strlen(at) + 1, 1);
-    size_t length = 0;
+typedef struct {
+    const char *key, *value;
+    size_t length; /* of the value */
+} frontend_entry;
 
-    if (!text)
-        return "";
+/* Copies the value at `at`, a quoted string or a dictionary, to `*out`, which it advances. Gives where it ends. */
+static const char *copy_frontend_value(const char *at, char **out)
+{
     if (*at != '"') {
+        size_t length = 0;
         while (at[length] && !(length > 0 && at[length - 1] == '}' && hlo_is_dictionary(at, length)))
-            length++;
-        hlo_put_string(p, at, length, HLO_PRINT_STABLEHLO);
+            *(*out)++ = at[length++];
         return at + length;
     }
     for (at++; *at && *at != '"'; at++) {
         bool is_escaped = *at == '\\' && at[1];
         at += is_escaped;
         if (is_escaped && strspn(at, "01234567") >= 3) {
-            text[length++] = (char)((at[0] & 3) << 6 | (at[1] & 7) << 3 | (at[2] & 7));
+            *(*out)++ = (char)((at[0] & 3) << 6 | (at[1] & 7) << 3 | (at[2] & 7));
             at += 2;
         } else {
-            text[length++] = (char)(is_escaped && *at == 'n' ? '\n' : is_escaped && *at == 't' ? '\t' : *at);
+            *(*out)++ = (char)(is_escaped && *at == 'n' ? '\n' : is_escaped && *at == 't' ? '\t' : *at);
         }
     }
-    hlo_put_string(p, text, length, HLO_PRINT_STABLEHLO);
     return at + (*at == '"');
 }
 
-/* {key="value",other={...}} */
+static int by_key(const void *a, const void *b)
+{
+    return strcmp(((const frontend_entry *)a)->key, ((const frontend_entry *)b)->key);
+}
+
+/* From {key="value",other={...}}, in the order of the keys, as MLIR keeps a dictionary. */
 static void put_frontend(dictionary *d, const char *at)
 {
-    const char *separator = "";
+    HLO_VECTOR(frontend_entry) entries = {0};
+    char *out = hlo_printer_room(d->p, strlen(at) + 1, 1);
 
+    for (at += strspn(at, "{ "); out && strchr(at, '='); at += strspn(at, ", ")) {
+        size_t length = strcspn(at, " =");
+        frontend_entry entry = {memcpy(out, at, length), out + length + 1, 0};
+        out += length + 1;
+        at = strchr(at, '=') + 1;
+        at = copy_frontend_value(at + strspn(at, " "), &out);
+        entry.length = (size_t)(out - entry.value);
+        hlo_printer_ok(d->p, HLO_PUSH(d->p->config, &entries, entry));
+    }
+    if (entries.count == 0)
+        return;
+    qsort(entries.at, entries.count, sizeof *entries.at, by_key);
     key(d, "mhlo.frontend_attributes");
-    hlo_put(d->p, "{");
-    for (at += strspn(at, "{ "); strchr(at, '='); at += strspn(at, ", "), separator = ", ") {
-        hlo_put(d->p, separator);
-        hlo_put_string(d->p, at, strcspn(at, " ="), HLO_PRINT_STABLEHLO);
+    for (size_t i = 0; i < entries.count; i++) {
+        hlo_put(d->p, i ? ", " : "{");
+        hlo_put_string(d->p, entries.at[i].key, strlen(entries.at[i].key), HLO_PRINT_STABLEHLO);
         hlo_put(d->p, " = ");
-        at = strchr(at, '=');
-        at = put_frontend_value(d->p, at + 1 + strspn(at + 1, " "));
+        hlo_put_string(d->p, entries.at[i].value, entries.at[i].length, HLO_PRINT_STABLEHLO);
     }
     hlo_put(d->p, "}");
+    hlo_release(d->p->config, entries.at);
 }
 
 static void put_text(dictionary *d, const hlo_attr_info *info, const char *text, size_t length)

@@ -178,7 +178,8 @@ static void put_body(xla_printer *x, hlo_function id)
         const xla_plan *plan = x->plans[hlo_span_id(p->graph, function->body, i)];
         hlo_node op = hlo_body_node(p->graph, function, i);
         hlo_value whole = whole_of(x, function, i);
-        hlo_xla_put_op(x, &op, plan ? plan : &no_plan, whole);
+        if (hlo_result_count(&op) != 1 || !x->is_folded[hlo_result_value(&op, 0)])
+            hlo_xla_put_op(x, &op, plan ? plan : &no_plan, whole);
         i += whole != 0;
     }
 }
@@ -217,15 +218,44 @@ static void count_uses(xla_printer *x, hlo_span ids)
         x->uses[hlo_span_id(x->p->graph, ids, i)]++;
 }
 
+static bool is_private_result(const xla_printer *x, hlo_value value, hlo_opcode code, const hlo_node *user)
+{
+    const hlo_value_record *values = x->p->graph->values;
+
+    return hlo_definition(x->p->module, value).instr->op == code && x->uses[value] == 1 &&
+           values[value].offset == values[hlo_result_value(user, 0)].offset;
+}
+
+static void fold_sizes(xla_printer *x, const hlo_node *reshape)
+{
+    hlo_value joined = hlo_operand_value(reshape, 1);
+    hlo_node join = hlo_definition(x->p->module, joined);
+
+    if (!is_private_result(x, joined, HLO_OP_CONCATENATE, reshape))
+        return;
+    for (int i = 0; i < hlo_operand_count(&join); i++) {
+        hlo_node size = hlo_definition(x->p->module, hlo_operand_value(&join, i));
+        if (!is_private_result(x, hlo_operand_value(&join, i), HLO_OP_RESHAPE, reshape) ||
+            hlo_operand_shape(&size, 0).rank != 0 || hlo_operand_shape(&size, 0).dtype != HLO_S32)
+            return;
+    }
+    x->is_folded[joined] = true;
+    for (int i = 0; i < hlo_operand_count(&join); i++)
+        x->is_folded[hlo_operand_value(&join, i)] = true;
+}
+
 static void survey(xla_printer *x)
 {
     const hlo_store *store = &x->p->module->store;
 
     for (size_t i = 1; i < store->functions.count; i++)
         count_uses(x, store->graph.functions[i].results);
+    for (size_t i = 1; i < store->instrs.count; i++)
+        count_uses(x, store->graph.instrs[i].operands);
     for (size_t i = 1; i < store->instrs.count; i++) {
         hlo_node op = {&store->graph, &store->graph.instrs[i]};
-        count_uses(x, op.instr->operands);
+        if (hlo_opcode_of(&op) == HLO_OP_DYNAMIC_RESHAPE)
+            fold_sizes(x, &op);
         if (hlo_opcode_of(&op) != HLO_OP_BITCAST)
             continue;
         if (!x->layouts[hlo_operand_value(&op, 0)].at)
@@ -283,7 +313,8 @@ void hlo_print_hlo(printer *p)
     x.layouts = hlo_printer_room(p, values, sizeof *x.layouts);
     x.uses = hlo_printer_room(p, values, sizeof *x.uses);
     x.stamps = hlo_printer_room(p, values, sizeof *x.stamps);
-    if (!x.plans || !x.layouts || !x.uses || !x.stamps)
+    x.is_folded = hlo_printer_room(p, values, sizeof *x.is_folded);
+    if (!x.is_folded || !x.plans || !x.layouts || !x.uses || !x.stamps)
         return;
     survey(&x);
     hlo_putf(p, "HloModule %s", hlo_fresh_name(p, *name ? name : "module", ""));

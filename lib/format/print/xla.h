@@ -24,6 +24,7 @@ typedef struct {
     hlo_list *layouts; /* by value, where a bitcast depends on one */
     uint32_t *uses;    /* by value */
     uint32_t *stamps;  /* by value: the last search that met it */
+    bool *is_folded;   /* by value: it only packs the sizes of a dynamic_reshape, which XLA takes one by one */
     uint32_t stamp;
 } xla_printer;
 

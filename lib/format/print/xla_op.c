@@ -186,13 +186,21 @@ static const char *adapted_operand(xla_printer *x, const hlo_node *op, int index
     return name;
 }
 
-static const char *size_operand(printer *p, const hlo_node *op, int64_t d)
+static const char *size_operand(xla_printer *x, const hlo_node *op, int64_t d)
 {
+    printer *p = x->p;
+
+    if (x->is_folded[hlo_operand_value(op, 1)]) {
+        hlo_node join = hlo_definition(p->module, hlo_operand_value(op, 1));
+        hlo_node size = hlo_definition(p->module, hlo_operand_value(&join, (int)d));
+        return name_of(p, hlo_operand_value(&size, 0));
+    }
+
     hlo_dtype dtype = hlo_operand_shape(op, 1).dtype;
     hlo_shape one = hlo_shape_of(dtype, 1, (int64_t[]){1});
     const char *slice = begin_helper(p, op, dtype, one);
 
-    hlo_putf(p, " slice(%%%s), slice={[%" PRId64 ":%" PRId64 "]}\n", name_of(p, hlo_operand_value(op, 1)), d, d + 1);
+    hlo_putf(p, " slice(%%%s), slice={[%" PRId64 ":%" PRId64 ":1]}\n", name_of(p, hlo_operand_value(op, 1)), d, d + 1);
 
     const char *narrowed = begin_helper(p, op, HLO_S32, one);
     hlo_putf(p, " convert(%%%s)\n", slice);
@@ -232,7 +240,7 @@ static size_t name_operands(xla_printer *x, const hlo_node *op, const xla_plan *
         }
     } else if (code == HLO_OP_DYNAMIC_RESHAPE) {
         for (count = 1; count <= (size_t)hlo_result_shape(op, 0).rank; count++)
-            names[count] = size_operand(x->p, op, (int64_t)count - 1);
+            names[count] = size_operand(x, op, (int64_t)count - 1);
     } else if (code == HLO_OP_OUTFEED && count > 0 && count != 2) {
         names[1] = names[count - 1];
         names[0] = packed(x, op, (value_list){all.at, count - 1});

@@ -1,0 +1,10 @@
+check_PROGRAMS += tests/format/hlo_test tests/format/print_test
+TESTS += tests/format/hlo_test tests/format/print_test
+HLO_HARNESS = tests/format/hlo/harness.c tests/format/hlo/harness.h tests/format/hlo/samples.c
+tests_format_hlo_test_SOURCES = $(HLO_HARNESS) tests/format/hlo/proto.c tests/format/hlo/text.c
+tests_format_hlo_test_LDADD = $(TEST_LDADD)
+tests_format_hlo_test_LDFLAGS = $(TEST_LDFLAGS)
+tests_format_print_test_SOURCES = $(HLO_HARNESS) tests/format/print.c
+tests_format_print_test_LDADD = $(TEST_LDADD)
+tests_format_print_test_LDFLAGS = $(TEST_LDFLAGS)
+EXTRA_DIST += tests/format/hlo/fixtures.py tests/format/hlo/program.pb

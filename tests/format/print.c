@@ -1,0 +1,128 @@
+#include <string.h>
+
+#include "format/hlo/harness.h"
+#include "graph/module.h"
+
+enum { PAGE_BYTES = 1 << 15 };
+
+typedef struct {
+    char text[PAGE_BYTES];
+    size_t size;
+} page;
+
+static hlo_status write_page(void *user, const void *bytes, size_t size)
+{
+    page *out = user;
+
+    if (size >= sizeof out->text - out->size)
+        return HLO_LIMIT;
+    memcpy(out->text + out->size, bytes, size);
+    out->size += size;
+    return HLO_OK;
+}
+
+/* Frees the module. */
+static page printed(hlo_module *module, int form)
+{
+    page out = {0};
+    hlo_diag diag = {0};
+
+    ck_assert_msg(hlo_module_print(module, (hlo_print_form)form, write_page, &out, &diag) == HLO_OK, "%s",
+                  diag.message);
+    hlo_module_free(module);
+    return out;
+}
+
+START_TEST(reads_back)
+{
+    const sample *row = &samples[_i / 2];
+    page first = printed(must_read(row->text, strlen(row->text)), _i % 2);
+    hlo_module *module = must_read(first.text, first.size);
+
+    if (row->results)
+        ck_assert_str_eq(results_of(module, NULL, 0).text, row->results);
+
+    page second = printed(module, _i % 2);
+    ck_assert_msg(strcmp(first.text, second.text) == 0, "%s:\n%.1500s\n%.1500s", row->name, first.text, second.text);
+}
+END_TEST
+
+START_TEST(keeps_the_bits_of_a_large_constant)
+{
+    uint32_t bits[100];
+    hlo_builder *builder = hlo_builder_new(NULL);
+    hlo_module *module = NULL;
+
+    for (uint32_t i = 0; i < HLO_COUNT(bits); i++)
+        bits[i] = i == 1 ? 0xff800123 : i * 0x9e3779b9;
+    hlo_begin_function(builder, NULL);
+
+    hlo_value floats = hlo_constant(builder, hlo_tensor_type(builder, HLO_F32, 1, (int64_t[]){100}), bits, sizeof bits);
+    ck_assert_int_eq(hlo_builder_finish(builder, hlo_end_function(builder, &floats, 1), &module, NULL), HLO_OK);
+
+    page text = printed(module, _i);
+    module = must_read(text.text, text.size);
+    ck_assert_mem_eq(module->blobs.at[module->blobs.count - 1].data, bits, sizeof bits);
+    hlo_module_free(module);
+}
+END_TEST
+
+static const struct {
+    hlo_print_form form;
+    hlo_status status;
+    const char *module, *wanted;
+} cases[] = {
+    {HLO_PRINT_DOT, HLO_OK, "x = f32[] parameter(0), metadata={op_name=\"a\\\"];\\n\"}",
+     "label=\"a\\\"];\\\\0a\" + \"\\nparameter\\nf32[]\""},
+    {HLO_PRINT_DOT, HLO_OK,
+     "x = f32[] parameter(0) y = f32[] call(x), to_apply={ p = f32[] parameter(0) n = negate(p) }",
+     "return1 -> op2 [style=dashed]"},
+    {HLO_PRINT_HLO, HLO_OK, "kernel = f32[12] constant({...})", "%kernel = f32[12] constant({...})"},
+    {HLO_PRINT_STABLEHLO, HLO_UNSUPPORTED, "y = s8[] stochastic-convert(f32[] parameter(0), u32[] parameter(1))",
+     "cannot print xla.stochastic_convert as StableHLO"},
+#define QUANTIZED "func.func @main(%x: tensor<2x!quant.uniform<i8:f32:0, {0.5:1, 2.0:0}>>) { return }"
+    {HLO_PRINT_STABLEHLO, HLO_OK, QUANTIZED, "!quant.uniform<i8<-128:127>:f32:0, {0.5:1, 2.0:0}>"},
+    {HLO_PRINT_HLO, HLO_UNSUPPORTED, QUANTIZED, "cannot print a quantized type as HLO"},
+};
+
+START_TEST(prints_or_refuses)
+{
+    hlo_module *module = must_read(cases[_i].module, strlen(cases[_i].module));
+    page out = {0};
+    hlo_diag diag = {0};
+
+    ck_assert_int_eq(hlo_module_print(module, cases[_i].form, write_page, &out, &diag), cases[_i].status);
+    ck_assert_msg(strstr(cases[_i].status ? diag.message : out.text, cases[_i].wanted), "got %s%s", diag.message,
+                  out.text);
+    hlo_module_free(module);
+}
+END_TEST
+
+START_TEST(survives_failures)
+{
+    int budget = 1 << 20;
+    hlo_config config = failing_config(&budget);
+    const char *text = samples[_i / 3].text;
+    hlo_print_form form = (hlo_print_form)(_i % 3);
+    hlo_module *module = NULL;
+    hlo_status status = HLO_NO_MEMORY;
+
+    ck_assert_int_eq(hlo_module_read(&config, text, strlen(text), NULL, &module, NULL), HLO_OK);
+    for (int allowed = 0; status == HLO_NO_MEMORY; allowed++) {
+        budget = allowed;
+        status = hlo_module_print(module, form, write_page, &(page){.size = 0}, NULL);
+    }
+    ck_assert_int_eq(status, HLO_OK);
+    budget = 1 << 20;
+    ck_assert_int_eq(hlo_module_print(module, form, write_page, &(page){.size = PAGE_BYTES - 1}, NULL), HLO_LIMIT);
+    hlo_module_free(module);
+}
+END_TEST
+
+TESTS(print)
+{
+    tcase_add_loop_test(tc, reads_back, 0, 2 * SAMPLE_COUNT);
+    tcase_add_loop_test(tc, keeps_the_bits_of_a_large_constant, 0, 2);
+    ADD_TABLE_TEST(tc, prints_or_refuses, cases);
+    tcase_add_loop_test(tc, survives_failures, 0, 3 * SAMPLE_COUNT);
+}
