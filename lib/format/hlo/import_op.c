@@ -178,13 +178,35 @@ static void recognize_op(pending *draft)
     }
 }
 
+/* XLA's backends turn a top_k into a custom call, whose k is in its result and whose comparator is always the same. */
+static void recognize_top_k(xla_reader *reader, pending *draft)
+{
+    const hlo_attr *target = find_attr(draft, CALL_TARGET);
+    hlo_shape results = xla_shape(reader, draft->declared);
+
+    if (!target || !xla_equals((xla_chars){target->data, target->count}, "TopK") || results.dtype != HLO_TUPLE ||
+        results.rank != 2)
+        return;
+
+    hlo_shape values = xla_shape(reader, (hlo_type)results.dims[0]);
+    if (values.rank > 0) {
+        draft->op = HLO_OP_TOP_K;
+        draft->attr_count = 0;
+        add_indexed(draft, TOP_K_K, &values.dims[values.rank - 1], 1);
+    }
+}
+
 static void adapt(xla_reader *reader, const xla_instr *instr, pending *draft, hlo_function *callees)
 {
     switch (instr->op) {
     case HLO_OP_CASE: wrap_branches(reader, draft, callees, instr->callee_count); break;
     case HLO_OP_DYNAMIC_RESHAPE: join_sizes(reader, draft); break;
     case HLO_OP_ALL_TO_ALL: complete_all_to_all(reader, draft); break;
-    case HLO_OP_CUSTOM_CALL: recognize_op(draft); break;
+    case HLO_OP_CUSTOM_CALL:
+        recognize_op(draft);
+        if (draft->op == HLO_OP_CUSTOM_CALL)
+            recognize_top_k(reader, draft);
+        break;
     case HLO_OP_BITCAST:
         if (!hlo_dtype_is(xla_shape(reader, draft->declared).dtype, HLO_KIND_ANY)) {
             draft->op = HLO_OP_COPY;
@@ -263,7 +285,7 @@ hlo_value hlo_xla_build(xla_reader *reader, const xla_instr *instr, hlo_type dec
     if (!xla_ok(reader))
         return 0;
     adapt(reader, instr, &draft, callees);
-    add_attr(&draft, NULL, HLO_ATTR_REGIONS, callees, instr->callee_count);
+    add_attr(&draft, NULL, HLO_ATTR_REGIONS, callees, draft.op == HLO_OP_TOP_K ? 0 : instr->callee_count);
 
     hlo_value value = finish(reader, &draft);
     if (draft.declared != declared)

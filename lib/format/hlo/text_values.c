@@ -5,6 +5,8 @@
 #include "format/number.h"
 #include "tensor/convert.h"
 
+enum { MAX_IMPLIED_ELEMENTS = 1 << 16 };
+
 bool hlo_xla_at_shape(xla_scanner *in)
 {
     if (hlo_xla_peek(in) == '(')
@@ -249,12 +251,11 @@ void hlo_xla_parse_literal(xla_scanner *in, xla_computation *computation, xla_in
     } else if (!hlo_dtype_is(shape.dtype, HLO_KIND_ANY) || shape.count == HLO_DYNAMIC) {
         xla_fail(in->reader, "a constant needs a static shape with elements");
     } else {
-        /* XLA's own tests write one element for an array of them. */
-        if (hlo_xla_peek(in) != '{')
-            shape = hlo_shape_of(shape.dtype, 0, NULL);
+        /* XLA takes a lone element, with no braces, as the first of an array whose others are zero. */
+        bool is_lone = hlo_xla_peek(in) != '{' && shape.count > 0 && shape.count <= MAX_IMPLIED_ELEMENTS;
         instr->size = (size_t)hlo_shape_bytes(shape);
-        if (shape.count <= in->end - in->at && instr->size == (uint64_t)hlo_shape_bytes(shape))
+        if ((is_lone || shape.count <= in->end - in->at) && instr->size == (uint64_t)hlo_shape_bytes(shape))
             instr->data = data = hlo_builder_room(in->reader->builder, instr->size);
-        parse_elements(in, shape, 0, data, &index);
+        parse_elements(in, shape, is_lone ? shape.rank : 0, data, &index);
     }
 }

@@ -12,7 +12,7 @@ typedef struct {
     const char *name, *text, *results;
 } sample;
 
-enum { SAMPLE_COUNT = 22 };
+enum { SAMPLE_COUNT = 23 };
 extern const sample samples[SAMPLE_COUNT];
 
 /* Both fail the test if the library does. The results are like "1 2; 3". */

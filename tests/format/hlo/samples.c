@@ -22,7 +22,7 @@ const sample samples[SAMPLE_COUNT] = {
      "-7 2147483647"},
     {"literals",
      "t = (pred[2], (s4[2], u64[]), f16[2], s8[2]) constant(({true, false}, (s4[2] {-8, 7}, 3), {-inf, 0.5}, 9))",
-     "1 0; -8 7; 3; -inf 0.5; 9 9"},
+     "1 0; -8 7; 3; -inf 0.5; 9 0"},
     {"a NaN's payload", "ROOT b = u32[2] bitcast-convert(f32[2] constant({nan(0x1), -nan}))", "2139095041 4290772992"},
     {"complex", "ROOT i = f32[2] imag(c64[2] constant({(1, 2), (3, -4)}))", "2 -4"},
     {"bitcast by layouts",
@@ -57,6 +57,8 @@ const sample samples[SAMPLE_COUNT] = {
      NEGATE "e { x = f32[] constant(2) s = ((f32[]), f32[], u32[]) async-start(x), calls=neg\n"
      "  u = ((f32[]), f32[], u32[]) async-update(s) d = f32[] async-done(u)\n"
      "  c = (f32[], f32[], u32[]) copy-start(d) r = f32[] copy-done(c) o = f32[] domain(r), domain={kind=\"sharding\"} }", "-2"},
+    {"top-k as a custom call",
+     "ROOT t = (f32[2], s32[2]) custom-call(f32[3] constant({4, 9, 6})), custom_call_target=\"TopK\"", "9 6; 1 2"},
     {"mixed precision", "ROOT r = bf16[] add(bf16[] constant(256), f32[] constant(1.5))", "258"},
     {"a composite, and an op that XLA lacks",
      NEGATE "e { x = f32[] constant(-1) c = f32[] call(x), to_apply=neg, is_composite=true,"
