@@ -23,6 +23,11 @@ hlo_value hlo_emit_int(hlo_builder *builder, hlo_dtype dtype, int64_t value)
     return emit_scalar(builder, dtype, (hlo_number){.i = value}, HLO_S64);
 }
 
+hlo_value hlo_emit_filled(hlo_builder *builder, hlo_shape shape, double value)
+{
+    return hlo_emit_broadcast(builder, hlo_emit_real(builder, shape.dtype, value), shape, HLO_NO_LIST);
+}
+
 hlo_value hlo_emit_unary(hlo_builder *builder, hlo_opcode op, hlo_value x)
 {
     return hlo_build(builder, op, &x, 1, NULL, 0);

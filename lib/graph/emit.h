@@ -12,6 +12,8 @@ static inline hlo_attr hlo_list_attr(const char *name, hlo_list list)
 /* The scalar of `dtype` that is nearest to `value`. */
 hlo_value hlo_emit_real(hlo_builder *builder, hlo_dtype dtype, double value);
 hlo_value hlo_emit_int(hlo_builder *builder, hlo_dtype dtype, int64_t value);
+/* A tensor of `shape` whose elements are all that scalar. */
+hlo_value hlo_emit_filled(hlo_builder *builder, hlo_shape shape, double value);
 
 hlo_value hlo_emit_unary(hlo_builder *builder, hlo_opcode op, hlo_value x);
 hlo_value hlo_emit_binary(hlo_builder *builder, hlo_opcode op, hlo_value a, hlo_value b);

@@ -198,16 +198,51 @@ enum { CHOLESKY_ATTRS(HLO_ATTR_INDEX) };
     A(SOLVE_TRANSPOSE,     "transpose_a",   WORD, 0, "NO_TRANSPOSE TRANSPOSE ADJOINT")
 enum { SOLVE_ATTRS(HLO_ATTR_INDEX) };
 
+#define APPLY_Q_ATTRS(A) \
+    A(APPLY_Q_LEFT_SIDE, "left_side", INT, 0, "") \
+    A(APPLY_Q_ADJOINT,   "adjoint",   INT, 0, "")
+enum { APPLY_Q_ATTRS(HLO_ATTR_INDEX) };
+
+/* The first and the last row to reduce, counted from 1. */
+#define HESSENBERG_ATTRS(A) \
+    A(HESSENBERG_LOW,  "low",  INT, HLO_REQUIRED, "") \
+    A(HESSENBERG_HIGH, "high", INT, HLO_REQUIRED, "")
+enum { HESSENBERG_ATTRS(HLO_ATTR_INDEX) };
+
+#define EIGH_ATTRS(A) \
+    A(EIGH_LOWER,   "lower",   INT, 0, "") \
+    A(EIGH_VECTORS, "vectors", INT, 0, "")
+enum { EIGH_ATTRS(HLO_ATTR_INDEX) };
+
+#define SVD_ATTRS(A) A(SVD_VECTORS, "vectors", WORD, 0, "NONE THIN FULL")
+enum { SVD_ATTRS(HLO_ATTR_INDEX) };
+enum { HLO_SVD_NO_VECTORS, HLO_SVD_THIN, HLO_SVD_FULL };
+
+#define SCHUR_ATTRS(A) A(SCHUR_VECTORS, "vectors", INT, 0, "")
+enum { SCHUR_ATTRS(HLO_ATTR_INDEX) };
+
+#define EIG_ATTRS(A) \
+    A(EIG_LEFT,  "left",  INT, 0, "") \
+    A(EIG_RIGHT, "right", INT, 0, "")
+enum { EIG_ATTRS(HLO_ATTR_INDEX) };
+
+/* With `perturb`, a singular matrix is replaced by a regular one next to it. */
+#define TRIDIAGONAL_ATTRS(A) A(TRIDIAGONAL_PERTURB, "perturb", INT, 0, "")
+enum { TRIDIAGONAL_ATTRS(HLO_ATTR_INDEX) };
+
 #define FFT_ATTRS(A) \
     A(FFT_TYPE,   "fft_type",   WORD, HLO_REQUIRED, "FFT IFFT RFFT IRFFT") \
     A(FFT_LENGTH, "fft_length", INTS, 0,            "")
 enum { FFT_ATTRS(HLO_ATTR_INDEX) };
+enum { HLO_FFT, HLO_IFFT, HLO_RFFT, HLO_IRFFT };
 
 #define RNG_ATTRS(A) A(RNG_DISTRIBUTION, "rng_distribution", WORD, HLO_REQUIRED, "UNIFORM NORMAL")
 enum { RNG_ATTRS(HLO_ATTR_INDEX) };
+enum { HLO_UNIFORM, HLO_NORMAL };
 
 #define RNG_BITS_ATTRS(A) A(RNG_ALGORITHM, "rng_algorithm", WORD, HLO_REQUIRED, "DEFAULT THREE_FRY PHILOX")
 enum { RNG_BITS_ATTRS(HLO_ATTR_INDEX) };
+enum { HLO_DEFAULT_GENERATOR, HLO_THREE_FRY, HLO_PHILOX };
 
 #define RNG_STATE_ATTRS(A) A(RNG_DELTA, "delta", INT, HLO_REQUIRED, "")
 enum { RNG_STATE_ATTRS(HLO_ATTR_INDEX) };

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     hlo_cursor cursor;
     uint64_t caller; /* how many bytes before this its caller's memory starts */
+    uint64_t draws;  /* in the entry's: how far the run's random state has advanced */
     union {
         char *data;
         uint64_t width;
@@ -51,6 +52,7 @@ struct hlo_frame {
     const hlo_codec *const *codecs;
     const hlo_run_options *options; /* never NULL, and of the full size */
     hlo_diag *diag;
+    uint64_t *draws; /* in the entry's header */
     uint64_t steps_left;
     uint32_t depth;    /* of regions that kernels are running */
     bool is_observed;  /* the options ask for something around each instruction */

@@ -8,11 +8,14 @@ libhlo_la_SOURCES += \
 	lib/op/ops.def \
 	lib/op/rule.c \
 	lib/op/rule.h \
+	lib/op/rules/compound.c \
 	lib/op/rules/contraction.c \
 	lib/op/rules/control.c \
 	lib/op/rules/elementwise.c \
 	lib/op/rules/indexing.c \
+	lib/op/rules/linalg.c \
 	lib/op/rules/movement.c \
+	lib/op/rules/random.c \
 	lib/op/rules/reduction.c \
 	lib/op/table.c \
 	lib/op/table.h \

@@ -8,16 +8,21 @@ libhlo_la_SOURCES += \
 	lib/plan/image.c \
 	lib/plan/lifetimes.c \
 	lib/plan/lifetimes.h \
+	lib/plan/lower/batch_norm.c \
+	lib/plan/lower/calls.c \
 	lib/plan/lower/custom_calls.c \
 	lib/plan/lower/folds.c \
+	lib/plan/lower/lapack.c \
 	lib/plan/lower/lower.c \
 	lib/plan/lower/lower.h \
 	lib/plan/lower/movement.c \
+	lib/plan/lower/scan.c \
 	lib/plan/offsets.c \
 	lib/plan/offsets.h \
 	lib/plan/passes.h \
 	lib/plan/planner.h \
 	lib/plan/prepare.c \
+	lib/plan/quantize.c \
 	lib/plan/refine.c \
 	lib/plan/refine.h \
 	lib/plan/schedule.c \

@@ -13,6 +13,9 @@ typedef hlo_status hlo_pass_fn(const hlo_module *module, const hlo_prepare_optio
  * entry has no token among its parameters and results, and only a bounded dimension can be dynamic. */
 hlo_pass_fn hlo_specialize;
 
+/* Writes quantized tensors as the integers that they store, and ops on them with ordinary ones. */
+hlo_pass_fn hlo_unquantize;
+
 /* Writes each op that has no kernel in terms of ops that have. */
 hlo_pass_fn hlo_lower;
 

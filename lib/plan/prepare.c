@@ -38,6 +38,8 @@ static hlo_status apply(pipeline *passes, hlo_pass_fn *pass, hlo_diag *diag)
 static hlo_status run_passes(pipeline *passes, hlo_program **program, hlo_diag *diag)
 {
     HLO_TRY(apply(passes, hlo_specialize, diag));
+    if (passes->newest->has_quantized_types)
+        HLO_TRY(apply(passes, hlo_unquantize, diag));
     HLO_TRY(apply(passes, hlo_lower, diag));
     return hlo_schedule(passes->newest, passes->options, program, diag);
 }

@@ -7,10 +7,13 @@ libhlo_la_SOURCES += \
 	lib/ref/dot.c \
 	lib/ref/elementwise.c \
 	lib/ref/elementwise.h \
+	lib/ref/fft.c \
 	lib/ref/functions.c \
 	lib/ref/host.c \
 	lib/ref/indexing.c \
+	lib/ref/linalg.c \
 	lib/ref/movement.c \
+	lib/ref/random.c \
 	lib/ref/reduce.c \
 	lib/ref/ref.h \
 	lib/ref/region.c \
@@ -18,4 +21,5 @@ libhlo_la_SOURCES += \
 	lib/ref/sort.c \
 	lib/ref/sum.c \
 	lib/ref/sum.h \
+	lib/ref/widen.h \
 	lib/ref/windows.h

@@ -52,6 +52,7 @@ hlo_status hlo_run(const hlo_program *program, void *arena, size_t arena_size, c
         return hlo_fail(diag, HLO_INVALID, "the arena has %zu bytes, but the program needs %" PRIu64, arena_size,
                         entry->frame_size);
     header->cursor = (hlo_cursor){0};
+    header->draws = 0;
     HLO_TRY(bind_tensors(program, header, 0, entry->parameters, args, arg_count, "argument", diag));
     HLO_TRY(bind_tensors(program, header, arg_count, entry->results, results, result_count, "result", diag));
     header->cursor.function = program->image->entry;
@@ -75,6 +76,7 @@ hlo_status hlo_resume(const hlo_program *program, void *arena, const hlo_run_opt
                        .codecs = program->codecs,
                        .options = &full,
                        .diag = diag,
+                       .draws = &header->draws,
                        .steps_left = full.max_steps ? full.max_steps : UINT64_MAX,
                        .is_observed = full.before || full.after || full.check_nans,
                        .walk = hlo_walk};

@@ -79,6 +79,8 @@ static hlo_value build_custom_call(mlir_step *step)
     const mlir_attr *frontend = hlo_mlir_get(attrs, "mhlo.frontend_attributes");
 
     hlo_mlir_add_attrs(step, HLO_OP_CUSTOM_CALL);
+    /* An MHLO op that travels as a call keeps its attributes here. */
+    config = config ? config : hlo_mlir_get(attrs, "mhlo.attributes");
     if (config && config->kind == MLIR_DICT && config->count)
         hlo_mlir_add_text(step, "backend_config", hlo_mlir_spell(step->file, config));
     if (frontend && frontend->kind == MLIR_DICT && frontend->count)

@@ -1,4 +1,4 @@
-/* Shape rules of dot_general and convolution. */
+/* Shape rules of the dots and convolution. */
 #include "op/rule.h"
 
 /* The result's element type is the declared one, and the left operand's where none is declared. */
@@ -27,31 +27,102 @@ static hlo_status check_paired(const hlo_rule *rule, const hlo_node *op, int lhs
     return HLO_OK;
 }
 
-static void add_free_dims(hlo_dims *dims, const hlo_node *op, int operand, int batching_attr, int contracting_attr)
+static void add_free_dims(hlo_dims *dims, const hlo_node *op, int operand, int batching_attr, int contracting_attr,
+                          hlo_list group)
 {
     hlo_shape shape = hlo_operand_shape(op, operand);
 
     for (int d = 0; d < shape.rank; d++)
-        if (!hlo_list_has(hlo_attr_list(op, batching_attr), d) && !hlo_list_has(hlo_attr_list(op, contracting_attr), d))
+        if (!hlo_list_has(group, d) && !hlo_list_has(hlo_attr_list(op, batching_attr), d) &&
+            !hlo_list_has(hlo_attr_list(op, contracting_attr), d))
             hlo_dims_add(dims, shape.dims[d]);
 }
 
-hlo_status hlo_infer_dot_general(hlo_rule *rule, const hlo_node *op)
+/* Adds the result's dimensions to `dims`. That of rhs in `group` is not among them. */
+static hlo_status add_dot_dims(hlo_rule *rule, const hlo_node *op, hlo_list group, hlo_dims *dims)
 {
     hlo_list lhs_batching = hlo_attr_list(op, DOT_LHS_BATCHING), rhs_batching = hlo_attr_list(op, DOT_RHS_BATCHING);
     hlo_shape lhs = hlo_operand_shape(op, 0), rhs = hlo_operand_shape(op, 1);
-    hlo_dims dims;
 
     HLO_TRY(HLO_CHECK_DIMENSIONS(rule, lhs.rank, DOT_LHS_BATCHING, DOT_LHS_CONTRACTING));     /* (C3), (C5), (C6) */
     HLO_TRY(HLO_CHECK_DIMENSIONS(rule, rhs.rank, DOT_RHS_BATCHING, DOT_RHS_CONTRACTING));     /* (C4), (C7), (C8) */
     HLO_TRY(check_paired(rule, op, DOT_LHS_BATCHING, DOT_RHS_BATCHING, "batching"));          /* (C1), (C9) */
     HLO_TRY(check_paired(rule, op, DOT_LHS_CONTRACTING, DOT_RHS_CONTRACTING, "contracting")); /* (C2), (C10) */
 
-    dims.rank = 0; /* (C12) */
-    for (int i = 0; i < lhs_batching.count; i++)
-        hlo_dims_add(&dims, hlo_max(lhs.dims[lhs_batching.at[i]], rhs.dims[rhs_batching.at[i]]));
-    add_free_dims(&dims, op, 0, DOT_LHS_BATCHING, DOT_LHS_CONTRACTING);
-    add_free_dims(&dims, op, 1, DOT_RHS_BATCHING, DOT_RHS_CONTRACTING);
+    for (int i = 0; i < lhs_batching.count; i++) /* (C12) */
+        hlo_dims_add(dims, hlo_max(lhs.dims[lhs_batching.at[i]], rhs.dims[rhs_batching.at[i]]));
+    add_free_dims(dims, op, 0, DOT_LHS_BATCHING, DOT_LHS_CONTRACTING, HLO_NO_LIST);
+    add_free_dims(dims, op, 1, DOT_RHS_BATCHING, DOT_RHS_CONTRACTING, group);
+    return HLO_OK;
+}
+
+hlo_status hlo_infer_dot_general(hlo_rule *rule, const hlo_node *op)
+{
+    hlo_dims dims = {0};
+
+    HLO_TRY(add_dot_dims(rule, op, HLO_NO_LIST, &dims));
+    return yield_accumulated(rule, op, dims.rank, dims.at);
+}
+
+hlo_status hlo_infer_scaled_dot(hlo_rule *rule, const hlo_node *op)
+{
+    for (int i = 0; i < 2; i++) {
+        hlo_shape data = hlo_operand_shape(op, i), scales = hlo_operand_shape(op, 2 + i);
+        bool fits = scales.rank == 0 || scales.rank == data.rank;
+        for (int d = 0; fits && d < scales.rank; d++)
+            fits = hlo_dims_agree(data.dims[d], scales.dims[d]) ||
+                   (scales.dims[d] > 0 && data.dims[d] % scales.dims[d] == 0);
+        HLO_REQUIRE(rule, fits, "the scales %s do not cut %s into equal blocks", hlo_shape_text(scales).text,
+                    hlo_shape_text(data).text);
+    }
+    return hlo_infer_dot_general(rule, op);
+}
+
+/* The sizes are one vector for all, or one for each index of the dimensions that come before the ragged one: the
+ * batching dimensions, and then those of its own kind. */
+static hlo_status check_group_sizes(const hlo_rule *rule, const hlo_node *op, int64_t ragged, int64_t groups)
+{
+    hlo_shape lhs = hlo_operand_shape(op, 0), sizes = hlo_operand_shape(op, 2);
+    hlo_list batching = hlo_attr_list(op, DOT_LHS_BATCHING), kind = hlo_attr_list(op, DOT_LHS_CONTRACTING);
+    int64_t room[HLO_MAX_RANK];
+    hlo_dims dims = {0};
+
+    if (!hlo_list_has(kind, ragged))
+        kind = hlo_other_dims(lhs.rank, batching, kind, room);
+    for (int i = 0; sizes.rank > 1; i++) {
+        int64_t d = i < batching.count ? batching.at[i] : kind.at[i - batching.count];
+        if (d == ragged)
+            break;
+        hlo_dims_add(&dims, lhs.dims[d]);
+    }
+    hlo_dims_add(&dims, groups);
+
+    hlo_shape wanted = hlo_shape_of(sizes.dtype, dims.rank, dims.at);
+    HLO_REQUIRE(rule, hlo_shapes_agree(sizes, wanted), "the group sizes are %s, but must be %s",
+                hlo_shape_text(sizes).text, hlo_shape_text(wanted).text);
+    return HLO_OK;
+}
+
+hlo_status hlo_infer_ragged_dot(hlo_rule *rule, const hlo_node *op)
+{
+    hlo_shape rhs = hlo_operand_shape(op, 1), sizes = hlo_operand_shape(op, 2);
+    hlo_list group = hlo_attr_list(op, DOT_RHS_GROUP);
+    hlo_dims dims = {0};
+
+    HLO_TRY(hlo_check_kind(rule, 2, HLO_KIND_INTEGER));
+    HLO_REQUIRE(rule, sizes.rank > 0, "the group sizes cannot be a scalar");
+    HLO_TRY(hlo_check_length(rule, DOT_LHS_RAGGED, 1));
+    HLO_TRY(HLO_CHECK_DIMENSIONS(rule, hlo_operand_shape(op, 0).rank, DOT_LHS_RAGGED));
+    HLO_TRY(HLO_CHECK_DIMENSIONS(rule, rhs.rank, DOT_RHS_BATCHING, DOT_RHS_CONTRACTING, DOT_RHS_GROUP));
+
+    int64_t ragged = hlo_attr_int(op, DOT_LHS_RAGGED), groups = sizes.dims[sizes.rank - 1];
+    bool is_contracted = hlo_list_has(hlo_attr_list(op, DOT_LHS_CONTRACTING), ragged);
+    HLO_TRY(hlo_check_length(rule, DOT_RHS_GROUP,
+                             !is_contracted && !hlo_list_has(hlo_attr_list(op, DOT_LHS_BATCHING), ragged)));
+    if (is_contracted)
+        hlo_dims_add(&dims, groups);
+    HLO_TRY(add_dot_dims(rule, op, group, &dims));
+    HLO_TRY(check_group_sizes(rule, op, ragged, group.count ? rhs.dims[group.at[0]] : groups));
     return yield_accumulated(rule, op, dims.rank, dims.at);
 }
 

@@ -19,6 +19,20 @@ static const struct {
     const char *target;
     hlo_lowering *lower;
 } known_calls[] = {
+    {"lapack_*", hlo_lower_lapack},
+    {"tridiagonal_solve_perturbed_ffi", hlo_lower_perturbed_solve},
+    {"cpu_lu_pivots_to_permutation", hlo_lower_pivots},
+    {"LuDecomposition", hlo_lower_lu},
+    {"Qr", hlo_lower_qr},
+    {"ProductOfElementaryHouseholderReflectors", hlo_lower_householder_product},
+    {"Eigh", hlo_lower_eigh},
+    {"TopK", hlo_lower_top_k_call},
+    {"mhlo.topk", hlo_lower_top_k_call},
+    {"chlo.top_k", hlo_lower_top_k_call},
+    {"ApproxTopK", hlo_lower_approx_top_k},
+    {"mhlo.*", hlo_lower_elementwise_call},
+    {"chlo.*", hlo_lower_elementwise_call},
+    {"AllocateBuffer", hlo_lower_allocation},
     {"Sharding", lower_annotation},
     {"LayoutConstraint", lower_annotation},
     {"MoveToDevice", lower_annotation},
@@ -29,14 +43,22 @@ static const struct {
     {"xla.sdy.PropagationBarrier", lower_annotation},
 };
 
+/* A pattern may end in a star, which stands for any text. */
+static bool matches(const char *pattern, const char *target)
+{
+    size_t length = strcspn(pattern, "*");
+
+    return strncmp(pattern, target, length) == 0 && (pattern[length] || !target[length]);
+}
+
 bool hlo_lower_custom_call(hlo_copier *copier, const hlo_node *op)
 {
     static const hlo_function no_regions[1];
     hlo_draft draft = {.regions = no_regions};
 
     for (size_t i = 0; i < HLO_COUNT(known_calls); i++)
-        if (strcmp(known_calls[i].target, hlo_attr_text(op, CALL_TARGET)) == 0)
-            return known_calls[i].lower(copier, op);
+        if (matches(known_calls[i].target, hlo_attr_text(op, CALL_TARGET)) && known_calls[i].lower(copier, op))
+            return true;
     /* The host has no way to run the computations that a call carries. */
     return hlo_map_results(copier, op, hlo_draft_of(copier, op, &draft) ? hlo_add_instr(copier->to, &draft) : 0);
 }

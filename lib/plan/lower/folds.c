@@ -5,18 +5,48 @@
 bool hlo_lower_contraction(hlo_copier *copier, const hlo_node *op)
 {
     hlo_dtype result = hlo_result_shape(op, 0).dtype;
-    hlo_value operands[2];
+    hlo_value *operands = hlo_mapped_values(copier, op->instr->operands);
 
-    for (int i = 0; i < 2; i++) {
-        operands[i] = hlo_mapped(copier, op, i);
+    for (int i = 0; operands && i < 2; i++) {
         if (hlo_class_of(hlo_operand_shape(op, i).dtype) != hlo_class_of(result))
             operands[i] = hlo_emit_convert(copier->to, operands[i], result);
     }
     return hlo_map_results(copier, op, hlo_copy_instr(copier, op, operands));
 }
 
-/* The result that an operand is folded into, or -1 for one that is not: indices, or what a selection looks at. */
-static int result_of_operand(const hlo_node *op, int operand)
+/* Repeats each scale over its block of `shape`, one dimension at a time. */
+static hlo_value repeat_scales(hlo_builder *builder, hlo_value scales, hlo_shape shape)
+{
+    hlo_shape given = hlo_shape_of_value(builder, scales);
+
+    if (given.rank == 0 || shape.count == 0)
+        return hlo_emit_filled(builder, hlo_shape_of(given.dtype, shape.rank, shape.dims), 1);
+    for (int d = 0; d < shape.rank; d++) {
+        int64_t dims[] = {hlo_dims_product(shape, 0, d) * given.dims[d], shape.dims[d] / given.dims[d],
+                          hlo_dims_product(given, d + 1, given.rank)};
+        scales = hlo_emit_reshape(builder, scales, 2, (const int64_t[]){dims[0], dims[2]});
+        scales = hlo_emit_broadcast(builder, scales, hlo_shape_of(given.dtype, 3, dims),
+                                    (hlo_list){(const int64_t[]){0, 2}, 2});
+    }
+    return hlo_emit_reshape(builder, scales, shape.rank, shape.dims);
+}
+
+/* A scalar in the place of the scales means that there are none. */
+bool hlo_lower_scaled_dot(hlo_copier *copier, const hlo_node *op)
+{
+    hlo_value operands[2];
+    hlo_draft draft = {.op = HLO_OP_DOT_GENERAL, .operands = operands, .operand_count = 2};
+
+    for (int i = 0; i < 2; i++) {
+        hlo_value scales = hlo_emit_convert(copier->to, hlo_mapped(copier, op, 2 + i), HLO_F64);
+        operands[i] = hlo_emit_convert(copier->to, hlo_mapped(copier, op, i), HLO_F64);
+        operands[i] = hlo_emit_binary(copier->to, HLO_OP_MULTIPLY, operands[i],
+                                      repeat_scales(copier->to, scales, hlo_operand_shape(op, i)));
+    }
+    return hlo_map_results(copier, op, hlo_draft_of(copier, op, &draft) ? hlo_add_instr(copier->to, &draft) : 0);
+}
+
+int hlo_result_of_folded(const hlo_node *op, int operand)
 {
     int n = hlo_result_count(op);
 
@@ -35,9 +65,9 @@ bool hlo_lower_fold(hlo_copier *copier, const hlo_node *op)
     hlo_attr attrs[2 * HLO_MAX_ATTRS];
 
     for (int i = 0; operands && i < hlo_operand_count(op); i++)
-        if (result_of_operand(op, i) >= 0)
+        if (hlo_result_of_folded(op, i) >= 0)
             operands[i] =
-                hlo_emit_convert(copier->to, operands[i], hlo_result_shape(op, result_of_operand(op, i)).dtype);
+                hlo_emit_convert(copier->to, operands[i], hlo_result_shape(op, hlo_result_of_folded(op, i)).dtype);
     if ((opcode != HLO_OP_REDUCE && opcode != HLO_OP_REDUCE_WINDOW) ||
         hlo_commutative_op_of(copier->from, hlo_region_id(op, 0)) != HLO_OP_ADD)
         return hlo_map_results(copier, op, hlo_copy_instr(copier, op, operands));
