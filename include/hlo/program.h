@@ -87,7 +87,13 @@ typedef struct {
     const volatile int *cancel; /* it returns HLO_CANCELLED soon after a signal handler or a thread sets this */
     int strict;                 /* it fails at the first result that the specification leaves open */
     int check_nans;             /* it fails at the first NaN or infinity that is made from finite operands */
+
+    /* The tile path's micro-kernels, by a name that hlo_instruction_set gives; NULL takes the fastest. */
+    const char *instruction_set;
 } hlo_run_options;
+
+/* The sets of micro-kernels that this build has and this processor can run, fastest first; NULL past the last. */
+HLO_API const char *hlo_instruction_set(size_t index);
 
 /* Evaluates the program once, without allocating.
  * Borrows `args`, `results` and `arena` until the run ends; their memory must not overlap. `arena` holds at least

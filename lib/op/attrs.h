@@ -296,6 +296,33 @@ enum { MANUAL_ATTRS(HLO_ATTR_INDEX) };
 /* Positions in the body of the same function. */
 #define JUMP_ATTRS(A) A(JUMP_TARGETS, "targets", INTS, 0, "")
 enum { JUMP_ATTRS(HLO_ATTR_INDEX) };
+
+/* The tile path's ops. op/tile.h describes a loop's parts and a dot's plan. */
+#define TILE_ATTRS(A) \
+    A(TILE_PLAN,    "plan",    INTS, 0, "") \
+    A(TILE_THREADS, "threads", INT,  1, "")
+enum { TILE_ATTRS(HLO_ATTR_INDEX) };
+
+/* The parts take turns, a slice at a time, so that what they write side by side is still in the cache. */
+#define TILE_LOOP_ATTRS(A) TILE_ATTRS(A) A(TILE_LOOP_SLICES, "slices", INT, 1, "")
+enum { TILE_LOOP_SLICES = 2 };
+
+/* The sums have the element type `type`. The epilogue is a part over m and n that rewrites them in place. */
+#define TILE_DOT_ATTRS(A) TILE_ATTRS(A) \
+    A(TILE_DOT_TYPE,     "type",     INT,  HLO_REQUIRED, "") \
+    A(TILE_DOT_EPILOGUE, "epilogue", INTS, 0,            "")
+enum { TILE_DOT_TYPE = 2, TILE_DOT_EPILOGUE };
+
+/* The plan has a stride in the input for each dimension of the result but the last, which holds the channels. `taps`
+ * are the offsets in a window. With a `fold` of 0, operand 1 has a weight for each tap and channel; otherwise that is
+ * a step's code, and operand 1 the init value. */
+#define TILE_WINDOW_ATTRS(A) TILE_ATTRS(A) \
+    A(TILE_WINDOW_TAPS, "taps", INTS, 0, "") \
+    A(TILE_WINDOW_FOLD, "fold", INT,  0, "")
+enum { TILE_WINDOW_TAPS = 2, TILE_WINDOW_FOLD };
+
+#define TILE_ARGMAX_ATTRS(A) DIMENSION_ATTRS(A) A(TILE_ARGMAX_SMALLEST, "smallest", INT, 0, "")
+enum { TILE_ARGMAX_SMALLEST = 1 };
 /* clang-format on */
 
 #endif

@@ -17,6 +17,10 @@ libhlo_la_SOURCES += \
 	lib/op/rules/movement.c \
 	lib/op/rules/random.c \
 	lib/op/rules/reduction.c \
+	lib/op/rules/tile.c \
+	lib/op/steps.def \
 	lib/op/table.c \
 	lib/op/table.h \
+	lib/op/tile.c \
+	lib/op/tile.h \
 	lib/op/window.h

@@ -41,6 +41,12 @@ static hlo_status run_passes(pipeline *passes, hlo_program **program, hlo_diag *
     if (passes->newest->has_quantized_types)
         HLO_TRY(apply(passes, hlo_unquantize, diag));
     HLO_TRY(apply(passes, hlo_lower, diag));
+#ifdef HLO_WITH_TILE
+    if (passes->options->kernels == HLO_KERNELS_TILE) {
+        HLO_TRY(apply(passes, hlo_tile_contractions, diag));
+        HLO_TRY(apply(passes, hlo_tile_fuse, diag));
+    }
+#endif
     return hlo_schedule(passes->newest, passes->options, program, diag);
 }
 

@@ -12,6 +12,11 @@
 /* These expand a row's kernels column into HLO_KERNEL(class, function) for each; HLO_CLASS_COUNT means any class. */
 #define HLO_KERNELS_LOWERED
 #define HLO_KERNELS_PLANNED
+#ifdef HLO_WITH_TILE
+#define HLO_KERNELS_TILE(name) HLO_KERNEL(HLO_CLASS_COUNT, hlo_tile_run_##name)
+#else
+#define HLO_KERNELS_TILE(name)
+#endif
 #define HLO_KERNELS_ONE(name) HLO_KERNEL(HLO_CLASS_COUNT, hlo_ref_##name)
 #define HLO_KERNELS_I(name) HLO_KERNEL(HLO_CLASS_INT, hlo_ref_##name##_int)
 #define HLO_KERNELS_R(name) HLO_KERNEL(HLO_CLASS_REAL, hlo_ref_##name##_real)

@@ -1,0 +1,101 @@
+/* Chooses among the instruction sets at run time. */
+#include "tile/isa.h"
+
+#include <string.h>
+
+#if defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
+static bool always(void)
+{
+    return true;
+}
+
+#ifdef __x86_64__
+static bool has_avx2(void)
+{
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+
+static bool has_avx512(void)
+{
+    return has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+}
+
+static bool has_avx512_vnni(void)
+{
+    return has_avx512() && __builtin_cpu_supports("avx512vnni");
+}
+
+static bool has_avx512_bf16(void)
+{
+    return has_avx512_vnni() && __builtin_cpu_supports("avx512bf16");
+}
+#endif
+
+#ifdef __aarch64__
+static bool has_neon_dot(void)
+{
+#if defined(__linux__)
+    return getauxval(AT_HWCAP) & HWCAP_ASIMDDP;
+#elif defined(__ARM_FEATURE_DOTPROD)
+    return true;
+#else
+    return false;
+#endif
+}
+#endif
+
+static const hlo_isa sets[] = {
+#ifdef __x86_64__
+    {"avx512_bf16",
+     has_avx512_bf16,
+     &hlo_micro_avx512,
+     {[HLO_LANE_S16_PAIR] = hlo_dot_avx512_vnni, [HLO_LANE_BF16_PAIR] = hlo_dot_avx512_bf16}},
+    {"avx512_vnni", has_avx512_vnni, &hlo_micro_avx512, {[HLO_LANE_S16_PAIR] = hlo_dot_avx512_vnni}},
+    {"avx512", has_avx512, &hlo_micro_avx512, {NULL}},
+    {"avx2", has_avx2, &hlo_micro_avx2, {NULL}},
+#endif
+#ifdef __aarch64__
+    {"neon_dot", has_neon_dot, &hlo_micro_neon, {[HLO_LANE_S8_QUAD] = hlo_dot_neon_dot}},
+    {"neon", always, &hlo_micro_neon, {NULL}},
+#endif
+#ifdef __wasm_simd128__
+    {"wasm_simd128", always, &hlo_micro_wasm, {NULL}},
+#else
+    {"plain", always, &hlo_micro_plain, {NULL}},
+#endif
+};
+
+const char *hlo_instruction_set(size_t index)
+{
+    for (size_t i = 0; i < HLO_COUNT(sets); i++)
+        if (sets[i].is_usable() && index-- == 0)
+            return sets[i].name;
+    return NULL;
+}
+
+hlo_status hlo_choose_isa(hlo_frame *frame)
+{
+    const char *wanted = frame->options->instruction_set;
+
+    for (size_t i = 0; i < HLO_COUNT(sets) && !frame->isa; i++)
+        if ((!wanted || strcmp(wanted, sets[i].name) == 0) && sets[i].is_usable())
+            frame->isa = &sets[i];
+    if (!frame->isa)
+        return hlo_fail(frame->diag, HLO_UNSUPPORTED,
+                        "this build or this processor has no instruction set named '%s'; its fastest is %s", wanted,
+                        hlo_instruction_set(0));
+    return HLO_OK;
+}
+
+void hlo_share_out(const hlo_frame *frame, void (*task)(void *job, int index), void *job, int count)
+{
+    if (count > 1 && frame->options->parallel)
+        frame->options->parallel(frame->options->user, task, job, count);
+    else
+        for (int i = 0; i < count; i++)
+            task(job, i);
+}

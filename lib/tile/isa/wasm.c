@@ -1,0 +1,16 @@
+#include "tile/isa/target.h"
+
+#ifdef __wasm_simd128__
+#include <wasm_simd128.h>
+
+#define MICRO_KERNELS hlo_micro_wasm
+#define VECTOR_BYTES 16
+#define DOT_VECTORS 2
+#define MADD_S16_PAIR(a, b, c) wasm_i32x4_add(wasm_i32x4_dot_i16x8(a, b), c)
+#define GREATER_OR_SECOND(a, b) wasm_f32x4_pmax((v128_t)(b), (v128_t)(a))
+#define LESS_OR_SECOND(a, b) wasm_f32x4_pmin((v128_t)(b), (v128_t)(a))
+#define SQRT_F32(a) wasm_f32x4_sqrt((v128_t)(a))
+#define ANY_LANE(mask) wasm_v128_any_true(mask)
+
+#include "tile/micro/all.h"
+#endif
