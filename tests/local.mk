@@ -6,12 +6,16 @@ AM_TESTS_ENVIRONMENT = export HLO=$(abs_top_builddir)/tools/hlo HLO_SOURCE=$(abs
 if HAVE_CHECK
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = tests/support/main.c tests/support/suite.h
+tests_libsupport_a_SOURCES += tests/support/evaluate.c tests/support/evaluate.h
 
 include tests/tools/local.mk
 include tests/format/read.mk
 include tests/format/hlo.mk
 include tests/math/local.mk
 include tests/linalg/local.mk
+include tests/tensor/local.mk
+include tests/op/local.mk
+include tests/ref/local.mk
 include tests/format/mlir.mk
 else
 check-local:

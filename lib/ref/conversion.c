@@ -75,14 +75,14 @@ static double round_mantissa(hlo_dtype dtype, double x, int64_t mantissa_bits)
     return copysign(hlo_float_decode(dtype, rounded), x);
 }
 
-/* The narrower format has infinities, and no subnormals. */
+/* The narrower format has infinities, and no subnormals. With no mantissa it has no NaN either. */
 static double reduce_precision(const hlo_strip *strip, double x)
 {
     int64_t exponent_bits = hlo_attr_int(strip->op, PRECISION_EXPONENT_BITS);
     int64_t mantissa_bits = hlo_attr_int(strip->op, PRECISION_MANTISSA_BITS);
 
     if (isnan(x))
-        return x;
+        return mantissa_bits > 0 ? x : INFINITY;
     x = round_mantissa(strip->dtype, x, mantissa_bits);
     if (exponent_bits >= hlo_dtypes[strip->dtype].exponent_bits)
         return x;

@@ -40,10 +40,22 @@ static hlo_status check_results_are_finite(const hlo_frame *frame, const hlo_nod
     return HLO_OK;
 }
 
+/* An op that only moves, reinterprets or receives elements makes no NaN, and a region answers for its own ops. */
+static bool makes_numbers(const hlo_node *op)
+{
+    hlo_opcode opcode = hlo_opcode_of(op);
+    hlo_role role = hlo_ops[opcode].role;
+
+    if (opcode == HLO_OP_BITCAST_CONVERT || opcode == HLO_OP_RNG_BIT_GENERATOR || hlo_region_count(op) > 0)
+        return false;
+    return role == HLO_ROLE_ELEMENTWISE || role == HLO_ROLE_COMPUTE || opcode == HLO_OP_CUSTOM_CALL;
+}
+
+/* Here an operand that is not finite excuses the whole op. The reference's elementwise ops check each element too. */
 hlo_status hlo_observe(hlo_frame *frame, const hlo_node *op, hlo_kernel kernel)
 {
     const hlo_run_options *options = frame->options;
-    bool must_stay_finite = options->check_nans && operands_are_finite(frame, op);
+    bool must_stay_finite = options->check_nans && makes_numbers(op) && operands_are_finite(frame, op);
 
     if (options->before && !frame->is_reentered)
         HLO_TRY(hlo_call_host(frame, op, options->before, "observer"));
