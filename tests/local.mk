@@ -12,6 +12,7 @@ include tests/tools/local.mk
 include tests/format/read.mk
 include tests/format/hlo.mk
 include tests/math/local.mk
+include tests/tile/local.mk
 include tests/linalg/local.mk
 include tests/tensor/local.mk
 include tests/op/local.mk

@@ -1,28 +1,20 @@
 /* hlo bench: times runs of a prepared program. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
 
-#include "support/job.h"
+#include "support/profile.h"
 
 /* Past this many, new times replace the oldest; the median is then that of the latest runs. */
 enum { MAX_SAMPLES = 1 << 18 };
 
 static double budget_seconds = 1;
-static bool as_json;
+static bool as_json, with_profile;
+static const char *trace_path;
 
 typedef struct {
     uint64_t runs;
     double min, median;
 } timing;
-
-static int64_t nanoseconds(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
-}
 
 static int compare_times(const void *a, const void *b)
 {
@@ -65,13 +57,17 @@ static int measure(job *j, int count, char **words)
 {
     timing t = {0};
 
+    if (as_json && with_profile)
+        return refuse(NULL, "--profile prints a table, which --json cannot hold; --perfetto FILE writes it as JSON");
     TRY(job_open(j, count, words));
     double *samples = hold(&j->memory, MAX_SAMPLES, sizeof *samples);
     if (!samples)
         return EXIT_REFUSED;
     TRY(time_runs(j, samples, &t));
     print_timing(&t, hlo_program_arena_size(j->program));
-    return EXIT_OK;
+    if (with_profile)
+        TRY(print_profile(j, budget_seconds));
+    return trace_path ? write_trace(j, trace_path) : EXIT_OK;
 }
 
 static int bench(int count, char **words)
@@ -84,6 +80,8 @@ static int bench(int count, char **words)
 static const option options[] = {
     {"--seconds", "S", "keep running for this long (default: 1)", .real = &budget_seconds},
     {"--json", NULL, "print min_seconds, median_seconds, runs and arena_bytes as JSON", .flag = &as_json},
+    {"--profile", NULL, "then print the time, kernel, GFLOPS and GB/s of each instruction", .flag = &with_profile},
+    {"--perfetto", "FILE", "write a trace of one run, for ui.perfetto.dev", .text = &trace_path},
     {0},
 };
 

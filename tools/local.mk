@@ -26,6 +26,8 @@ tools_hlo_SOURCES = \
 	tools/support/plugin.h \
 	tools/support/pool.c \
 	tools/support/pool.h \
+	tools/support/profile.c \
+	tools/support/profile.h \
 	tools/support/random.c \
 	tools/support/report.c \
 	tools/support/report.h \

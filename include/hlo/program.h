@@ -55,6 +55,8 @@ typedef struct {
     const char *target; /* of a custom call; "" otherwise */
     const char *config; /* its backend_config, which may hold zero bytes */
     size_t config_size;
+    uint64_t operations; /* on elements, for a profile; a multiply-add is two */
+    uint64_t bytes;      /* that it reads and writes, each counted once */
 } hlo_step_info;
 
 /* Fills the first `size` bytes of `info`: pass sizeof *info. */

@@ -1,6 +1,8 @@
 libhlo_la_SOURCES += \
 	lib/op/attrs.h \
 	lib/op/checks.c \
+	lib/op/cost.c \
+	lib/op/cost.h \
 	lib/op/frame.c \
 	lib/op/frame.h \
 	lib/op/graph.c \

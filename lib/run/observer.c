@@ -1,6 +1,7 @@
 /* What a run's options can ask for around each instruction, and what a callback can learn about it. */
 #include <math.h>
 
+#include "op/cost.h"
 #include "run/kernels.h"
 #include "run/program.h"
 
@@ -91,6 +92,11 @@ void hlo_step_describe(const hlo_step *step, hlo_step_info *info, size_t size)
                           .config = is_custom ? hlo_attr_text(op, CALL_CONFIG) : "",
                           .config_size = is_custom ? hlo_attr_text_length(op, CALL_CONFIG) : 0};
 
+    if (size > offsetof(hlo_step_info, operations)) {
+        hlo_cost cost = hlo_cost_of(op);
+        full.operations = (uint64_t)cost.operations;
+        full.bytes = (uint64_t)cost.bytes;
+    }
     memset(info, 0, size);
     memcpy(info, &full, size < sizeof full ? size : sizeof full);
 }

@@ -3,7 +3,8 @@
 static const shell_case usage[] = {
     {"hlo --help", 0, "\n  bench "},
     {"hlo", 2, "Usage: hlo COMMAND"},
-    {"(hlo --version && hlo run --version) | tr -d 0-9", 0, "hlo (libhlo) ..\nhlo (libhlo) ..\n"},
+    {"(hlo --version && hlo run --version) | grep -v '^instruction sets: ' | tr -d 0-9", 0,
+     "hlo (libhlo) ..\nhlo (libhlo) ..\n"},
     {"hlo run -h", 0, "--max-arena-bytes N"},
     {"hlo help bench", 0, "--seconds S"},
     {"hlo subtract.hlo", 2, "'subtract.hlo' is not a command"},

@@ -10,6 +10,8 @@
 int print_version(void)
 {
     printf("hlo (libhlo) %s\n", hlo_version());
+    for (size_t i = 0; hlo_instruction_set(i); i++)
+        printf("%s %s%s", i ? "" : "instruction sets:", hlo_instruction_set(i), hlo_instruction_set(i + 1) ? "" : "\n");
     return EXIT_OK;
 }
 

@@ -9,7 +9,7 @@
 
 hlo_config limits = {.size = sizeof limits};
 
-static const char *entry, *custom_calls_path;
+static const char *entry, *custom_calls_path, *instruction_set;
 static int kernels = HLO_KERNELS_REFERENCE;
 static uint64_t threads = 1, max_steps;
 static bool strict, check_nans;
@@ -39,6 +39,8 @@ const option run_options[] = {
     {"--check-nans", NULL, "fail at the first NaN or infinity made from finite operands", .flag = &check_nans},
     {"--custom-calls", "LIB.so", "pass unknown custom calls to this library's hlo_custom_call",
      .text = &custom_calls_path},
+    {"--instruction-set", "NAME", "force the tile path's micro-kernels; hlo --version lists them",
+     .text = &instruction_set},
     {"--max-steps", "N", "give up after N instructions", .number = &max_steps, .min = 1},
     {0},
 };
@@ -160,6 +162,9 @@ int job_run(job *j)
 {
     hlo_run_options options = {.size = sizeof options,
                                .user = j,
+                               .before = j->before,
+                               .after = j->after,
+                               .instruction_set = instruction_set,
                                .custom_call = custom_call,
                                .parallel = threads > 1 ? pool_run : NULL,
                                .max_steps = max_steps,

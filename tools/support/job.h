@@ -22,7 +22,9 @@ typedef struct {
     void *arena;
     hlo_tensor *results;
     size_t result_count;
-    uint64_t checks; /* how many of the module's own have run */
+    uint64_t checks;           /* how many of the module's own have run */
+    hlo_step_fn before, after; /* observe a run; their `user` is the job */
+    void *observer;
     memory memory;
 } job;
 

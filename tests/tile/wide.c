@@ -1,0 +1,24 @@
+/* The micro-kernels with AVX-512's vectors and tile, and with each dot-product instruction spelled out in C, so that
+ * any machine tests those shapes and the packing for them. */
+#include "tile/compare.h"
+#include "tile/isa/target.h"
+
+#define MICRO_KERNELS wide_kernels
+#define VECTOR_BYTES 64
+#define DOT_VECTORS 4
+
+#define BYTE(x, i) ((v_s32)((v_u32)(x) << (24 - 8 * (i))) >> 24)
+#define MADD_S8_QUAD(a, b, c)                                                                                         \
+    ((v_u32)(BYTE(a, 0) * BYTE(b, 0) + BYTE(a, 1) * BYTE(b, 1) + BYTE(a, 2) * BYTE(b, 2) + BYTE(a, 3) * BYTE(b, 3)) + \
+     (v_u32)(c))
+#define MADD_BF16_PAIR(a, b, c)                                           \
+    ((v_f32)(c) + (v_f32)((v_u32)(a) << 16) * (v_f32)((v_u32)(b) << 16) + \
+     (v_f32)((a) & ~0xffff) * (v_f32)((b) & ~0xffff))
+
+#include "tile/micro/all.h"
+
+DOT_KERNEL(BF16_PAIR)
+DOT_KERNEL(S8_QUAD)
+
+const hlo_isa wide_isa = {
+    "wide", NULL, &wide_kernels, {[HLO_LANE_BF16_PAIR] = dot_BF16_PAIR, [HLO_LANE_S8_QUAD] = dot_S8_QUAD}};
