@@ -35,4 +35,5 @@ include lib/format/print/local.mk
 include tests/local.mk
 include tools/local.mk
 include examples/local.mk
+include docs/local.mk
 

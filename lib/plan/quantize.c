@@ -129,15 +129,15 @@ static bool has_quantized_type(const hlo_copier *copier, const hlo_node *op)
     return false;
 }
 
-/* Whether the stored integers mean the same after they have moved. Scales along an axis move with their elements. */
+/* Whether the stored integers mean the same after they have moved. A lone operand's scales along an axis move too. */
 static bool keeps_meaning(const hlo_copier *copier, const hlo_node *op)
 {
     hlo_list result = quantization_of(copier, hlo_result_type(op, 0));
 
     for (int i = 0; i < hlo_operand_count(op); i++) {
         hlo_list operand = quantization_of(copier, hlo_operand_type(op, i));
-        bool are_per_axis =
-            hlo_list_or(operand, HLO_QUANT_AXIS, -1) >= 0 && hlo_list_or(result, HLO_QUANT_AXIS, -1) >= 0;
+        bool are_per_axis = hlo_operand_count(op) == 1 && hlo_list_or(operand, HLO_QUANT_AXIS, -1) >= 0 &&
+                            hlo_list_or(result, HLO_QUANT_AXIS, -1) >= 0;
         if (hlo_dtype_is(hlo_operand_shape(op, i).dtype, HLO_KIND_FLOAT) && operand.at != result.at && !are_per_axis)
             return false;
     }
@@ -149,8 +149,6 @@ static bool rewrite(hlo_copier *copier, const hlo_node *op)
     hlo_opcode opcode = hlo_opcode_of(op);
     hlo_role role = hlo_ops[opcode].role;
 
-    if (opcode == HLO_OP_UNIFORM_QUANTIZE && !quantization_of(copier, hlo_result_type(op, 0)).count)
-        return hlo_refuse(copier, HLO_INVALID, "its result must be quantized");
     if (!has_quantized_type(copier, op) || role == HLO_ROLE_CONTROL)
         return false;
     switch (opcode) {

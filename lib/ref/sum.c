@@ -2,10 +2,12 @@
 
 #include <math.h>
 
+#include "math/double_double.h"
 #include "ref/elementwise.h"
 
-static void multiply_ints(hlo_number *terms, const hlo_number *factors, size_t count)
+static void multiply_ints(hlo_sum *sum, hlo_number *terms, const hlo_number *factors, size_t count)
 {
+    (void)sum;
     for (size_t k = 0; k < count; k++)
         terms[k].i = hlo_wrapping_mul(terms[k].i, factors[k].i);
 }
@@ -38,8 +40,16 @@ static double corrected(double total, double lost)
     return lost != 0 && isfinite(lost) ? total + lost : total;
 }
 
-static void multiply_reals(hlo_number *terms, const hlo_number *factors, size_t count)
+/* Near overflow the error of a product cannot be worked out, and is let go. */
+static void keep_error(double *lost, double error)
 {
+    *lost += isfinite(error) ? error : 0;
+}
+
+static void multiply_reals(hlo_sum *sum, hlo_number *terms, const hlo_number *factors, size_t count)
+{
+    for (size_t k = 0; k < count && sum->is_compensated; k++)
+        keep_error(&sum->lost.r, dd_product(terms[k].r, factors[k].r).lo);
     for (size_t k = 0; k < count; k++)
         terms[k].r *= factors[k].r;
 }
@@ -64,10 +74,24 @@ static hlo_number total_of_reals(const hlo_sum *sum)
 
 const hlo_arithmetic hlo_real_arithmetic = {multiply_reals, add_reals, total_of_reals};
 
-static void multiply_complex(hlo_number *terms, const hlo_number *factors, size_t count)
+/* What `rounded` lacks of the sum of two exact products. */
+static double error_of(double rounded, hlo_dd p, hlo_dd q)
 {
-    for (size_t k = 0; k < count; k++)
-        terms[k].c = hlo_cmul(terms[k].c, factors[k].c);
+    hlo_dd leading = dd_sum(p.hi, q.hi);
+
+    return (leading.hi - rounded) + leading.lo + p.lo + q.lo;
+}
+
+static void multiply_complex(hlo_sum *sum, hlo_number *terms, const hlo_number *factors, size_t count)
+{
+    for (size_t k = 0; k < count; k++) {
+        hlo_complex a = terms[k].c, b = factors[k].c;
+        terms[k].c = hlo_cmul(a, b);
+        if (sum->is_compensated) {
+            keep_error(&sum->lost.c.re, error_of(terms[k].c.re, dd_product(a.re, b.re), dd_product(-a.im, b.im)));
+            keep_error(&sum->lost.c.im, error_of(terms[k].c.im, dd_product(a.re, b.im), dd_product(a.im, b.re)));
+        }
+    }
 }
 
 static void add_complex(hlo_sum *sum, const hlo_number *terms, size_t count)
@@ -125,7 +149,7 @@ void hlo_sum_products(hlo_sum *sum, hlo_axis row, const hlo_view *x, ptrdiff_t x
         else
             memset(terms, 0, count * sizeof *terms);
         hlo_load(sum->frame, y, y_first + done * row.b, row.b, count, factors);
-        sum->arithmetic->multiply(terms, factors, count);
+        sum->arithmetic->multiply(sum, terms, factors, count);
         sum->arithmetic->add(sum, terms, count);
     }
 }

@@ -1,5 +1,6 @@
 /* Every reference sum goes through here. Terms are added in ascending row-major order, in their compute class, and
- * the total is rounded once. For f64 and c128, which have no wider class, what each addition loses is summed too. */
+ * the total is rounded once. For f64 and c128, which have no wider class, what each product and each addition
+ * loses is summed too. */
 #ifndef HLO_REF_SUM_H
 #define HLO_REF_SUM_H
 
@@ -10,7 +11,7 @@ typedef struct hlo_sum hlo_sum;
 
 /* What differs between the classes, so that a kernel links only its own. */
 typedef struct {
-    void (*multiply)(hlo_number *terms, const hlo_number *factors, size_t count);
+    void (*multiply)(hlo_sum *sum, hlo_number *terms, const hlo_number *factors, size_t count);
     void (*add)(hlo_sum *sum, const hlo_number *terms, size_t count);
     hlo_number (*total)(const hlo_sum *sum);
 } hlo_arithmetic;

@@ -22,7 +22,9 @@ static const example quantized[] = {
     {QUANTIZE(HALVES("3x")), "-128 10 12"},
     {QUANTIZE(Q("3x", "<-5:11>:f32, 0.5:10")), "-5 10 11"},
     {QUANTIZE(Q("3x", ":f32:0, {10.0:1, 0.25:2, 0.125:3}")), "-9 3 9"},
-    {QUANTIZE("tensor<3xf32>"), "!quantized"},
+    {QUANTIZE("tensor<3xf32>"), "!the result must be quantized"},
+    {MAIN("tensor<3xf32>", FLOATS APPLY("uniform_dequantize", "%f", ": (tensor<3xf32>)", "tensor<3xf32>")),
+     "!the operand must be quantized"},
     {ON_X("uniform_dequantize", "", "tensor<3xf32>"), "-69 0.5 3"},
     {ON_X("uniform_quantize", "", TWOS("3x")), "-36 -1 0"},
     {ON_X("bitcast_convert", "", "tensor<3xui8>"), "128 11 16"},
@@ -35,13 +37,12 @@ static const example quantized[] = {
           X FLOATS APPLY("dot_general", "%f, %x", INNER " : (tensor<3xf32>, " HALVES("3x") ")", "tensor<f32>")),
      "6902.375"},
     /* The inputs become -36, -1 and 0 before the region sees them. */
-    {
-        MAIN(TWOS(""), X STORED("z", "10", "", HALVES(""))
-                           APPLY("reduce", "%x, %z",
-                                 "({ ^bb0(%a: " TWOS("") ", %b: " TWOS("") "): %s = stablehlo.add %a, %b : " TWOS(
-                                     "") " stablehlo.return %s : " TWOS("") " }) {dimensions = array<i64: 0>} : "
-                                                                            "(" HALVES("3x") ", " HALVES("") ")",
-                                 TWOS(""))),
-        "-35"},
+    {MAIN(TWOS(""), X STORED("z", "10", "", HALVES(""))
+                        APPLY("reduce", "%x, %z",
+                              "({ ^bb0(%a: " TWOS("") ", %b: " TWOS("") "): %s = stablehlo.add %a, %b : " TWOS(
+                                  "") " stablehlo.return %s : " TWOS("") " }) {dimensions = array<i64: 0>} : "
+                                                                         "(" HALVES("3x") ", " HALVES("") ")",
+                              TWOS(""))),
+     "-35"},
 };
 EXAMPLE_TESTS(quantized)

@@ -3,7 +3,7 @@
 
 #define BITS(output, algorithm)                                                                  \
     "(u64[2], " output ") rng-bit-generator(u64[2] {81985529216486895, 18446744073709551615}), " \
-                       "algorithm=rng_" algorithm
+    "algorithm=rng_" algorithm
 
 static const example streams[] = {
     {BITS("u32[]", "three_fry"), "_ 0 | 188576916"},

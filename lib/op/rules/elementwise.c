@@ -102,6 +102,21 @@ hlo_status hlo_infer_convert(hlo_rule *rule, const hlo_node *op)
     return yield_common_shape(rule, op, result.dtype, 0, 0);
 }
 
+hlo_status hlo_infer_uniform_quantize(hlo_rule *rule, const hlo_node *op)
+{
+    HLO_TRY(hlo_check_kind(rule, 0, HLO_KIND_FLOAT));
+    HLO_TRY(hlo_infer_convert(rule, op));
+    HLO_REQUIRE(rule, hlo_type_quantization(op->graph, hlo_declared_type(rule, 0)).count,
+                "the result must be quantized");
+    return HLO_OK;
+}
+
+hlo_status hlo_infer_uniform_dequantize(hlo_rule *rule, const hlo_node *op)
+{
+    HLO_REQUIRE(rule, hlo_type_quantization(op->graph, hlo_operand_type(op, 0)).count, "the operand must be quantized");
+    return hlo_infer_floats(rule, op);
+}
+
 hlo_status hlo_infer_stochastic_convert(hlo_rule *rule, const hlo_node *op)
 {
     hlo_shape result;

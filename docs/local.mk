@@ -1,0 +1,10 @@
+EXTRA_DIST += docs/ops.md docs/semantics.md
+EXTRA_PROGRAMS += docs/write_ops
+CLEANFILES += docs/write_ops$(EXEEXT)
+docs_write_ops_SOURCES = docs/write_ops.c docs/ops_page.c docs/ops_page.h
+docs_write_ops_LDADD = libhlo.la
+docs_write_ops_LDFLAGS = -static
+
+.PHONY: docs
+docs: docs/write_ops$(EXEEXT)
+	docs/write_ops$(EXEEXT) > $(top_srcdir)/docs/ops.md
