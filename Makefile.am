@@ -26,6 +26,7 @@ include lib/tile/local.mk
 include lib/run/local.mk
 include lib/graph/local.mk
 include lib/plan/local.mk
+include lib/pack/local.mk
 include lib/format/local.mk
 include lib/format/numpy/local.mk
 include lib/format/mlir/local.mk

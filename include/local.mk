@@ -4,6 +4,7 @@ hloinclude_HEADERS = \
 	include/hlo/base.h \
 	include/hlo/builder.h \
 	include/hlo/hlo.h \
+	include/hlo/image.h \
 	include/hlo/module.h \
 	include/hlo/print.h \
 	include/hlo/program.h \

@@ -72,7 +72,7 @@ static int measure(job *j, int count, char **words)
 
 static int bench(int count, char **words)
 {
-    job j = {0};
+    job j = {.takes_images = true};
 
     return job_close(&j, measure(&j, count, words));
 }

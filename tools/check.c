@@ -1,22 +1,76 @@
 /* hlo check: verifies modules and describes them, without running them. */
 #include <inttypes.h>
+#include <stdlib.h>
 
+#include "support/elements.h"
 #include "support/job.h"
 #include "support/show.h"
 
+static bool wants_memory;
+
 /* Returns whether every parameter's shape is static. */
-static bool show_signature(const hlo_module *module)
+static bool show_signature(const job *j)
 {
     bool is_static = true;
 
-    for (size_t i = 0; i < hlo_module_parameter_count(module); i++) {
-        hlo_port port = hlo_module_parameter(module, i);
+    for (size_t i = 0; i < job_parameter_count(j); i++) {
+        hlo_port port = job_parameter(j, i);
         is_static &= hlo_tensor_count(&port.tensor) != HLO_DYNAMIC;
         show_port("  parameter", i, port);
     }
-    for (size_t i = 0; i < hlo_module_result_count(module); i++)
-        show_port("  result", i, hlo_module_result(module, i));
+    for (size_t i = 0; i < (j->module ? hlo_module_result_count(j->module) : hlo_program_result_count(j->program)); i++)
+        show_port("  result", i, j->module ? hlo_module_result(j->module, i) : hlo_program_result(j->program, i));
+
+    size_t count;
+    const hlo_state_pair *state = hlo_program_state(j->program, &count);
+    for (size_t i = 0; i < count; i++)
+        printf("  state: parameter %" PRIu32 " becomes result %" PRIu32 "\n", state[i].parameter, state[i].result);
     return is_static;
+}
+
+static uint64_t bytes_of(const hlo_arena_part *part)
+{
+    return (uint64_t)hlo_tensor_count(&part->tensor) * hlo_dtype_size(part->tensor.dtype);
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    const hlo_arena_part *x = a, *y = b;
+
+    return bytes_of(x) != bytes_of(y) ? (bytes_of(x) < bytes_of(y) ? 1 : -1)
+                                      : (x->offset > y->offset) - (x->offset < y->offset);
+}
+
+static void show_part(const hlo_arena_part *part)
+{
+    printf("    %10" PRIu64 " %10" PRIu64 "  %-18s %s%s", bytes_of(part), part->offset, shape_text(&part->tensor).text,
+           part->op, *part->name ? " %" : "");
+    put_text(stdout, part->name);
+    if (part->line)
+        printf(", line %" PRIu32, part->line);
+    puts("");
+}
+
+static int show_memory(job *j)
+{
+    uint64_t arena = hlo_program_arena_size(j->program), bound = hlo_program_arena_bound(j->program);
+    size_t count = 0;
+
+    printf("  lower bound: %" PRIu64 " bytes; the arena is %.3f times that\n", bound, (double)arena / (double)bound);
+    while (hlo_program_arena_part(j->program, count).tensor.dtype != HLO_NO_DTYPE)
+        count++;
+
+    hlo_arena_part *parts = hold(&j->memory, count, sizeof *parts);
+    if (!parts)
+        return EXIT_REFUSED;
+    for (size_t i = 0; i < count; i++)
+        parts[i] = hlo_program_arena_part(j->program, i);
+    qsort(parts, count, sizeof *parts, largest_first);
+    if (count > 0)
+        printf("  live at the peak:\n    %10s %10s  %-18s %s\n", "bytes", "offset", "type", "first needed by");
+    for (size_t i = 0; i < count; i++)
+        show_part(&parts[i]);
+    return EXIT_OK;
 }
 
 static int describe(job *j, const char *path)
@@ -26,7 +80,7 @@ static int describe(job *j, const char *path)
     TRY(job_load(j, path));
     put_text(stdout, j->source.name);
     puts(":");
-    if (!show_signature(j->module)) {
+    if (!show_signature(j)) {
         puts("  arena: depends on the shapes of the inputs");
         return EXIT_OK;
     }
@@ -34,6 +88,8 @@ static int describe(job *j, const char *path)
     hlo_status status = job_plan(j, &diag);
     if (status == HLO_OK) {
         printf("  arena: %" PRIu64 " bytes\n", hlo_program_arena_size(j->program));
+        if (wants_memory)
+            return show_memory(j);
     } else if (status == HLO_UNSUPPORTED) {
         fputs("  valid, but libhlo cannot run it: ", stdout);
         if (diag.line)
@@ -51,17 +107,22 @@ static int check(int count, char **words)
     int status = EXIT_OK;
 
     for (int i = 0; i < count; i++) {
-        job j = {0};
+        job j = {.takes_images = true};
         status = worse(status, job_close(&j, describe(&j, words[i])));
     }
     return status;
 }
+
+static const option options[] = {
+    {"--memory", NULL, "show what fills the arena, and its lower bound", .flag = &wants_memory},
+    {0},
+};
 
 const command check_command = {
     .name = "check",
     .operands = "MODULE...",
     .summary = "Verify modules, and print their signatures and arena sizes",
     .details = MODULE_HELP,
-    .options = {plan_options, module_options},
+    .options = {options, plan_options, module_options},
     .main = check,
 };

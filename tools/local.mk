@@ -3,6 +3,7 @@ tools_hlo_SOURCES = \
 	tools/commands.def \
 	tools/bench.c \
 	tools/check.c \
+	tools/pack.c \
 	tools/print.c \
 	tools/run.c \
 	tools/test.c \
@@ -28,6 +29,8 @@ tools_hlo_SOURCES = \
 	tools/support/pool.h \
 	tools/support/profile.c \
 	tools/support/profile.h \
+	tools/support/ports.c \
+	tools/support/ports.h \
 	tools/support/random.c \
 	tools/support/report.c \
 	tools/support/report.h \

@@ -44,7 +44,7 @@ static int evaluate(job *j, int count, char **words)
 
 static int run(int count, char **words)
 {
-    job j = {0};
+    job j = {.takes_images = true};
 
     return job_close(&j, evaluate(&j, count, words));
 }

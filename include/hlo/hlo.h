@@ -5,6 +5,7 @@
 #include <hlo/arrays.h>
 #include <hlo/base.h>
 #include <hlo/builder.h>
+#include <hlo/image.h>
 #include <hlo/module.h>
 #include <hlo/print.h>
 #include <hlo/program.h>

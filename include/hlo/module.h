@@ -29,4 +29,12 @@ HLO_API size_t hlo_module_result_count(const hlo_module *module);
 HLO_API hlo_port hlo_module_parameter(const hlo_module *module, size_t index);
 HLO_API hlo_port hlo_module_result(const hlo_module *module, size_t index);
 
+/* A parameter whose next value is a result, by their indices. */
+typedef struct {
+    uint32_t parameter, result;
+} hlo_state_pair;
+
+/* The arguments that the module's author has donated, each to a result. The list lasts as long as the module. */
+HLO_API const hlo_state_pair *hlo_module_donations(const hlo_module *module, size_t *count);
+
 #endif

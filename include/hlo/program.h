@@ -19,6 +19,15 @@ typedef struct {
      * may be NULL, is read only where a shape depends on it, and runs must then pass the same. */
     const hlo_tensor *args;
     size_t arg_count;
+
+    /* Makes each of `args` that has data a constant, which the program no longer takes, and works out now what depends
+     * on those alone. */
+    int freezes_args;
+    /* For each of these pairs of the module's, a run may get the same memory as argument and as result, and then
+     * updates it in place. */
+    const hlo_state_pair *state;
+    size_t state_count;
+    int strips_names; /* of instructions, and their places in the module; errors and traces then go without */
 } hlo_prepare_options;
 
 /* Plans `module`, with the module's allocator and limits. `options` may be NULL. The program does not borrow the
@@ -37,6 +46,23 @@ HLO_API hlo_port hlo_program_result(const hlo_program *program, size_t index);
 
 /* The working memory that one run needs, exactly. */
 HLO_API uint64_t hlo_program_arena_size(const hlo_program *program);
+
+/* The most of the arena that is in use at one time: no placing of the same buffers could need less. */
+HLO_API uint64_t hlo_program_arena_bound(const hlo_program *program);
+
+/* A buffer that is in use at that time. */
+typedef struct {
+    hlo_tensor tensor; /* without data; an op's working memory and a callee's frame are vectors of u64 */
+    uint64_t offset;   /* in the arena */
+    const char *op, *name;
+    uint32_t line; /* these three are those of the instruction that first needs it, as in hlo_step_info */
+} hlo_arena_part;
+
+/* Past the last, the dtype is HLO_NO_DTYPE. A program without names has none. */
+HLO_API hlo_arena_part hlo_program_arena_part(const hlo_program *program, size_t index);
+
+/* The program's state, by its own indices. The list lasts as long as the program. */
+HLO_API const hlo_state_pair *hlo_program_state(const hlo_program *program, size_t *count);
 
 /* An arena must start at a multiple of this, as malloc's blocks do. A multiple of 64 makes the tile path fastest. */
 #define HLO_ARENA_ALIGNMENT 8
@@ -98,7 +124,8 @@ typedef struct {
 HLO_API const char *hlo_instruction_set(size_t index);
 
 /* Evaluates the program once, without allocating.
- * Borrows `args`, `results` and `arena` until the run ends; their memory must not overlap. `arena` holds at least
+ * Borrows `args`, `results` and `arena` until the run ends; their memory must not overlap, but for state.
+ * `arena` holds at least
  * hlo_program_arena_size(program) bytes. After a failure the results' contents are unspecified.
  * `options` may be NULL. Threads may share a program if each brings its own arena. */
 HLO_API hlo_status hlo_run(const hlo_program *program, void *arena, size_t arena_size, const hlo_tensor *args,

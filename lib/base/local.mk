@@ -1,8 +1,11 @@
 libhlo_la_SOURCES += \
+	lib/base/crc32.c \
+	lib/base/crc32.h \
 	lib/base/diag.c \
 	lib/base/diag.h \
 	lib/base/integer.h \
 	lib/base/limits.h \
+	lib/base/little_endian.h \
 	lib/base/map.c \
 	lib/base/map.h \
 	lib/base/memory.c \

@@ -70,3 +70,9 @@ bool hlo_has_effect(const hlo_module *module, const hlo_node *op)
                strcmp(hlo_attr_text(op, CALL_TARGET), "check.eq") == 0;
     return hlo_ops[opcode].role == HLO_ROLE_EFFECT && opcode != HLO_OP_REPLICA_ID && opcode != HLO_OP_PARTITION_ID;
 }
+
+const hlo_state_pair *hlo_module_donations(const hlo_module *module, size_t *count)
+{
+    *count = module ? module->aliases.count : 0;
+    return module ? module->aliases.at : NULL;
+}

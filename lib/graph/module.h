@@ -32,9 +32,7 @@ typedef struct {
 } hlo_leaf;
 
 /* A result that the module's author wants made in the memory of a donated parameter, by their flattened indices. */
-typedef struct {
-    uint32_t parameter, result;
-} hlo_alias;
+typedef hlo_state_pair hlo_alias;
 
 struct hlo_module {
     hlo_store store;

@@ -58,7 +58,7 @@ typedef struct {
 } hlo_graph;
 
 /* One instruction, with the tables that it refers to. */
-typedef struct {
+typedef struct hlo_node {
     const hlo_graph *graph;
     const hlo_instr *instr;
 } hlo_node;

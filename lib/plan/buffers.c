@@ -50,6 +50,7 @@ static hlo_value add_buffer(hlo_planner *planner, hlo_type type, uint32_t home, 
                          .home = home,
                          .start = unit->now,
                          .end = unit->now,
+                         .origin = {(hlo_value)planner->store.values.count, planner->label},
                          .is_writable = home == HLO_HOME_FRAME};
     if (!hlo_planner_ok(planner, HLO_PUSH(&planner->store.config, &unit->buffers, buffer)))
         return 0;
@@ -160,12 +161,25 @@ void hlo_merge_into(hlo_planner *planner, hlo_value value, hlo_value target)
     whole->end = planner->unit->now;
 }
 
+static void note_peak(hlo_planner *planner, const hlo_block *blocks, size_t count, const hlo_packing *packing)
+{
+    planner->arena_bound = packing->lower_bound;
+    planner->peak.count = 0;
+    for (size_t i = 0; i < count && !planner->options->strips_names; i++) {
+        hlo_peak_record record = planner->unit->buffers.at[blocks[i].id].origin;
+        if (blocks[i].start <= packing->peak_time && packing->peak_time <= blocks[i].end) {
+            record.label = hlo_planned_label(planner, record.label);
+            hlo_planner_ok(planner, HLO_PUSH(&planner->store.config, &planner->peak, record));
+        }
+    }
+}
+
 uint64_t hlo_place_unit(hlo_planner *planner, int64_t header_size)
 {
     const hlo_config *config = &planner->store.config;
     hlo_unit *unit = planner->unit;
     hlo_block *blocks = hlo_allocate(config, unit->buffers.count, sizeof *blocks);
-    hlo_packing packing = {0, 0};
+    hlo_packing packing = {0};
     size_t count = 0;
 
     for (uint32_t i = 1; blocks && i < unit->buffers.count; i++) {
@@ -175,6 +189,7 @@ uint64_t hlo_place_unit(hlo_planner *planner, int64_t header_size)
     }
     if (hlo_planner_ok(planner, blocks != NULL) &&
         hlo_planner_ok(planner, hlo_pack_blocks(config, blocks, count, header_size, &packing))) {
+        note_peak(planner, blocks, count, &packing);
         for (size_t i = 0; i < count; i++)
             unit->buffers.at[blocks[i].id].offset = blocks[i].offset;
         for (size_t i = 0; i < unit->values.count; i++) {

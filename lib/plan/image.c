@@ -1,4 +1,5 @@
 /* Writes a planned program's tables into one block: the hlo_program, its kernels, and then its image. */
+#include "run/image.h"
 #include "plan/planner.h"
 
 static uint32_t *store_port_names(hlo_planner *planner)
@@ -31,6 +32,8 @@ static void lay_out(const hlo_planner *planner, const uint32_t *port_names, hlo_
         [HLO_SECTION_TEXT] = {store->text.at, store->text.count},
         [HLO_SECTION_KERNELS] = {planner->kernels.at, planner->kernels.count * sizeof(uint16_t)},
         [HLO_SECTION_PORT_NAMES] = {port_names, planner->module->parameters.count * sizeof(uint32_t)},
+        [HLO_SECTION_STATE] = {planner->state, planner->state_count * sizeof(hlo_state_pair)},
+        [HLO_SECTION_PEAK] = {planner->peak.at, planner->peak.count * sizeof(hlo_peak_record)},
         [HLO_SECTION_CONSTANTS] = {NULL, (uint64_t)planner->constants_size},
     };
     int64_t end = sizeof *header;
@@ -60,32 +63,37 @@ static void fill_image(const hlo_planner *planner, const hlo_image_header *heade
     }
 }
 
+static uint32_t max_rank_of(const hlo_store *store)
+{
+    int64_t rank = 0;
+
+    for (hlo_value value = 1; value < store->values.count; value++)
+        rank = hlo_max(rank, hlo_value_shape(&store->graph, value).rank);
+    return (uint32_t)rank;
+}
+
 hlo_status hlo_write_program(hlo_planner *planner, hlo_program **program)
 {
     const hlo_config *config = &planner->store.config;
     const uint32_t *port_names = store_port_names(planner);
-    hlo_image_header header = {.entry = planner->entry, .threads = (uint32_t)planner->options->threads};
+    hlo_image_header header = {.version = HLO_IMAGE_VERSION,
+                               .arena_bound = (uint64_t)planner->arena_bound,
+                               .entry = planner->entry,
+                               .threads = (uint32_t)planner->options->threads,
+                               .max_rank = max_rank_of(&planner->store)};
     const void *tables[HLO_SECTION_COUNT];
+    char *image;
 
     if (!hlo_planner_ok(planner, true))
         return planner->status;
+    memcpy(header.magic, HLO_IMAGE_MAGIC, sizeof header.magic);
     lay_out(planner, port_names, &header, tables);
 
-    size_t prefix = sizeof(hlo_program) + planner->kernels.count * sizeof(hlo_kernel);
-    uint64_t size = prefix + HLO_IMAGE_ALIGNMENT + header.size;
-    hlo_program *block = size <= PTRDIFF_MAX ? hlo_allocate(config, (size_t)size, 1) : NULL;
+    hlo_program *block = hlo_allocate_program(config, planner->kernels.count, header.size, &image);
     if (!block)
         return hlo_out_of_memory(planner->diag);
-
-    hlo_kernel *kernels = (hlo_kernel *)(block + 1);
-    char *image = (char *)block + prefix;
-    image += -(uintptr_t)image % HLO_IMAGE_ALIGNMENT;
-    for (size_t i = 0; i < planner->kernels.count; i++)
-        kernels[i] = hlo_kernel_function(planner->kernels.at[i]);
     fill_image(planner, &header, tables, image);
-    hlo_program_attach(block, (const void *)image, kernels, hlo_all_codecs);
-    block->reallocate = config->reallocate;
-    block->user = config->user;
+    hlo_bind_program(block, config, (const void *)image);
     *program = block;
     return HLO_OK;
 }

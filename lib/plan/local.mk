@@ -3,6 +3,7 @@ libhlo_la_SOURCES += \
 	lib/plan/control.c \
 	lib/plan/fold.c \
 	lib/plan/fold.h \
+	lib/plan/freeze.c \
 	lib/plan/heap.c \
 	lib/plan/heap.h \
 	lib/plan/image.c \
@@ -27,4 +28,5 @@ libhlo_la_SOURCES += \
 	lib/plan/refine.h \
 	lib/plan/schedule.c \
 	lib/plan/specialize.c \
+	lib/plan/state.c \
 	lib/plan/views.c

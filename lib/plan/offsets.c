@@ -36,7 +36,7 @@ static int64_t end_of(const hlo_block *block)
     return hlo_saturating_add(block->offset, block->size);
 }
 
-static int64_t peak_of_live_bytes(const hlo_block *starting, const hlo_block *ending, size_t count)
+static int64_t peak_of_live_bytes(const hlo_block *starting, const hlo_block *ending, size_t count, uint32_t *time)
 {
     int64_t live = 0, peak = 0;
 
@@ -44,6 +44,7 @@ static int64_t peak_of_live_bytes(const hlo_block *starting, const hlo_block *en
         for (; ending[ended].end < starting[i].start; ended++)
             live -= ending[ended].size;
         live = hlo_saturating_add(live, starting[i].size);
+        *time = live > peak ? starting[i].start : *time;
         peak = hlo_max(peak, live);
     }
     return peak;
@@ -122,7 +123,7 @@ bool hlo_pack_blocks(const hlo_config *config, hlo_block *blocks, size_t count, 
 {
     bool has_hindsight = count <= MOST_WITH_HINDSIGHT, allocated = true;
 
-    *packing = (hlo_packing){base, base};
+    *packing = (hlo_packing){base, base, 0};
     if (count == 0)
         return true;
 
@@ -135,7 +136,7 @@ bool hlo_pack_blocks(const hlo_config *config, hlo_block *blocks, size_t count, 
         spare[i].offset = (int64_t)i;
     }
     qsort(spare, count, sizeof *spare, by_end);
-    packing->lower_bound = hlo_saturating_add(base, peak_of_live_bytes(blocks, spare, count));
+    packing->lower_bound = hlo_saturating_add(base, peak_of_live_bytes(blocks, spare, count, &packing->peak_time));
     if (has_hindsight)
         pack_with_hindsight(blocks, spare, spare + count, count, base, packing);
     else

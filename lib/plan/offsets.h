@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     int64_t size;        /* where the highest block ends; it saturates */
     int64_t lower_bound; /* the most bytes that are live at one time, with those below `base` */
+    uint32_t peak_time;  /* that time */
 } hlo_packing;
 
 /* Sets each block's offset, from `base` up, and may reorder them. Gives false if memory runs out. */

@@ -22,6 +22,9 @@ hlo_pass_fn hlo_lower;
 /* The tile path: the first makes tiled products, windows and folds, and the second fuses what is left into loops. */
 hlo_pass_fn hlo_tile_contractions, hlo_tile_fuse;
 
+/* Makes constants of the arguments that have data, and of what depends on those alone. */
+hlo_pass_fn hlo_freeze;
+
 /* Orders the instructions, gives every value its place, and writes the image. */
 hlo_status hlo_schedule(const hlo_module *module, const hlo_prepare_options *options, hlo_program **program,
                         hlo_diag *diag);

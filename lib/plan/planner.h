@@ -12,11 +12,12 @@
 
 typedef struct {
     int64_t size, alignment;
-    int64_t offset;      /* in its parent, or else in its home */
-    uint32_t parent;     /* the buffer that it has become part of, or 0 */
-    uint32_t home;       /* as a value's in a program */
-    uint32_t start, end; /* the times of its first and its last use */
-    uint32_t holders;    /* how many values that are still needed lie in it */
+    int64_t offset;         /* in its parent, or else in its home */
+    uint32_t parent;        /* the buffer that it has become part of, or 0 */
+    uint32_t home;          /* as a value's in a program */
+    uint32_t start, end;    /* the times of its first and its last use */
+    hlo_peak_record origin; /* its first value, and the module's label of the instruction that needed it */
+    uint32_t holders;       /* how many values that are still needed lie in it */
     bool is_writable;
     bool is_pinned;      /* a loop or a branch counts on its place, so it cannot become part of another */
     bool is_overwritten; /* by the moves that are being ordered */
@@ -57,6 +58,11 @@ typedef struct {
     hlo_map equal_constants[5]; /* small ones by their element width, which byte order goes by; then large ones */
     int64_t constants_size;
     hlo_function entry;
+    hlo_state_pair *state;
+    size_t state_count;
+    /* Of the unit that was placed last, which in the end is the entry. */
+    HLO_VECTOR(hlo_peak_record) peak;
+    int64_t arena_bound;
 } hlo_planner;
 
 /* Records that memory ran out unless `allocated`, and gives whether there is still no error. */
@@ -86,6 +92,8 @@ uint64_t hlo_place_unit(hlo_planner *planner, int64_t header_size);
 
 /* schedule.c */
 
+/* The program's label for one of the module's. */
+uint32_t hlo_planned_label(hlo_planner *planner, uint32_t label);
 /* Completes an instruction of the program, and appends it to the function that is being written. */
 uint32_t hlo_append_instr(hlo_planner *planner, hlo_instr *instr, uint32_t start);
 void hlo_append_copy(hlo_planner *planner, hlo_value from, hlo_value to);
@@ -112,6 +120,11 @@ bool hlo_plan_concatenate_in_place(hlo_planner *planner, const hlo_node *op);
 void hlo_plan_moves(hlo_planner *planner, hlo_value *sources, const hlo_value *targets, size_t count, uint32_t start);
 void hlo_plan_while(hlo_planner *planner, const hlo_node *op);
 void hlo_plan_branches(hlo_planner *planner, const hlo_node *op);
+
+/* state.c */
+
+/* Moves the entry's parameters that are state into the slots of their `results`. */
+void hlo_plan_state(hlo_planner *planner, const hlo_value *results);
 
 /* image.c */
 

@@ -1,6 +1,6 @@
 #include "plan/passes.h"
 
-enum { MAX_THREADS = 1024, MAX_PASSES = 8 };
+enum { MAX_THREADS = 1024, MAX_PASSES = 16 };
 
 static hlo_status resolve_options(const hlo_prepare_options *given, hlo_prepare_options *options, hlo_diag *diag)
 {
@@ -15,6 +15,8 @@ static hlo_status resolve_options(const hlo_prepare_options *given, hlo_prepare_
     if (options->threads < 0 || options->threads > MAX_THREADS)
         return hlo_fail(diag, HLO_INVALID, "a program can use from 1 to %d threads, not %d", MAX_THREADS,
                         options->threads);
+    if ((options->state_count > 0 && !options->state) || (options->freezes_args && !options->args))
+        return hlo_fail(diag, HLO_INVALID, "the state, or the arguments to freeze, are missing");
     if (options->threads == 0)
         options->threads = 1;
     return HLO_OK;
@@ -41,6 +43,8 @@ static hlo_status run_passes(pipeline *passes, hlo_program **program, hlo_diag *
     if (passes->newest->has_quantized_types)
         HLO_TRY(apply(passes, hlo_unquantize, diag));
     HLO_TRY(apply(passes, hlo_lower, diag));
+    if (passes->options->freezes_args)
+        HLO_TRY(apply(passes, hlo_freeze, diag));
 #ifdef HLO_WITH_TILE
     if (passes->options->kernels == HLO_KERNELS_TILE) {
         HLO_TRY(apply(passes, hlo_tile_contractions, diag));

@@ -28,14 +28,6 @@ hlo_value *hlo_planned_values(hlo_planner *planner, hlo_span values)
     return planned;
 }
 
-static bool has_work(const hlo_node *op)
-{
-    for (int i = 0; i < hlo_result_count(op); i++)
-        if (hlo_shape_bytes(hlo_result_shape(op, i)) > 0)
-            return true;
-    return hlo_ops[hlo_opcode_of(op)].role == HLO_ROLE_EFFECT;
-}
-
 static hlo_status choose_kernel(hlo_planner *planner, hlo_instr *instr)
 {
     hlo_node op = {&planner->store.graph, instr};
@@ -45,7 +37,7 @@ static hlo_status choose_kernel(hlo_planner *planner, hlo_instr *instr)
         return HLO_OK;
     if (id == 0)
         return hlo_fail(planner->diag, HLO_UNSUPPORTED, "libhlo has no kernel for it with these operands");
-    if (!has_work(&op))
+    if (!hlo_has_work(&op))
         return HLO_OK;
     if (!planner->kernel_indices[id]) {
         planner->kernel_indices[id] = (uint16_t)planner->kernels.count;
@@ -81,6 +73,13 @@ static hlo_status complete(hlo_planner *planner, hlo_instr *instr, uint32_t star
     return planner->status;
 }
 
+uint32_t hlo_planned_label(hlo_planner *planner, uint32_t label)
+{
+    if (!planner->labels[label] && !planner->options->strips_names)
+        planner->labels[label] = hlo_store_label_of(&planner->store, hlo_module_graph(planner->module), label);
+    return planner->labels[label];
+}
+
 uint32_t hlo_append_instr(hlo_planner *planner, hlo_instr *instr, uint32_t start)
 {
     const hlo_graph *graph = hlo_module_graph(planner->module);
@@ -92,9 +91,7 @@ uint32_t hlo_append_instr(hlo_planner *planner, hlo_instr *instr, uint32_t start
         hlo_blame(graph, &graph->labels[planner->label], planner->diag);
         return 0;
     }
-    if (!planner->labels[planner->label])
-        planner->labels[planner->label] = hlo_store_label_of(&planner->store, graph, planner->label);
-    instr->label = planner->labels[planner->label];
+    instr->label = hlo_planned_label(planner, planner->label);
 
     uint32_t index = hlo_store_instr(&planner->store, instr);
     return hlo_planner_ok(planner, HLO_PUSH(&planner->store.config, &planner->bodies, index)) ? index : 0;
@@ -218,7 +215,7 @@ static hlo_function plan_region(hlo_planner *planner, hlo_function function)
 
 static void plan_kernel(hlo_planner *planner, const hlo_node *op)
 {
-    bool has_callees = hlo_opcode_of(op) == HLO_OP_CALL || hlo_opcode_of(op) == HLO_OP_RUN_PARALLEL;
+    bool has_callees = hlo_has_callees(op);
     hlo_function *regions = hlo_planner_room(planner, op->instr->regions.count, sizeof *regions);
     uint32_t start = planner->unit->now;
     hlo_instr instr = {.op = op->instr->op, .attrs = hlo_store_attrs_of(&planner->store, op)};
@@ -348,6 +345,8 @@ static void plan_slots_and_body(hlo_planner *planner, hlo_function function, hlo
         return;
     record->parameters = store_values(planner, parameters);
     record->results = hlo_store_ids(&planner->store, slots, results.count);
+    if (function == planner->module->entry)
+        hlo_plan_state(planner, slots);
     hlo_plan_body(planner, function);
     hlo_plan_moves(planner, hlo_planned_values(planner, results), slots, results.count, 0);
     hlo_leave_body(planner, function);
@@ -383,6 +382,7 @@ static void release_planner(hlo_planner *planner)
         hlo_map_release(config, &planner->equal_constants[i]);
     hlo_release(config, planner->bodies.at);
     hlo_release(config, planner->kernels.at);
+    hlo_release(config, planner->peak.at);
     hlo_release(config, planner->constants.at);
     hlo_lifetimes_release(planner->module, &planner->lifetimes);
     hlo_bump_release(&planner->temporaries);

@@ -15,7 +15,9 @@ hlo_status hlo_ref_copy(hlo_frame *frame, const hlo_node *op)
 {
     hlo_view result = hlo_result(frame, op, 0);
 
-    memmove(result.data, hlo_operand(frame, op, 0).data, (size_t)hlo_shape_bytes(result.shape));
+    /* State that is updated in place is copied onto itself. */
+    if (result.data != hlo_operand(frame, op, 0).data)
+        memcpy(result.data, hlo_operand(frame, op, 0).data, (size_t)hlo_shape_bytes(result.shape));
     return HLO_OK;
 }
 

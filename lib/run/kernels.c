@@ -33,3 +33,11 @@ const char *hlo_kernel_name(unsigned id)
 {
     return id < HLO_KERNEL_LIMIT ? kernels[id / HLO_KERNELS_PER_OP][id % HLO_KERNELS_PER_OP].name : NULL;
 }
+
+bool hlo_has_work(const hlo_node *op)
+{
+    for (int i = 0; i < hlo_result_count(op); i++)
+        if (hlo_shape_bytes(hlo_result_shape(op, i)) > 0)
+            return true;
+    return hlo_ops[hlo_opcode_of(op)].role == HLO_ROLE_EFFECT;
+}

@@ -11,6 +11,15 @@
 /* The kernel that evaluates this instruction, or 0 if there is none. */
 unsigned hlo_kernel_id(const hlo_node *op);
 
+/* An instruction without work gets no kernel: it has no effect, and its results are empty. */
+bool hlo_has_work(const hlo_node *op);
+
+/* Whether the op's regions have frames of their own. */
+static inline bool hlo_has_callees(const hlo_node *op)
+{
+    return hlo_opcode_of(op) == HLO_OP_CALL || hlo_opcode_of(op) == HLO_OP_RUN_PARALLEL;
+}
+
 /* A kernel and the name of its C function; NULL for an id that has none. */
 hlo_kernel hlo_kernel_function(unsigned id);
 const char *hlo_kernel_name(unsigned id);

@@ -1,8 +1,14 @@
 libhlo_la_SOURCES += \
+	lib/run/byte_order.c \
+	lib/run/image.h \
 	lib/run/kernels.c \
 	lib/run/kernels.h \
 	lib/run/observer.c \
+	lib/run/open.c \
 	lib/run/program.c \
 	lib/run/program.h \
 	lib/run/run.c \
+	lib/run/trusted.c \
+	lib/run/verify_code.c \
+	lib/run/verify_tables.c \
 	lib/run/walker.c

@@ -54,3 +54,32 @@ hlo_port hlo_program_result(const hlo_program *program, size_t index)
         return (hlo_port){.name = ""};
     return port_of(program, hlo_program_entry(program)->results, index, 0);
 }
+
+const hlo_state_pair *hlo_program_state(const hlo_program *program, size_t *count)
+{
+    *count = program ? (size_t)program->image->sections[HLO_SECTION_STATE].size / sizeof(hlo_state_pair) : 0;
+    return program ? hlo_section(program->image, HLO_SECTION_STATE) : NULL;
+}
+
+uint64_t hlo_program_arena_bound(const hlo_program *program)
+{
+    return program ? program->image->arena_bound : 0;
+}
+
+#ifndef HLO_TERSE
+hlo_arena_part hlo_program_arena_part(const hlo_program *program, size_t index)
+{
+    if (!program || index >= program->image->sections[HLO_SECTION_PEAK].size / sizeof(hlo_peak_record))
+        return (hlo_arena_part){.op = "", .name = ""};
+
+    const hlo_graph *graph = &program->graph;
+    hlo_peak_record record = ((const hlo_peak_record *)hlo_section(program->image, HLO_SECTION_PEAK))[index];
+    const hlo_label *label = &graph->labels[record.label];
+    hlo_shape shape = hlo_value_shape(graph, record.value);
+    return (hlo_arena_part){{shape.dtype, shape.rank, shape.dims, NULL},
+                            graph->values[record.value].offset,
+                            label->op ? hlo_ops[label->op].name : "",
+                            graph->text + label->name,
+                            label->line};
+}
+#endif

@@ -15,6 +15,8 @@ enum {
     HLO_SECTION_TEXT,
     HLO_SECTION_KERNELS,    /* uint16_t: the id of each kernel that an instruction can name; the first is unused */
     HLO_SECTION_PORT_NAMES, /* uint32_t: in text, for each parameter of the entry */
+    HLO_SECTION_STATE,      /* hlo_state_pair */
+    HLO_SECTION_PEAK,       /* hlo_peak_record */
     HLO_SECTION_CONSTANTS,
     HLO_SECTION_COUNT
 };
@@ -22,10 +24,23 @@ enum {
 /* The image, and its constants within it, start at a multiple of this where the host allows. */
 #define HLO_IMAGE_ALIGNMENT 64
 
+/* A buffer that is live when the entry's frame is fullest, and the label of the instruction that first needs it. */
 typedef struct {
+    hlo_value value;
+    uint32_t label;
+} hlo_peak_record;
+
+/* No text starts so, and a copy that changes line ends or drops the top bit damages it. */
+#define HLO_IMAGE_MAGIC "\x89HLO\r\n\x1a\n"
+
+typedef struct {
+    char magic[8];
+    uint32_t version;
+    uint32_t checksum; /* 0 until the image is written out */
     uint64_t size;
+    uint64_t arena_bound;
     hlo_function entry;
-    uint32_t threads;
+    uint32_t threads, max_rank, reserved;
     struct {
         uint64_t offset, size; /* in bytes */
     } sections[HLO_SECTION_COUNT];

@@ -1,5 +1,5 @@
 /* Starting and resuming a run. */
-#include "run/program.h"
+#include "run/image.h"
 
 static bool has_shape(const hlo_tensor *tensor, hlo_shape shape)
 {
@@ -41,6 +41,25 @@ static hlo_status check_arena(const hlo_program *program, const void *arena, hlo
     return HLO_OK;
 }
 
+static hlo_status start(const hlo_program *program, hlo_frame_header *header, const hlo_run_options *options,
+                        hlo_diag *diag)
+{
+    header->cursor = (hlo_cursor){.function = program->image->entry};
+    header->draws = 0;
+    return hlo_resume(program, header, options, diag);
+}
+
+hlo_status hlo_run_trusted(const hlo_program *program, void *arena, const void *const *data,
+                           const hlo_run_options *options, hlo_diag *diag)
+{
+    HLO_TRY(check_arena(program, arena, diag));
+
+    hlo_frame_header *header = arena;
+    for (size_t i = 0; i < hlo_program_parameter_count(program) + hlo_program_result_count(program); i++)
+        header->slots[i].data = data[i] ? (char *)data[i] : arena; /* an empty tensor needs no data */
+    return start(program, header, options, diag);
+}
+
 hlo_status hlo_run(const hlo_program *program, void *arena, size_t arena_size, const hlo_tensor *args, size_t arg_count,
                    const hlo_tensor *results, size_t result_count, const hlo_run_options *options, hlo_diag *diag)
 {
@@ -52,11 +71,9 @@ hlo_status hlo_run(const hlo_program *program, void *arena, size_t arena_size, c
         return hlo_fail(diag, HLO_INVALID, "the arena has %zu bytes, but the program needs %" PRIu64, arena_size,
                         entry->frame_size);
     header->cursor = (hlo_cursor){0};
-    header->draws = 0;
     HLO_TRY(bind_tensors(program, header, 0, entry->parameters, args, arg_count, "argument", diag));
     HLO_TRY(bind_tensors(program, header, arg_count, entry->results, results, result_count, "result", diag));
-    header->cursor.function = program->image->entry;
-    return hlo_resume(program, arena, options, diag);
+    return start(program, header, options, diag);
 }
 
 hlo_status hlo_resume(const hlo_program *program, void *arena, const hlo_run_options *options, hlo_diag *diag)

@@ -13,7 +13,7 @@ typedef union {
     hlo_complex c;
 } hlo_number;
 
-typedef struct {
+typedef struct hlo_codec {
     /* Widens `count` elements that lie `stride` elements apart. */
     void (*load)(hlo_dtype dtype, const void *from, ptrdiff_t stride, size_t count, hlo_number *to);
     /* Rounds or wraps `count` numbers into adjacent elements. Any integer but 0 is a true pred. */

@@ -253,3 +253,11 @@ int output_close(output *out, hlo_status status, const hlo_diag *diag)
     TRY(finish(out));
     return status == HLO_OK ? EXIT_OK : refuse(out->name, "%s", diag->message);
 }
+
+void remove_output(const char *path)
+{
+    struct stat info;
+
+    if (strcmp(path, "-") != 0 && !names_descriptor(path) && stat(path, &info) == 0 && S_ISREG(info.st_mode))
+        unlink(path);
+}

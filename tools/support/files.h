@@ -35,5 +35,7 @@ int output_open(output *out, const char *path);
 hlo_status output_write(void *out, const void *bytes, size_t size);
 /* Puts the file in place if `status` is HLO_OK and all of it was written. Otherwise it leaves no trace. */
 int output_close(output *out, hlo_status status, const hlo_diag *diag);
+/* Takes back a file that output_close has put in place; leaves streams and devices alone. */
+void remove_output(const char *path);
 
 #endif

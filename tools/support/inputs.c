@@ -96,7 +96,7 @@ static int list_inputs(binding *b, const hlo_config *config, char **words, size_
 }
 
 /* XLA makes names unique with a suffix, so that x becomes x.1. */
-static bool has_name(const char *parameter, const char *name)
+bool has_name(const char *parameter, const char *name)
 {
     size_t length = strlen(name);
 
@@ -180,7 +180,8 @@ int inputs_read(inputs *in, const hlo_config *config, const char *module_name, c
     in->count = count;
     in->args = hold(&in->memory, count, sizeof *in->args);
     in->files = hold(&in->memory, word_count, sizeof(hlo_arrays *));
-    if (!b.bound || !in->args || !in->files)
+    in->origins = hold(&in->memory, count, sizeof *in->origins);
+    if (!b.bound || !in->origins || !in->args || !in->files)
         return EXIT_REFUSED;
     TRY(list_inputs(&b, config, words, word_count));
     if (b.given_count > count)
@@ -188,9 +189,10 @@ int inputs_read(inputs *in, const hlo_config *config, const char *module_name, c
     bind(&b);
     for (size_t i = 0; i < count; i++) {
         in->args[i] = parameters[i].tensor; /* a snapshot's has data */
+        in->origins[i] = b.bound[i] ? b.bound[i]->word : NULL;
         if (b.bound[i])
             TRY(take_given(&b, i));
-        else if (!in->args[i].data)
+        else if (!in->args[i].data && !in->allows_missing)
             TRY(make_up(&b, module_name, i));
     }
     return EXIT_OK;

@@ -13,7 +13,9 @@ extern const option input_options[];
 
 /* Empty when zeroed. */
 typedef struct {
+    bool allows_missing; /* such an argument gets its parameter's shape, and no data */
     hlo_tensor *args;
+    const char **origins; /* the word that gave each, or NULL */
     size_t count;
     hlo_arrays **files;
     size_t file_count;
@@ -24,6 +26,9 @@ typedef struct {
 int inputs_read(inputs *in, const hlo_config *config, const char *module_name, const hlo_port *parameters, size_t count,
                 char **words, size_t word_count);
 void inputs_free(inputs *in);
+
+/* Whether a user who says `name` means this parameter. */
+bool has_name(const char *parameter, const char *name);
 
 /* Whether the word is meant as a literal. */
 bool is_literal(const char *word);

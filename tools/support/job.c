@@ -60,12 +60,18 @@ int job_load(job *j, const char *path)
 int job_read(job *j)
 {
     hlo_diag diag = {0};
-    hlo_status status = hlo_module_read(&limits, j->source.bytes, j->source.size, entry, &j->module, &diag);
+    bool is_image = hlo_is_image(j->source.bytes, j->source.size);
 
+    if (is_image && (!j->takes_images || entry))
+        return refuse(j->source.name, "this is a packed image, but %s needs a module",
+                      entry ? "--entry" : "the command");
+
+    hlo_status status = is_image ? hlo_program_open(&limits, j->source.bytes, j->source.size, &j->program, &diag)
+                                 : hlo_module_read(&limits, j->source.bytes, j->source.size, entry, &j->module, &diag);
     return status == HLO_OK ? EXIT_OK : report(&j->source, status, &diag);
 }
 
-hlo_status job_plan(job *j, hlo_diag *diag)
+hlo_prepare_options job_plan_options(const job *j)
 {
     hlo_prepare_options options = {.size = sizeof options,
                                    .kernels = (hlo_kernels)kernels,
@@ -73,18 +79,35 @@ hlo_status job_plan(job *j, hlo_diag *diag)
                                    .args = j->inputs.args,
                                    .arg_count = j->inputs.count};
 
-    return hlo_prepare(j->module, &options, &j->program, diag);
+    return options;
 }
 
-static int read_inputs(job *j, int count, char **words)
+hlo_status job_plan(job *j, hlo_diag *diag)
 {
-    size_t parameter_count = hlo_module_parameter_count(j->module);
+    hlo_prepare_options options = job_plan_options(j);
+
+    return j->module ? hlo_prepare(j->module, &options, &j->program, diag) : HLO_OK;
+}
+
+size_t job_parameter_count(const job *j)
+{
+    return j->module ? hlo_module_parameter_count(j->module) : hlo_program_parameter_count(j->program);
+}
+
+hlo_port job_parameter(const job *j, size_t index)
+{
+    return j->module ? hlo_module_parameter(j->module, index) : hlo_program_parameter(j->program, index);
+}
+
+int job_read_inputs(job *j, int count, char **words)
+{
+    size_t parameter_count = job_parameter_count(j);
     hlo_port *parameters = hold(&j->memory, parameter_count, sizeof *parameters);
 
     if (!parameters)
         return EXIT_REFUSED;
     for (size_t i = 0; i < parameter_count; i++)
-        parameters[i] = hlo_module_parameter(j->module, i);
+        parameters[i] = job_parameter(j, i);
     return inputs_read(&j->inputs, &limits, j->source.name, parameters, parameter_count, words, (size_t)count);
 }
 
@@ -108,7 +131,7 @@ int job_prepare(job *j, int count, char **words)
 
     if (custom_calls_path && !custom_calls)
         TRY(load_custom_calls(custom_calls_path, &custom_calls));
-    TRY(read_inputs(j, count, words));
+    TRY(job_read_inputs(j, count, words));
     hlo_status status = job_plan(j, &diag);
     return status == HLO_OK ? allocate_buffers(j) : report(&j->source, status, &diag);
 }

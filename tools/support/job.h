@@ -7,7 +7,7 @@
 
 #define MODULE_HELP                                                                                   \
     "A MODULE is StableHLO text or bytecode, HLO text or an HLO proto, or a serialized JAX export,\n" \
-    "recognized by its content; - is standard input.\n"
+    "recognized by its content; - is standard input. run, bench and check also take a packed image.\n"
 
 /* What reading, preparing and running a module take. */
 extern const option module_options[], plan_options[], run_options[];
@@ -16,6 +16,7 @@ extern hlo_config limits;
 /* Starts zeroed, and ends with job_close. */
 typedef struct {
     source source;
+    bool takes_images; /* reading an image then gives a program, and no module */
     hlo_module *module;
     inputs inputs;
     hlo_program *program;
@@ -37,6 +38,12 @@ int job_load(job *j, const char *path);
 int job_read(job *j);
 /* Reads the inputs, plans the program, and allocates the arena and the results. */
 int job_prepare(job *j, int count, char **words);
+/* The parameters of the module or of the image. */
+size_t job_parameter_count(const job *j);
+hlo_port job_parameter(const job *j, size_t index);
+int job_read_inputs(job *j, int count, char **words);
+/* What job_plan asks for. */
+hlo_prepare_options job_plan_options(const job *j);
 /* Plans the program for j->inputs, if any, and does nothing else. */
 hlo_status job_plan(job *j, hlo_diag *diag);
 /* Ctrl-C cancels the run, and then ends the process. */

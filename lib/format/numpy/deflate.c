@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "format/numpy/little_endian.h"
+#include "base/little_endian.h"
 
 enum { BLOCK_BYTES = 65535, WINDOW = 32768, MIN_MATCH = 4, MAX_MATCH = 258, HASH_BITS = 14 };
 

@@ -4,7 +4,7 @@
 
 #include <hlo/arrays.h>
 
-#include "format/numpy/little_endian.h"
+#include "base/little_endian.h"
 
 enum { MAGIC_SIZE = sizeof HLO_NPY_MAGIC - 1, HEADER_ALIGNMENT = 64 };
 

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "base/little_endian.h"
 #include "format/numpy/deflate.h"
-#include "format/numpy/little_endian.h"
 #include "format/numpy/npy.h"
 #include "format/numpy/zip.h"
 

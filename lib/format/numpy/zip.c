@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/little_endian.h"
 #include "format/numpy/deflate.h"
-#include "format/numpy/little_endian.h"
 
 /* A match of 258 bytes takes two bits at the least. */
 enum { MAX_DEFLATE_RATIO = 1032 };

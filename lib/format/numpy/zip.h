@@ -2,7 +2,7 @@
 #ifndef HLO_FORMAT_NUMPY_ZIP_H
 #define HLO_FORMAT_NUMPY_ZIP_H
 
-#include "format/numpy/crc32.h"
+#include "base/crc32.h"
 
 /* Each record's signature and fixed size. */
 enum {

@@ -1,8 +1,16 @@
-/* Zip's checksum, sixteen bytes at a step. */
-#ifndef HLO_FORMAT_NUMPY_CRC32_H
-#define HLO_FORMAT_NUMPY_CRC32_H
+/* The checksum of zip files and images, sixteen bytes at a step. */
+#ifndef HLO_BASE_CRC32_H
+#define HLO_BASE_CRC32_H
 
 #include "base/memory.h"
+
+/* Divides eight more bits by the polynomial, which is written here with its lowest power first. */
+static inline uint32_t hlo_crc_shift_byte(uint32_t remainder)
+{
+    for (int bit = 0; bit < 8; bit++)
+        remainder = remainder >> 1 ^ (remainder & 1) * UINT32_C(0xedb88320);
+    return remainder;
+}
 
 /* Entry [k][b] is the remainder of byte b with k zero bytes after it. */
 typedef struct {

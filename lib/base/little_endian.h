@@ -1,6 +1,6 @@
 /* Little-endian integers of up to 8 bytes, on any host. */
-#ifndef HLO_FORMAT_NUMPY_LITTLE_ENDIAN_H
-#define HLO_FORMAT_NUMPY_LITTLE_ENDIAN_H
+#ifndef HLO_BASE_LITTLE_ENDIAN_H
+#define HLO_BASE_LITTLE_ENDIAN_H
 
 #include <stdint.h>
 

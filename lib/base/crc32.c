@@ -1,8 +1,6 @@
-#include "format/numpy/crc32.h"
+#include "base/crc32.h"
 
-#include "format/numpy/little_endian.h"
-
-#define REVERSED_POLYNOMIAL UINT32_C(0xedb88320)
+#include "base/little_endian.h"
 
 hlo_crc_tables *hlo_crc_tables_new(const hlo_config *config)
 {
@@ -10,12 +8,8 @@ hlo_crc_tables *hlo_crc_tables_new(const hlo_config *config)
 
     if (!tables)
         return NULL;
-    for (uint32_t byte = 0; byte < 256; byte++) {
-        uint32_t remainder = byte;
-        for (int bit = 0; bit < 8; bit++)
-            remainder = remainder >> 1 ^ (remainder & 1) * REVERSED_POLYNOMIAL;
-        tables->of[0][byte] = remainder;
-    }
+    for (uint32_t byte = 0; byte < 256; byte++)
+        tables->of[0][byte] = hlo_crc_shift_byte(byte);
     for (int k = 1; k < 16; k++)
         for (int byte = 0; byte < 256; byte++)
             tables->of[k][byte] = tables->of[k - 1][byte] >> 8 ^ tables->of[0][tables->of[k - 1][byte] & 0xff];
