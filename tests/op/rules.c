@@ -58,6 +58,7 @@ EXAMPLE_TESTS(movement)
 
 static const example folds[] = {
     {"f32[] dot(" V ", f32[1] {1}" INNER, "!contracting dimensions differ in size"},
+    {"f32[] scaled-dot(" V ", " V ", " I ", f32[] 1" INNER, "!operand 2 is s32[2]"},
     {"f32[] scaled-dot(" V ", " V ", f32[3] {1, 1, 1}, f32[] 1" INNER, "!into equal blocks"},
     {"f32[2,1] convolution(" M ", f32[1,2] {{1, 2}}), dim_labels=bf_oi->bf", "!the kernel takes 2 features"},
     {"f32[2,2] convolution(" M ", " M "), dim_labels=bf_oi->bf, feature_group_count=2", "!does not divide"},
@@ -82,6 +83,13 @@ EXAMPLE_TESTS(folds)
 
 static const example control[] = {
     {"f32[] call(f32[] 1, f32[] 2), to_apply=add", "3"},
+    {"f32[] fusion(f32[] 1, f32[] 2), kind=kLoop, calls=add", "3"},
+    {"f32[] opt-barrier(f32[] 1)", "1"},
+    {"func.func private @twice(%x: tensor<f32>) -> tensor<f32> { %y = stablehlo.add %x, %x : tensor<f32> "
+     "return %y : tensor<f32> } func.func @main() -> tensor<f32> { %x = stablehlo.constant dense<2.0> : tensor<f32> "
+     "%r = stablehlo.composite \"my.twice\" %x {decomposition = @twice} : (tensor<f32>) -> tensor<f32> "
+     "return %r : tensor<f32> }",
+     "4"},
     {"f32[] call(f32[] 1), to_apply=add", "!there are 1 operands for 2"},
     {"f32[] call(f32[] 1, s32[] 2), to_apply=add", "!operand 1 is s32[]"},
     {CASE("s32[] constant(0)"), "2"},

@@ -68,6 +68,8 @@ hlo_status hlo_infer_scaled_dot(hlo_rule *rule, const hlo_node *op)
 {
     for (int i = 0; i < 2; i++) {
         hlo_shape data = hlo_operand_shape(op, i), scales = hlo_operand_shape(op, 2 + i);
+        HLO_TRY(hlo_check_kind(rule, i, HLO_KIND_INTEGER | HLO_KIND_FLOAT));
+        HLO_TRY(hlo_check_kind(rule, 2 + i, HLO_KIND_FLOAT));
         bool fits = scales.rank == 0 || scales.rank == data.rank;
         for (int d = 0; fits && d < scales.rank; d++)
             fits = hlo_dims_agree(data.dims[d], scales.dims[d]) ||
