@@ -39,8 +39,11 @@ enum { HLO_VIEW_RESULT = -1, HLO_VIEW_IOTA = -2 };
 
 typedef struct {
     int64_t source, offset;
+    int64_t width;     /* of the source's elements, in bytes */
     int64_t strides[]; /* one for each axis */
 } hlo_tile_view;
+
+#define HLO_VIEW_ITEMS ((int64_t)(sizeof(hlo_tile_view) / sizeof(int64_t)))
 
 typedef enum {
     HLO_PART_MAP,         /* stores each tile */
@@ -68,7 +71,7 @@ typedef struct {
 
 static inline const hlo_tile_view *hlo_part_view(const hlo_tile_part *part, int64_t index)
 {
-    return (const hlo_tile_view *)(part->sizes + part->axis_count + index * (2 + part->axis_count));
+    return (const hlo_tile_view *)(part->sizes + part->axis_count + index * (HLO_VIEW_ITEMS + part->axis_count));
 }
 
 static inline const hlo_tile_step *hlo_part_steps(const hlo_tile_part *part)

@@ -197,7 +197,7 @@ hlo_status hlo_tile_run_dot(hlo_frame *frame, const hlo_node *op)
                    .epilogue = epilogue.count ? (const hlo_tile_part *)epilogue.at : NULL,
                    .threads = (ptrdiff_t)hlo_attr_int(op, TILE_THREADS)};
 
-    job.scratch_per_thread = job.threads > 1 ? (ptrdiff_t)hlo_dot_scratch(op) : 1;
+    job.scratch_per_thread = job.threads > 1 ? (ptrdiff_t)hlo_dot_scratch(op) : 0;
     hlo_share_out(frame, run_share, &job, (int)job.threads);
     return HLO_OK;
 }

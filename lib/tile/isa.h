@@ -59,6 +59,8 @@ typedef struct {
     hlo_step_kernel *steps[HLO_STEP_COUNT];
     hlo_fold_kernel *fold_rows[HLO_LAST_FOLD + 1], *fold_columns[HLO_LAST_FOLD + 1];
     void (*copy)(const hlo_plane *to, const hlo_plane *from, size_t rows, size_t columns, size_t width);
+    /* Repeats an element of up to 8 bytes over whole vectors. */
+    void (*fill)(char *to, const char *element, size_t bytes, size_t width);
     /* Copies rows of `bytes` into panels, with zeros after the last column. */
     void (*pack_rows)(char *panels, ptrdiff_t panel_stride, const char *from, ptrdiff_t stride, size_t rows,
                       size_t bytes);
@@ -95,7 +97,7 @@ static inline char *hlo_thread_scratch(const hlo_frame *frame, const hlo_node *o
 {
     char *scratch = hlo_scratch(frame, op);
 
-    return per_thread == 0 ? NULL : scratch + -(uintptr_t)scratch % HLO_TILE_BYTES + index * per_thread;
+    return op->instr->scratch == 0 ? NULL : scratch + -(uintptr_t)scratch % HLO_TILE_BYTES + index * per_thread;
 }
 
 /* Where piece `index` of `count` starts, when `size` is cut at multiples of `unit`. */

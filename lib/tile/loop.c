@@ -34,9 +34,9 @@ static void run_slices(void *shared, int thread)
     const loop_job *job = shared;
     ptrdiff_t per_thread = 0, first = 0, end = job->slices;
 
-    for (const hlo_tile_part *part = job->first; part < job->end; part = hlo_next_part(part))
-        per_thread = (ptrdiff_t)hlo_max(per_thread, hlo_part_scratch(part));
     if (job->threads > 1) {
+        for (const hlo_tile_part *part = job->first; part < job->end; part = hlo_next_part(part))
+            per_thread = (ptrdiff_t)hlo_max(per_thread, hlo_part_scratch(part));
         first = hlo_piece_start(job->slices, 1, thread, job->threads);
         end = hlo_piece_start(job->slices, 1, thread + 1, job->threads);
     }
@@ -44,7 +44,8 @@ static void run_slices(void *shared, int thread)
     char *scratch = hlo_thread_scratch(job->frame, job->op, thread, per_thread);
     for (ptrdiff_t slice = first; slice < end; slice++)
         for (const hlo_tile_part *part = job->first; part < job->end; part = hlo_next_part(part))
-            run_slice(job, part, slice, scratch);
+            if (job->slices > 1 || !hlo_run_one_strip(job->frame, job->op, part, scratch))
+                run_slice(job, part, slice, scratch);
 }
 
 hlo_status hlo_tile_run_loop(hlo_frame *frame, const hlo_node *op)

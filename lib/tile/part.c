@@ -1,5 +1,7 @@
 #include "tile/part.h"
 
+#include <string.h>
+
 /* A fold combines this many results at one level before it passes theirs on to the next, so a sum's error grows with
  * the logarithm of its length. */
 enum { FOLD_FAN_IN = 32, WHOLE_VECTORS = HLO_TILE_BYTES / 4 };
@@ -72,8 +74,8 @@ static const char *load_tile(const runner *run, int64_t view, char *strip)
     hlo_plane from = plane_of(run, view), to = {strip, (ptrdiff_t)run->columns * width, width};
     if (is_a_strip(run, &from, width))
         return from.at;
-    if (from.row == 0 && from.column == 0)
-        run->kernels->copy(&to, &from, 1, run->rows * run->columns, (size_t)width);
+    if (from.row == 0 && from.column == 0 && width <= 8)
+        run->kernels->fill(strip, from.at, run->rows * run->columns * (size_t)width, (size_t)width);
     else
         run->kernels->copy(&to, &from, run->rows, run->columns, (size_t)width);
     return strip;
@@ -208,15 +210,59 @@ static void fold_all(runner *run)
         size_tile(run);
         partial.length = keeps_rows ? run->rows : run->columns;
 
-        hlo_plane totals = {fold_tiles(run, folded_axis, &partial), 0, width}, inits = {partial.levels[0], 0, width};
-        hlo_plane init = {plane_of(run, 1).at, 0, 0}, to = plane_of(run, 0);
+        hlo_plane totals = {fold_tiles(run, folded_axis, &partial), 0, width}, to = plane_of(run, 0);
+        char *inits = partial.levels[0];
         to.column = keeps_rows ? to.row : to.column;
         bool is_in_place = to.column == width && partial.length % WHOLE_VECTORS == 0;
-        run->kernels->copy(&inits, &init, 1, partial.length, (size_t)width);
-        run->kernels->steps[part->fold](partial.length, is_in_place ? to.at : totals.at, inits.at, totals.at, NULL);
+        run->kernels->fill(inits, plane_of(run, 1).at, partial.length * (size_t)width, (size_t)width);
+        run->kernels->steps[part->fold](partial.length, is_in_place ? to.at : totals.at, inits, totals.at, NULL);
         if (!is_in_place)
             run->kernels->copy(&to, &totals, 1, partial.length, (size_t)width);
     } while (advance(run, kept_axis) || advance_any(run, 0, (int)part->kept_count));
+}
+
+static char *data_of(const hlo_frame *frame, const hlo_node *op, int64_t source)
+{
+    return hlo_address(frame, source < 0 ? hlo_result_value(op, 0) : hlo_operand_value(op, (int)source));
+}
+
+bool hlo_run_one_strip(const hlo_frame *frame, const hlo_node *op, const hlo_tile_part *part, char *scratch)
+{
+    const hlo_micro_kernels *kernels = frame->isa->kernels;
+    const hlo_tile_view *output = hlo_part_view(part, 0);
+    const hlo_tile_step *steps = hlo_part_steps(part);
+    ptrdiff_t last = (ptrdiff_t)part->step_count - 1, register_bytes = (ptrdiff_t)part->register_bytes;
+    size_t count = (size_t)part->sizes[1];
+    const char *strips[HLO_TILE_STEPS];
+
+    if (part->axis_count != 2 || part->mode != HLO_PART_MAP || part->sizes[0] != 1 ||
+        part->sizes[1] != part->tile_columns || count % WHOLE_VECTORS != 0 || output->strides[1] != 1)
+        return false;
+
+    char *result = data_of(frame, op, HLO_VIEW_RESULT) + output->offset * output->width;
+    for (ptrdiff_t s = 0; s <= last; s++) {
+        const hlo_tile_step *step = &steps[s];
+        char *strip = s == last ? result : scratch + step->slot * register_bytes;
+        strips[s] = strip;
+        if (step->code != HLO_STEP_LOAD) {
+            kernels->steps[step->code](count, strip, strips[step->operands[0]], strips[step->operands[1]],
+                                       strips[step->operands[2]]);
+            continue;
+        }
+
+        const hlo_tile_view *view = hlo_part_view(part, step->operands[0]);
+        if (view->source < 0 || (uint64_t)view->strides[1] > 1 || view->width > 8 ||
+            (s == last && view->strides[1] == 0))
+            return false;
+        const char *first = data_of(frame, op, view->source) + view->offset * view->width;
+        if (view->strides[1] == 0)
+            kernels->fill(strip, first, count * (size_t)view->width, (size_t)view->width);
+        else if (s == last)
+            memmove(result, first, count * (size_t)view->width);
+        else
+            strips[s] = first;
+    }
+    return true;
 }
 
 void hlo_run_part(const hlo_frame *frame, const hlo_node *op, const hlo_tile_part *part, const ptrdiff_t *begin,
@@ -236,9 +282,8 @@ void hlo_run_part(const hlo_frame *frame, const hlo_node *op, const hlo_tile_par
         run.index[axis] = begin[axis];
     for (int v = 0; v < part->view_count; v++) {
         int64_t source = hlo_part_view(part, v)->source;
-        hlo_value value = source < 0 ? hlo_result_value(op, 0) : hlo_operand_value(op, (int)source);
-        run.sources[v].data = source == HLO_VIEW_IOTA ? NULL : hlo_address(frame, value);
-        run.sources[v].width = source == HLO_VIEW_IOTA ? 4 : hlo_dtypes[hlo_value_shape(op->graph, value).dtype].bytes;
+        run.sources[v].data = source == HLO_VIEW_IOTA ? NULL : data_of(frame, op, source);
+        run.sources[v].width = (ptrdiff_t)hlo_part_view(part, v)->width;
     }
 
     /* The first tile is the largest, so what is set up for it serves all. */

@@ -94,11 +94,12 @@ static int check_fold(trial *t, hlo_opcode fold, hlo_shape shape, hlo_attr *attr
     if (pick(t, 0, 1))
         operands[0] = hlo_emit_binary(t->builder, HLO_OP_MULTIPLY, operands[0],
                                       pick_operand(t, shape.dtype, shape.rank, shape.dims));
+    operands[1] = pick_operand(t, shape.dtype, 0, NULL);
     if (hlo_dtype_is(shape.dtype, HLO_KIND_FLOAT) && pick(t, 0, 5) == 0) {
-        operands[0] = hlo_emit_unary(t->builder, HLO_OP_SIGN, operands[0]);
+        for (int i = 0; i < 2; i++)
+            operands[i] = hlo_emit_unary(t->builder, HLO_OP_SIGN, operands[i]);
         combiner = HLO_OP_MULTIPLY;
     }
-    operands[1] = pick_operand(t, shape.dtype, 0, NULL);
 
     hlo_function region = binary_region(t, combiner, shape.dtype);
     attrs[count] = (hlo_attr){NULL, HLO_ATTR_REGIONS, 1, &region};

@@ -49,8 +49,12 @@ static int try_dot(int seed)
                         hlo_list_attr("lhs_contracting_dimensions", (hlo_list){places[0] + batch, shared - batch}),
                         hlo_list_attr("rhs_contracting_dimensions", (hlo_list){places[1] + batch, shared - batch}),
                         HLO_RESULTS(hlo_tensor_type(t.builder, types[kind].result, rank, result))};
-    hlo_value product =
-        maybe_add_bias(&t, hlo_build(t.builder, HLO_OP_DOT_GENERAL, operands, 2, attrs, HLO_COUNT(attrs)));
+    hlo_value product = hlo_build(t.builder, HLO_OP_DOT_GENERAL, operands, 2, attrs, HLO_COUNT(attrs));
+    if (pick(&t, 0, 2) == 0) {
+        pick_permutation(&t, rank, sizes);
+        product = hlo_emit_transpose(t.builder, product, sizes);
+    }
+    product = maybe_add_bias(&t, product);
     return check_trial(&t, &product, 1);
 }
 

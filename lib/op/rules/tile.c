@@ -54,8 +54,8 @@ static hlo_status check_views(const hlo_rule *rule, const hlo_tile_part *part, h
                                                           : hlo_operand_shape(rule->op, (int)view->source);
         for (int64_t axis = 0; axis < part->axis_count; axis++)
             extend(&box, part->sizes[axis], view->strides[axis]);
-        REQUIRE_SOUND(rule, lies_in(box, shape.count));
-        widths[v] = hlo_dtypes[shape.dtype].bytes;
+        REQUIRE_SOUND(rule, lies_in(box, shape.count) && view->width == hlo_dtypes[shape.dtype].bytes);
+        widths[v] = view->width;
     }
     return HLO_OK;
 }
@@ -112,7 +112,7 @@ static hlo_status check_part(const hlo_rule *rule, const hlo_tile_part *part, in
                             is_within(part->view_count, 1, HLO_TILE_VIEWS) &&
                             is_within(part->step_count, 1, HLO_TILE_STEPS));
     REQUIRE_SOUND(rule, (int64_t)(sizeof *part / sizeof(int64_t)) + part->axis_count +
-                                part->view_count * (2 + part->axis_count) +
+                                part->view_count * (HLO_VIEW_ITEMS + part->axis_count) +
                                 part->step_count * (int64_t)(sizeof(hlo_tile_step) / sizeof(int64_t)) <=
                             room);
     REQUIRE_SOUND(rule, is_within(part->mode, HLO_PART_MAP, HLO_PART_FOLD_COLUMNS) &&

@@ -296,6 +296,7 @@ size_t hlo_lay_out_part(hlo_part_draft *draft, int64_t *out)
     for (int v = 0; v < draft->view_count; v++) {
         hlo_tile_view *view = (hlo_tile_view *)hlo_part_view(part, v);
         view->source = draft->views[v].source;
+        view->width = draft->views[v].width;
         view->offset = draft->views[v].access.offset;
         memcpy(view->strides, draft->views[v].access.strides, (size_t)count * sizeof(int64_t));
     }

@@ -24,7 +24,7 @@ typedef struct {
 /* The most integers that a part takes. */
 #define HLO_PART_ROOM                                                                                     \
     ((sizeof(hlo_tile_part) + HLO_TILE_STEPS * sizeof(hlo_tile_step)) / sizeof(int64_t) + HLO_TILE_AXES + \
-     HLO_TILE_VIEWS * (2 + HLO_TILE_AXES))
+     HLO_TILE_VIEWS * (HLO_VIEW_ITEMS + HLO_TILE_AXES))
 
 /* Writes the part to `out`, and gives how many integers it takes. Changes the draft. */
 size_t hlo_lay_out_part(hlo_part_draft *draft, int64_t *out);

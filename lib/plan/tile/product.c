@@ -186,7 +186,7 @@ hlo_value hlo_emit_product(hlo_copier *copier, const hlo_product *given, hlo_sha
     size_t count = append_axes(plan, append_axes(plan, append_axes(plan, sizeof dot / sizeof *plan, &batch), &m), &k);
     int64_t work = hlo_saturating_mul(result.count, dot.k) / MULTIPLIES_PER_STEP;
     hlo_attr attrs[] = {{"plan", HLO_ATTR_INTS, count, plan},
-                        HLO_INTS("threads", hlo_threads_for(copier->user, work)),
+                        HLO_INTS("threads", hlo_tiling_threads(copier, work)),
                         HLO_INTS("type", result.dtype),
                         HLO_RESULTS(hlo_shape_type(builder, result))};
     return hlo_build(builder, HLO_OP_TILE_DOT, HLO_VALUES(product.a, product.b), attrs, HLO_COUNT(attrs));

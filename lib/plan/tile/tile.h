@@ -1,6 +1,6 @@
 /* What the tile path's two passes are made of. The first turns contractions, windows and reductions into tiled ops,
  * with plain transposes, pads and converts around them; the second fuses all that is left. Whatever neither can take
- * keeps its reference kernel. Each rewrite is as in hlo_pass, and the copier's `user` is the prepare options. */
+ * keeps its reference kernel. Each rewrite is as in hlo_pass, and the copier's `user` is an hlo_tiling. */
 #ifndef HLO_PLAN_TILE_TILE_H
 #define HLO_PLAN_TILE_TILE_H
 
@@ -10,7 +10,13 @@
 #include "graph/emit.h"
 #include "plan/tile/analysis.h"
 
+typedef struct {
+    const hlo_prepare_options *options;
+    uint8_t *uses; /* for each of the original's values: 0, 1, or 2 for more */
+} hlo_tiling;
+
 bool hlo_tile_dot_general(hlo_copier *copier, const hlo_node *op);
+bool hlo_tile_transposed_dot(hlo_copier *copier, const hlo_node *op);
 bool hlo_tile_convolution(hlo_copier *copier, const hlo_node *op);
 bool hlo_tile_reduce(hlo_copier *copier, const hlo_node *op);
 bool hlo_tile_reduce_window(hlo_copier *copier, const hlo_node *op);
@@ -19,6 +25,11 @@ bool hlo_tile_reduce_window(hlo_copier *copier, const hlo_node *op);
 static inline int64_t hlo_threads_for(const hlo_prepare_options *options, int64_t work)
 {
     return hlo_clamp(1, work / 32768, options->threads);
+}
+
+static inline int64_t hlo_tiling_threads(const hlo_copier *copier, int64_t work)
+{
+    return hlo_threads_for(((const hlo_tiling *)copier->user)->options, work);
 }
 
 /* A product in the making: the axes of each kind, from the outermost, each with its strides in `a`, `b` and the result.

@@ -56,7 +56,7 @@ hlo_value hlo_emit_windows(hlo_copier *copier, const hlo_node *op, hlo_value x, 
 
     result.dtype = HLO_F32;
     hlo_attr attrs[] = {hlo_list_attr("plan", (hlo_list){strides, result.rank - 1}), hlo_list_attr("taps", taps),
-                        HLO_INTS("threads", hlo_threads_for(copier->user, result.count * taps.count)),
+                        HLO_INTS("threads", hlo_tiling_threads(copier, result.count * taps.count)),
                         HLO_INTS("fold", fold), HLO_RESULTS(hlo_shape_type(builder, result))};
     return hlo_build(builder, HLO_OP_TILE_WINDOW, HLO_VALUES(x, second), attrs, HLO_COUNT(attrs));
 }

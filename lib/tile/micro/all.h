@@ -31,6 +31,7 @@ const hlo_micro_kernels MICRO_KERNELS = {
     .fold_rows = {EACH_FOLD(ROWS_ENTRY)},
     .fold_columns = {EACH_FOLD(COLUMNS_ENTRY)},
     .copy = copy,
+    .fill = fill,
     .pack_rows = pack_rows,
     .interleave = interleave,
     .row_by_rows = {row_by_rows_F32, row_by_rows_F64},

@@ -62,6 +62,7 @@ INLINE v_bits extreme_of(bool is_float, bool smallest, const char *at, size_t co
         return fold_run(smallest ? HLO_STEP_MIN_S32 : HLO_STEP_MAX_S32, at, 4 * count);
     *nans |= is_nan_f32((v_f32)best[1]);
     for (size_t i = 0; i + LANES <= count; i += 2 * LANES) {
+        fetch_beyond(at + 4 * i);
         UNROLLED
         for (size_t j = 0; j < 2; j++) {
             v_f32 x = (v_f32)load(at + 4 * (i + (j + 1) * LANES <= count ? i + j * LANES : i));

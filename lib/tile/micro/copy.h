@@ -50,6 +50,14 @@ INLINE v_bits repeat(const char *element, size_t width)
     return SPLAT_S32((int32_t)(half * UINT32_C(0x10001)));
 }
 
+static void fill(char *to, const char *element, size_t bytes, size_t width)
+{
+    v_bits value = repeat(element, width);
+
+    for (size_t done = 0; done < bytes; done += VECTOR_BYTES)
+        store(to + done, value);
+}
+
 /* For rows of at least a vector. */
 static void fill_runs(hlo_plane to, hlo_plane from, size_t rows, size_t bytes, size_t width)
 {

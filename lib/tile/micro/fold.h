@@ -80,8 +80,11 @@ INLINE v_bits fold_run(int code, const char *at, size_t bytes)
             chains[j] = load(at + j * VECTOR_BYTES);
         for (done = CHAINS * VECTOR_BYTES; done + CHAINS * VECTOR_BYTES <= bytes; done += CHAINS * VECTOR_BYTES) {
             UNROLLED
-            for (size_t j = 0; j < CHAINS; j++)
+            for (size_t j = 0; j < CHAINS; j++) {
+                if (j * VECTOR_BYTES % HLO_TILE_BYTES == 0)
+                    fetch_beyond(at + done + j * VECTOR_BYTES);
                 chains[j] = combine(code, chains[j], load(at + done + j * VECTOR_BYTES));
+            }
         }
         total = combine(code, combine(code, chains[0], chains[1]), combine(code, chains[2], chains[3]));
     }
@@ -153,8 +156,9 @@ INLINE void fold_columns(int code, char *result, const char *tile, ptrdiff_t str
 
 #define EACH_FOLD(F)                                                                                              \
     F(ADD_F32)                                                                                                    \
-    F(MUL_F32) F(MAX_F32) F(MIN_F32) F(ADD_F64) F(MUL_F64) F(MAX_F64) F(MIN_F64) F(ADD_I32) F(MUL_I32) F(MAX_S32) \
-        F(MIN_S32) F(AND) F(OR) F(XOR)
+    F(MUL_F32)                                                                                                    \
+    F(MAX_F32) F(MIN_F32) F(ADD_F64) F(MUL_F64) F(MAX_F64) F(MIN_F64) F(ADD_I32) F(MUL_I32) F(MAX_S32) F(MIN_S32) \
+        F(AND) F(OR) F(XOR)
 
 #define FOLD_KERNEL(direction, id)                                                                                     \
     static void fold_##direction##_##id(void *result, const char *tile, ptrdiff_t stride, size_t rows, size_t columns) \

@@ -5,18 +5,19 @@
 
 #include "tile/micro/basic.h"
 
-/* c[0] + c[1] x + c[2] x^2 + ... */
-INLINE v_f32 horner(v_f32 x, const float *c, size_t count)
+/* c[0] + c[1] x + c[2] x^2 + ..., as two chains in x^2, each half as long as one would be. */
+INLINE v_f32 polynomial(v_f32 x, const float *c, size_t count)
 {
-    v_f32 sum = SPLAT_F32(c[count - 1]);
+    v_f32 square = x * x, chains[2];
 
     UNROLLED
-    for (size_t i = count - 1; i > 0; i--)
-        sum = madd(sum, x, SPLAT_F32(c[i - 1]));
-    return sum;
+    for (size_t i = count; i > 0; i--)
+        chains[(i - 1) % 2] =
+            i + 2 > count ? SPLAT_F32(c[i - 1]) : madd(chains[(i - 1) % 2], square, SPLAT_F32(c[i - 1]));
+    return madd(chains[1], x, chains[0]);
 }
 
-#define POLYNOMIAL(x, ...) horner(x, (const float[]){__VA_ARGS__}, HLO_COUNT_OF(float, __VA_ARGS__))
+#define POLYNOMIAL(x, ...) polynomial(x, (const float[]){__VA_ARGS__}, HLO_COUNT_OF(float, __VA_ARGS__))
 
 /* Added to a small number, this rounds it to an integer, which is left in the low bits. */
 #define ROUNDER 0x1.8p23F

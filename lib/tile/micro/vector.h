@@ -57,6 +57,14 @@ INLINE void store(void *to, v_bits value)
     *(v_unaligned *)to = value;
 }
 
+/* Asks for the memory that a run will reach soon. The processor's own prefetcher stops at the end of each page. */
+INLINE void fetch_beyond(const void *at)
+{
+    enum { DISTANCE = 2048 };
+
+    __builtin_prefetch((const void *)((uintptr_t)at + DISTANCE)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 /* Copies fewer bytes than a vector has, by moves of fixed sizes, which may overlap. */
 INLINE void copy_few(char *to, const char *from, size_t bytes)
 {
