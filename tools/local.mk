@@ -14,6 +14,8 @@ tools_hlo_SOURCES = \
 	tools/support/command.h \
 	tools/support/elements.c \
 	tools/support/elements.h \
+	tools/support/feeds.c \
+	tools/support/feeds.h \
 	tools/support/files.c \
 	tools/support/files.h \
 	tools/support/inputs.c \

@@ -4,7 +4,7 @@
 #include "support/job.h"
 #include "support/show.h"
 
-static const char *output_path;
+static const char *output_path, *infeed_path, *outfeed_path;
 static bool compress, show_all;
 
 static bool wants_npy(void)
@@ -26,13 +26,36 @@ static int write_results(const job *j)
     return output_close(&out, status, &diag);
 }
 
+static int pass_on_outfeed(const feeds *f)
+{
+    output out;
+    hlo_diag diag;
+
+    for (size_t i = 0; !outfeed_path && i < f->out_count; i++) {
+        show_port("outfeed", i, (hlo_port){"", f->out[i]});
+        show_tensor(&f->out[i], show_all);
+    }
+    if (!outfeed_path)
+        return EXIT_OK;
+    TRY(output_open(&out, outfeed_path));
+    return output_close(&out, hlo_write_npz(&limits, f->out, NULL, f->out_count, compress, output_write, &out, &diag),
+                        &diag);
+}
+
 static int evaluate(job *j, int count, char **words)
 {
     TRY(job_open(j, count, words));
-    if (wants_npy() && j->result_count != 1)
+
+    size_t own_results = hlo_trim_results(j->program, NULL);
+    if (wants_npy() && own_results != 1)
         return refuse(output_path, "a .npy file holds one array, but the module has %zu results; write a .npz file",
-                      j->result_count);
+                      own_results);
+    if (infeed_path)
+        TRY(read_arrays(&limits, infeed_path, &j->feeds.in));
+    j->feeds.keeps_output = outfeed_path || !output_path;
     TRY(job_run(j));
+    j->result_count = hlo_trim_results(j->program, j->results);
+    TRY(pass_on_outfeed(&j->feeds));
     if (output_path)
         return write_results(j);
     for (size_t i = 0; i < j->result_count; i++) {
@@ -51,6 +74,8 @@ static int run(int count, char **words)
 
 static const option options[] = {
     {"-o, --output", "FILE", "write the results to a .npz file, or one to a .npy file", .text = &output_path},
+    {"--infeed", "FILE", "give infeeds and receives from the host this file's arrays, in order", .text = &infeed_path},
+    {"--outfeed", "FILE", "write what outfeeds and sends give the host to a .npz file", .text = &outfeed_path},
     {"--compress", NULL, "deflate the .npz file", .flag = &compress},
     {"--all", NULL, "print every element of large results", .flag = &show_all},
     {0},

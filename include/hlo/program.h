@@ -28,6 +28,11 @@ typedef struct {
     const hlo_state_pair *state;
     size_t state_count;
     int strips_names; /* of instructions, and their places in the module; errors and traces then go without */
+
+    /* If either is set, the entry runs as each process of this grid, and every argument and result has a leading
+     * dimension of replicas * partitions. If not, the processes that collectives need all get the same arguments, and
+     * the results are the first one's. */
+    int replicas, partitions;
 } hlo_prepare_options;
 
 /* Plans `module`, with the module's allocator and limits. `options` may be NULL. The program does not borrow the
@@ -131,6 +136,12 @@ HLO_API const char *hlo_instruction_set(size_t index);
 HLO_API hlo_status hlo_run(const hlo_program *program, void *arena, size_t arena_size, const hlo_tensor *args,
                            size_t arg_count, const hlo_tensor *results, size_t result_count,
                            const hlo_run_options *options, hlo_diag *diag);
+
+/* A result with a bounded dimension takes a buffer at its bound, and the program then has one more result than the
+ * module, for the sizes. After a run, this gives each of `results` its real dimensions, which borrow that last result's
+ * data; the elements are already in place for them. Returns how many results are the module's own, and does no more
+ * if `results` is NULL. */
+HLO_API size_t hlo_trim_results(const hlo_program *program, hlo_tensor *results);
 
 /* Goes on with the run in `arena`, which returned HLO_PAUSED. */
 HLO_API hlo_status hlo_resume(const hlo_program *program, void *arena, const hlo_run_options *options, hlo_diag *diag);

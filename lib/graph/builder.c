@@ -95,6 +95,12 @@ void hlo_builder_set_name(hlo_builder *builder, const char *name, size_t length)
         builder->module->name = hlo_store_name(&builder->module->store, name, length);
 }
 
+void hlo_builder_set_frontend_attributes(hlo_builder *builder, const char *text, size_t length)
+{
+    if (hlo_builder_ok(builder, true))
+        builder->module->frontend_attributes = hlo_store_string(&builder->module->store, text, length);
+}
+
 void hlo_builder_set_grid(hlo_builder *builder, int64_t replicas, int64_t partitions)
 {
     if (replicas < 1 || partitions < 1 || hlo_saturating_mul(replicas, partitions) > INT32_MAX)

@@ -88,6 +88,7 @@ hlo_value hlo_constant_in_place(hlo_builder *builder, hlo_type type, const void 
 
 /* Facts about the whole module. Without a call, it has no name, one replica and one partition. */
 void hlo_builder_set_name(hlo_builder *builder, const char *name, size_t length);
+void hlo_builder_set_frontend_attributes(hlo_builder *builder, const char *text, size_t length);
 void hlo_builder_set_grid(hlo_builder *builder, int64_t replicas, int64_t partitions);
 void hlo_builder_add_alias(hlo_builder *builder, hlo_alias alias);
 

@@ -150,9 +150,13 @@ hlo_function hlo_copy_function(hlo_copier *copier, hlo_function function)
 static void copy_facts(hlo_builder *to, const hlo_module *from)
 {
     const char *name = hlo_module_graph(from)->text + from->name;
+    const char *frontend = hlo_module_graph(from)->text + from->frontend_attributes;
 
     hlo_builder_set_name(to, name, strlen(name));
+    hlo_builder_set_frontend_attributes(to, frontend, strlen(frontend));
     hlo_builder_set_grid(to, from->replicas, from->partitions);
+    if (hlo_builder_ok(to, true))
+        to->module->has_result_sizes = from->has_result_sizes;
     for (size_t i = 0; i < from->aliases.count; i++)
         hlo_builder_add_alias(to, from->aliases.at[i]);
 }

@@ -69,8 +69,11 @@ static hlo_type refined_type(hlo_builder *builder, hlo_type declared, hlo_shape 
 
     if (shape.count != HLO_DYNAMIC)
         return declared;
+    /* A bounded dimension stays dynamic: a static size that the rule finds for it is only that of its buffer. */
+    hlo_list bounds = hlo_type_bounds(hlo_builder_graph(builder), declared);
     for (int d = 0; d < shape.rank; d++)
-        dims[d] = shape.dims[d] == HLO_DYNAMIC ? inferred.dims[d] : shape.dims[d];
+        dims[d] = shape.dims[d] == HLO_DYNAMIC && hlo_list_or(bounds, d, HLO_DYNAMIC) == HLO_DYNAMIC ? inferred.dims[d]
+                                                                                                     : shape.dims[d];
     return hlo_resized_type(builder, declared, dims);
 }
 

@@ -44,8 +44,10 @@ struct hlo_module {
     HLO_VECTOR(hlo_alias) aliases;
     hlo_function entry;
     uint32_t name;
+    uint32_t frontend_attributes; /* in text, as HLO text has them; they define the meshes of Shardy's calls */
     int64_t replicas, partitions;
     bool has_quantized_types, has_bounded_types;
+    bool has_result_sizes; /* prepare has added a last result, with the real dimensions of the others */
 };
 
 static inline const hlo_graph *hlo_module_graph(const hlo_module *module)

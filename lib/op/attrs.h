@@ -38,7 +38,7 @@ enum { FUSION_ATTRS(HLO_ATTR_INDEX) };
 
 /* A `backend_config` that is a dictionary is kept as MLIR text: {uplo = 76 : ui8}. `sharding` is the op's own
  * annotation, in XLA's syntax, and `frontend_attributes` its dictionary as HLO text has it: the calls that
- * enter and leave a shard_map depend on them. */
+ * enter and leave a shard_map depend on them. The last two serve polymorphic modules alone. */
 #define CUSTOM_CALL_ATTRS(A) \
     A(CALL_TARGET,      "call_target_name",    TEXT, HLO_REQUIRED, "") \
     A(CALL_CONFIG,      "backend_config",      TEXT, 0,            "") \
@@ -46,7 +46,9 @@ enum { FUSION_ATTRS(HLO_ATTR_INDEX) };
     A(CALL_API_VERSION, "api_version",         INT,  1,            "") \
     A(CALL_ERROR,       "error_message",       TEXT, 0,            "") \
     A(CALL_SHARDING,    "sharding",            TEXT, 0,            "") \
-    A(CALL_FRONTEND,    "frontend_attributes", TEXT, 0,            "")
+    A(CALL_FRONTEND,    "frontend_attributes", TEXT, 0,            "") \
+    A(CALL_SHAPE_OPERANDS, "indices_of_shape_operands", INTS, 0,   "") \
+    A(CALL_RNG_ALGORITHM,  "rng_algorithm",             WORD, 0,   "NONE DEFAULT THREE_FRY PHILOX")
 enum { CUSTOM_CALL_ATTRS(HLO_ATTR_INDEX) };
 
 /* Minor to major, as in HLO text. */
@@ -262,6 +264,8 @@ enum { RNG_STATE_ATTRS(HLO_ATTR_INDEX) };
     A(GROUP_CONCAT_DIMENSION, "concat_dimension", INT, HLO_REQUIRED, "") \
     A(GROUP_SPLIT_COUNT,      "split_count",      INT, HLO_REQUIRED, "")
 enum { ALL_TO_ALL_ATTRS(HLO_ATTR_INDEX) };
+#define ROOTED_ATTRS(A) GROUP_ATTRS(A) A(GROUP_DYNAMIC_ROOT, "has_dynamic_root", INT, 0, "")
+enum { GROUP_DYNAMIC_ROOT = GROUP_GLOBAL_IDS + 1 };
 
 /* Pairs are source, target, source, target, ... */
 #define CHANNEL_ATTRS(A) \
@@ -275,11 +279,14 @@ enum { CHANNEL_ATTRS(HLO_ATTR_INDEX) };
 enum { INFEED_ATTRS(HLO_ATTR_INDEX) };
 
 /* Its regions are each process's function, by replica and then partition, followed by `infeed_count` functions that
- * each give one item of the infeed queue. */
+ * each give one item of the infeed queue. Prepare sets the room that each process has for messages on their way.
+ * Unless it `has_host`, host transfers go between the processes, as in StableHLO's interpreter. */
 #define PARALLEL_ATTRS(A) \
     A(PARALLEL_REPLICAS,   "num_replicas",   INT, HLO_REQUIRED, "") \
     A(PARALLEL_PARTITIONS, "num_partitions", INT, HLO_REQUIRED, "") \
-    A(PARALLEL_INFEEDS,    "infeed_count",   INT, 0,            "")
+    A(PARALLEL_INFEEDS,    "infeed_count",   INT, 0,            "") \
+    A(PARALLEL_OUTBOX,     "outbox_bytes",   INT, 0,            "") \
+    A(PARALLEL_HAS_HOST,   "has_host",       INT, 0,            "")
 enum { PARALLEL_ATTRS(HLO_ATTR_INDEX) };
 
 /* A shard_map. `mesh` holds the sizes of the mesh's axes, major first, and the other lists name axes by position.

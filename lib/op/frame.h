@@ -52,8 +52,9 @@ struct hlo_frame {
     const hlo_codec *const *codecs;
     const hlo_run_options *options; /* never NULL, and of the full size */
     hlo_diag *diag;
-    uint64_t *draws; /* in the entry's header */
-    const struct hlo_isa *isa; /* the tile path's micro-kernels, once one of its ops has chosen them */
+    uint64_t *draws;             /* in the entry's header */
+    const struct hlo_isa *isa;   /* the tile path's micro-kernels, once one of its ops has chosen them */
+    const struct hlo_team *team; /* the processes of the run_parallel around the kernel, or NULL */
     uint64_t steps_left;
     uint32_t depth;    /* of regions that kernels are running */
     bool is_observed;  /* the options ask for something around each instruction */

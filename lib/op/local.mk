@@ -7,6 +7,7 @@ libhlo_la_SOURCES += \
 	lib/op/frame.h \
 	lib/op/graph.c \
 	lib/op/graph.h \
+	lib/op/groups.h \
 	lib/op/ops.def \
 	lib/op/rule.c \
 	lib/op/rule.h \
@@ -17,6 +18,7 @@ libhlo_la_SOURCES += \
 	lib/op/rules/indexing.c \
 	lib/op/rules/linalg.c \
 	lib/op/rules/movement.c \
+	lib/op/rules/processes.c \
 	lib/op/rules/random.c \
 	lib/op/rules/reduction.c \
 	lib/op/rules/tile.c \

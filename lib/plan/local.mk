@@ -1,6 +1,12 @@
 libhlo_la_SOURCES += \
+	lib/plan/bounded/bounded.h \
+	lib/plan/bounded/folds.c \
+	lib/plan/bounded/movement.c \
+	lib/plan/bounded/padded.c \
+	lib/plan/bounded/pass.c \
 	lib/plan/buffers.c \
 	lib/plan/control.c \
+	lib/plan/distribute.c \
 	lib/plan/fold.c \
 	lib/plan/fold.h \
 	lib/plan/freeze.c \
@@ -17,6 +23,7 @@ libhlo_la_SOURCES += \
 	lib/plan/lower/lower.c \
 	lib/plan/lower/lower.h \
 	lib/plan/lower/movement.c \
+	lib/plan/lower/processes.c \
 	lib/plan/lower/scan.c \
 	lib/plan/offsets.c \
 	lib/plan/offsets.h \
@@ -26,7 +33,12 @@ libhlo_la_SOURCES += \
 	lib/plan/quantize.c \
 	lib/plan/refine.c \
 	lib/plan/refine.h \
+	lib/plan/refine_calls.c \
 	lib/plan/schedule.c \
+	lib/plan/shard/shard_map.c \
+	lib/plan/shard/shard_map.h \
+	lib/plan/shard/tiling.c \
+	lib/plan/shard/tiling.h \
 	lib/plan/specialize.c \
 	lib/plan/state.c \
 	lib/plan/views.c

@@ -16,6 +16,13 @@ hlo_pass_fn hlo_specialize;
 /* Writes quantized tensors as the integers that they store, and ops on them with ordinary ones. */
 hlo_pass_fn hlo_unquantize;
 
+/* Turns each bounded dimension into a buffer at its bound, a size, and masks. After it, every shape is static. */
+hlo_pass_fn hlo_pad_to_bounds;
+
+/* Runs the entry as each process of a grid, where the options ask for that or the module's collectives need it. */
+bool hlo_needs_processes(const hlo_module *module, const hlo_prepare_options *options);
+hlo_pass_fn hlo_distribute;
+
 /* Writes each op that has no kernel in terms of ops that have. */
 hlo_pass_fn hlo_lower;
 

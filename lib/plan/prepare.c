@@ -17,6 +17,12 @@ static hlo_status resolve_options(const hlo_prepare_options *given, hlo_prepare_
                         options->threads);
     if ((options->state_count > 0 && !options->state) || (options->freezes_args && !options->args))
         return hlo_fail(diag, HLO_INVALID, "the state, or the arguments to freeze, are missing");
+    if (options->replicas < 0 || options->partitions < 0)
+        return hlo_fail(diag, HLO_INVALID, "the numbers of replicas and partitions cannot be negative");
+    if (options->replicas || options->partitions) {
+        options->replicas += options->replicas == 0;
+        options->partitions += options->partitions == 0;
+    }
     if (options->threads == 0)
         options->threads = 1;
     return HLO_OK;
@@ -42,6 +48,10 @@ static hlo_status run_passes(pipeline *passes, hlo_program **program, hlo_diag *
     HLO_TRY(apply(passes, hlo_specialize, diag));
     if (passes->newest->has_quantized_types)
         HLO_TRY(apply(passes, hlo_unquantize, diag));
+    if (passes->newest->has_bounded_types)
+        HLO_TRY(apply(passes, hlo_pad_to_bounds, diag));
+    if (hlo_needs_processes(passes->newest, passes->options))
+        HLO_TRY(apply(passes, hlo_distribute, diag));
     HLO_TRY(apply(passes, hlo_lower, diag));
     if (passes->options->freezes_args)
         HLO_TRY(apply(passes, hlo_freeze, diag));

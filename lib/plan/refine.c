@@ -12,7 +12,7 @@ static bool fold_operand(hlo_copier *copier, hlo_folder *folder, const hlo_node 
     return hlo_fold_ints(folder, hlo_mapped(copier, op, operand), out->room, &out->list);
 }
 
-static bool refuse_unknown(hlo_copier *copier, int operand)
+bool hlo_refuse_unknown(hlo_copier *copier, int operand)
 {
     return hlo_refuse(copier, HLO_UNSUPPORTED, "a shape depends on operand %d, which is not known before the run",
                       operand);
@@ -27,6 +27,34 @@ static bool replace(hlo_copier *copier, const hlo_node *op, hlo_opcode with, siz
         hlo_build(copier->to, with, hlo_mapped_values(copier, op->instr->operands), operand_count, attrs, attr_count));
 }
 
+hlo_type hlo_type_with_shape(hlo_copier *copier, hlo_type original, hlo_list dims)
+{
+    hlo_shape declared = hlo_type_shape(hlo_module_graph(copier->from), original);
+    bool fits = dims.count == declared.rank;
+
+    for (int d = 0; fits && d < dims.count; d++)
+        fits = dims.at[d] >= 0 && hlo_dims_agree(declared.dims[d], dims.at[d]);
+    if (!fits)
+        return !hlo_refuse(copier, HLO_INVALID, "the shape %s does not fit the declared %s", hlo_list_text(dims).text,
+                           hlo_shape_text(declared).text);
+    return hlo_resized_type(copier->to, hlo_copy_type(copier, original), dims.at);
+}
+
+bool hlo_type_is_unbounded(const hlo_graph *graph, hlo_type type)
+{
+    hlo_shape shape = hlo_type_shape(graph, type);
+
+    for (int d = 0; d < shape.rank && shape.count == HLO_DYNAMIC; d++)
+        if (shape.dims[d] == HLO_DYNAMIC && hlo_list_or(hlo_type_bounds(graph, type), d, HLO_DYNAMIC) == HLO_DYNAMIC)
+            return true;
+    return false;
+}
+
+static bool is_bounded(const hlo_graph *graph, hlo_type type)
+{
+    return hlo_type_is_dynamic(graph, type) && !hlo_type_is_unbounded(graph, type);
+}
+
 /* For the ops whose last operand is the result's shape. */
 static bool refine_shape(hlo_copier *copier, hlo_folder *folder, const hlo_node *op, hlo_opcode with)
 {
@@ -36,17 +64,12 @@ static bool refine_shape(hlo_copier *copier, hlo_folder *folder, const hlo_node 
     int last = hlo_operand_count(op) - 1;
     folded shape;
 
-    if (fold_operand(copier, folder, op, last, &shape)) {
-        bool fits = hlo_shapes_agree(declared, hlo_shape_of(declared.dtype, shape.list.count, shape.list.at));
-        for (int d = 0; d < shape.list.count; d++)
-            fits = fits && shape.list.at[d] >= 0;
-        if (!fits)
-            return hlo_refuse(copier, HLO_INVALID, "the shape %s does not fit the declared %s",
-                              hlo_list_text(shape.list).text, hlo_shape_text(declared).text);
-        type = hlo_resized_type(copier->to, type, shape.list.at);
-    } else if (declared.count == HLO_DYNAMIC) {
-        return hlo_type_bounds(op->graph, hlo_result_type(op, 0)).count == 0 && refuse_unknown(copier, last);
-    }
+    if (is_bounded(op->graph, hlo_result_type(op, 0)))
+        return false;
+    if (fold_operand(copier, folder, op, last, &shape))
+        type = hlo_type_with_shape(copier, hlo_result_type(op, 0), shape.list);
+    else if (declared.count == HLO_DYNAMIC)
+        return hlo_refuse_unknown(copier, last);
     return replace(copier, op, with, (size_t)last, attrs, hlo_attrs_of(op, attrs), type);
 }
 
@@ -61,42 +84,52 @@ static bool refine_attrs(hlo_copier *copier, hlo_folder *folder, const hlo_node 
 
     for (int i = 0; i < count; i++) {
         if (!fold_operand(copier, folder, op, first + i, &lists[i]))
-            return refuse_unknown(copier, first + i);
+            return hlo_refuse_unknown(copier, first + i);
         attrs[attr_count++] = hlo_list_attr(names[i], lists[i].list);
     }
     return replace(copier, op, with, (size_t)first, attrs, attr_count, hlo_copy_type(copier, hlo_result_type(op, 0)));
 }
 
-/* The sizes of a slice whose limit is written as its start plus them, or else those that it declares. */
+/* The sizes of a slice whose limit is written as its start plus them. */
 static bool fold_slice_sizes(hlo_copier *copier, hlo_folder *folder, const hlo_node *op, folded *sizes)
 {
     hlo_node limit = hlo_definition(copier->to->module, hlo_mapped(copier, op, 2));
-    hlo_shape declared = hlo_result_shape(op, 0);
 
-    if (hlo_opcode_of(&limit) == HLO_OP_ADD)
-        for (int i = 0; i < 2; i++)
-            if (hlo_operand_value(&limit, i) == hlo_mapped(copier, op, 1))
-                return hlo_fold_ints(folder, hlo_operand_value(&limit, 1 - i), sizes->room, &sizes->list);
-    sizes->list = (hlo_list){declared.dims, declared.rank};
-    return declared.count != HLO_DYNAMIC;
+    for (int i = 0; hlo_opcode_of(&limit) == HLO_OP_ADD && i < 2; i++)
+        if (hlo_operand_value(&limit, i) == hlo_mapped(copier, op, 1))
+            return hlo_fold_ints(folder, hlo_operand_value(&limit, 1 - i), sizes->room, &sizes->list);
+    return false;
 }
 
-/* A slice whose start only the run knows is a dynamic_slice. */
+static bool has_unit_strides(hlo_copier *copier, hlo_folder *folder, const hlo_node *op)
+{
+    folded strides;
+    bool are_ones = fold_operand(copier, folder, op, 3, &strides);
+
+    for (int d = 0; are_ones && d < strides.list.count; d++)
+        are_ones = strides.list.at[d] == 1;
+    return are_ones;
+}
+
+/* A slice whose sizes are known without its start is a dynamic_slice, as in XLA: the start may differ from run to run,
+ * and is clamped. */
 static bool refine_slice(hlo_copier *copier, hlo_folder *folder, const hlo_node *op)
 {
     static const char *const names[] = {"start_indices", "limit_indices", "strides"};
     hlo_value operands[1 + HLO_MAX_RANK] = {hlo_mapped(copier, op, 0)};
-    folded sizes, strides;
+    hlo_shape declared = hlo_result_shape(op, 0);
+    folded sizes;
 
-    if (fold_operand(copier, folder, op, 1, &sizes) || !fold_operand(copier, folder, op, 3, &strides))
+    if (!has_unit_strides(copier, folder, op))
         return refine_attrs(copier, folder, op, HLO_OP_SLICE, names, 3);
-    if (!fold_slice_sizes(copier, folder, op, &sizes))
-        return refuse_unknown(copier, 2);
+    if (!fold_slice_sizes(copier, folder, op, &sizes)) {
+        if (declared.count == HLO_DYNAMIC || fold_operand(copier, folder, op, 1, &sizes))
+            return refine_attrs(copier, folder, op, HLO_OP_SLICE, names, 3);
+        sizes.list = (hlo_list){declared.dims, declared.rank};
+    }
 
     int rank = hlo_operand_shape(op, 0).rank;
     for (int d = 0; d < rank; d++) {
-        if (d >= strides.list.count || strides.list.at[d] != 1)
-            return refuse_unknown(copier, 1);
         operands[1 + d] =
             hlo_emit_reshape(copier->to, hlo_emit_slice(copier->to, hlo_mapped(copier, op, 1), 0, d, d + 1), 0, NULL);
     }
@@ -144,9 +177,9 @@ static bool refine_custom_call(hlo_copier *copier, hlo_folder *folder, const hlo
 
     if (strcmp(hlo_attr_text(op, CALL_TARGET), "shape_assertion") != 0 || hlo_operand_count(op) == 0 ||
         hlo_result_count(op) > 0)
-        return false;
+        return hlo_refine_dynamic_call(copier, folder, op);
     if (!fold_operand(copier, folder, op, 0, &holds) || holds.list.count != 1)
-        return refuse_unknown(copier, 0);
+        return hlo_refuse_unknown(copier, 0);
     return holds.list.at[0] || fail_assertion(copier, folder, op);
 }
 

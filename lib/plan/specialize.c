@@ -2,6 +2,7 @@
  * element is a look-up, and no op or function takes or gives one: the tuple ops are all dead. */
 #include "plan/passes.h"
 #include "plan/refine.h"
+#include "plan/shard/shard_map.h"
 
 /* Callees up to this many instructions are inlined wherever they are called; the tile path fuses across more. */
 enum { SMALL_CALLEE = 48, SMALL_CALLEE_FOR_TILES = 512 };
@@ -101,22 +102,12 @@ static hlo_value assemble(hlo_copier *copier, hlo_type type, leaf_source *source
     return hlo_build(copier->to, HLO_OP_TUPLE, elements, (size_t)shape.rank, NULL, 0);
 }
 
-static bool is_unbounded(const hlo_graph *graph, hlo_type type)
-{
-    hlo_shape shape = hlo_type_shape(graph, type);
-
-    for (int d = 0; d < shape.rank && shape.count == HLO_DYNAMIC; d++)
-        if (shape.dims[d] == HLO_DYNAMIC && hlo_list_or(hlo_type_bounds(graph, type), d, HLO_DYNAMIC) == HLO_DYNAMIC)
-            return true;
-    return false;
-}
-
 static hlo_value next_result(hlo_copier *copier, leaf_source *source, hlo_type type)
 {
     const hlo_graph *graph = hlo_builder_graph(copier->to);
 
     type = hlo_type_of(copier->to, source->position);
-    if (type && is_unbounded(graph, type) && !copier->from->has_bounded_types)
+    if (type && hlo_type_is_unbounded(graph, type) && !copier->from->has_bounded_types)
         hlo_refuse(copier, HLO_UNSUPPORTED, "the shape of its result %s does not follow from the arguments' shapes",
                    hlo_type_text(graph, type).text);
     return source->position++;
@@ -124,7 +115,7 @@ static hlo_value next_result(hlo_copier *copier, leaf_source *source, hlo_type t
 
 static hlo_value next_parameter(hlo_copier *copier, leaf_source *source, hlo_type type)
 {
-    if (source->like && is_unbounded(hlo_builder_graph(copier->to), type))
+    if (source->like && hlo_type_is_unbounded(hlo_builder_graph(copier->to), type))
         type = hlo_type_of(copier->to, source->like[source->position]);
     source->position++;
     return hlo_parameter(copier->to, type, source->name);
@@ -142,6 +133,31 @@ static hlo_type fitted_type(hlo_copier *copier, hlo_type type, const hlo_tensor 
     return hlo_resized_type(copier->to, type, arg->dims);
 }
 
+static hlo_type type_at_bounds(hlo_copier *copier, hlo_type type)
+{
+    const hlo_graph *graph = hlo_builder_graph(copier->to);
+    hlo_shape shape = hlo_type_shape(graph, type);
+    int64_t dims[HLO_MAX_RANK];
+
+    for (int d = 0; d < shape.rank; d++)
+        dims[d] = shape.dims[d] == HLO_DYNAMIC ? hlo_type_bounds(graph, type).at[d] : shape.dims[d];
+    return hlo_resized_type(copier->to, type, dims);
+}
+
+/* What one process gets of an argument that holds those of all. */
+static hlo_tensor unstacked(hlo_copier *copier, const hlo_tensor *arg, uint32_t position)
+{
+    const hlo_prepare_options *options = ((const specializer *)copier->user)->options;
+    int64_t count = (int64_t)options->replicas * options->partitions;
+
+    if (hlo_tensor_count(arg) >= 0 && arg->rank > 0 && arg->dims[0] == count)
+        return (hlo_tensor){arg->dtype, arg->rank - 1, arg->dims + 1, NULL};
+    hlo_builder_fail(copier->to, HLO_INVALID,
+                     "argument %" PRIu32 " is %s, but needs a leading dimension for the %" PRId64 " processes",
+                     position, hlo_tensor_text(arg).text, count);
+    return *arg;
+}
+
 static hlo_value next_argument(hlo_copier *copier, leaf_source *source, hlo_type type)
 {
     specializer *state = copier->user;
@@ -152,8 +168,17 @@ static hlo_value next_argument(hlo_copier *copier, leaf_source *source, hlo_type
 
     uint32_t position = source->position++;
     const hlo_tensor *arg = state->options->args ? &state->options->args[position] : NULL;
+    hlo_tensor own;
+    if (arg && state->options->replicas) {
+        own = unstacked(copier, arg, position);
+        arg = &own;
+    }
+
+    hlo_type bounded = hlo_type_is_dynamic(graph, type) && !hlo_type_is_unbounded(graph, type) ? type : 0;
     if (arg)
         type = fitted_type(copier, type, arg, position);
+    else if (bounded)
+        type = type_at_bounds(copier, type);
     else if (hlo_type_is_dynamic(graph, type))
         hlo_builder_fail(copier->to, HLO_UNSUPPORTED,
                          "parameter %" PRIu32 " is %s, so its shape must come from an argument", position,
@@ -162,7 +187,8 @@ static hlo_value next_argument(hlo_copier *copier, leaf_source *source, hlo_type
     hlo_value parameter = hlo_parameter(copier->to, type, source->name);
     if (arg && arg->data)
         hlo_fold_assume(&state->folder, parameter, arg->data);
-    return parameter;
+    /* The ops that follow may count on a buffer at the bound. */
+    return bounded ? hlo_build(copier->to, HLO_OP_COPY, &parameter, 1, &HLO_RESULTS(bounded), 1) : parameter;
 }
 
 static void open_function(hlo_copier *copier, hlo_function function, leaf_source *source)
@@ -276,7 +302,9 @@ static bool rewrite(hlo_copier *copier, const hlo_node *op)
     case HLO_OP_CALL:
     case HLO_OP_COMPOSITE:
     case HLO_OP_FUSION: return specialize_call(copier, op);
-    default: return hlo_refine(copier, &state->folder, op) || copy_flattened(copier, op, hlo_opcode_of(op));
+    default:
+        return hlo_expand_shard_map(copier, op) || hlo_refine(copier, &state->folder, op) ||
+               copy_flattened(copier, op, hlo_opcode_of(op));
     }
 }
 

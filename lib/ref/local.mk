@@ -1,6 +1,8 @@
 libhlo_la_SOURCES += \
 	lib/ref/arithmetic.c \
 	lib/ref/bits.c \
+	lib/ref/channels.c \
+	lib/ref/collectives.c \
 	lib/ref/compare.c \
 	lib/ref/conversion.c \
 	lib/ref/convolution.c \
@@ -12,6 +14,7 @@ libhlo_la_SOURCES += \
 	lib/ref/host.c \
 	lib/ref/indexing.c \
 	lib/ref/linalg.c \
+	lib/ref/meeting.c \
 	lib/ref/movement.c \
 	lib/ref/random.c \
 	lib/ref/reduce.c \
@@ -21,5 +24,7 @@ libhlo_la_SOURCES += \
 	lib/ref/sort.c \
 	lib/ref/sum.c \
 	lib/ref/sum.h \
+	lib/ref/team.c \
+	lib/ref/team.h \
 	lib/ref/widen.h \
 	lib/ref/windows.h

@@ -8,6 +8,7 @@ libhlo_la_SOURCES += \
 	lib/run/program.c \
 	lib/run/program.h \
 	lib/run/run.c \
+	lib/run/trim.c \
 	lib/run/trusted.c \
 	lib/run/verify_code.c \
 	lib/run/verify_tables.c \

@@ -40,7 +40,8 @@ typedef struct {
     uint64_t size;
     uint64_t arena_bound;
     hlo_function entry;
-    uint32_t threads, max_rank, reserved;
+    uint32_t threads, max_rank;
+    uint32_t has_result_sizes; /* see hlo_trim_results */
     struct {
         uint64_t offset, size; /* in bytes */
     } sections[HLO_SECTION_COUNT];

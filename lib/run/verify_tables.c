@@ -222,7 +222,7 @@ static hlo_status verify_header(const tables *t)
                "its parameters and their names differ in number");
     HLO_EXPECT(t->diag, graph->text[t->counts[HLO_SECTION_TEXT] - 1] == '\0', "its text does not end");
     HLO_EXPECT(t->diag,
-               image->reserved == 0 && graph->pool[0] == 0 && graph->text[0] == '\0' &&
+               image->has_result_sizes <= 1 && graph->pool[0] == 0 && graph->text[0] == '\0' &&
                    memcmp(graph->values, &(hlo_value_record){0}, sizeof *graph->values) == 0,
                "what is reserved is not zero");
     return HLO_OK;

@@ -132,7 +132,7 @@ static hlo_status run(const example *row, const hlo_program *program, const hlo_
     while (status == HLO_PAUSED)
         status = hlo_resume(program, arena, options, diag);
     if (status == HLO_OK)
-        check_results(row, results, count);
+        check_results(row, results, hlo_trim_results(program, results));
     for (size_t i = 0; i < count; i++)
         free(results[i].data);
     free(arena);

@@ -32,7 +32,7 @@ typedef struct {
     input **bound; /* for each parameter, or NULL */
 } binding;
 
-static int read_file(const hlo_config *config, const char *path, hlo_arrays **arrays)
+int read_arrays(const hlo_config *config, const char *path, hlo_arrays **arrays)
 {
     source file;
     hlo_diag diag = {0};
@@ -80,7 +80,7 @@ static int list_inputs(binding *b, const hlo_config *config, char **words, size_
     for (size_t i = 0; i < word_count; i++) {
         in->files[in->file_count++] = NULL;
         if (!is_literal(words[i]) || access(words[i], F_OK) == 0)
-            TRY(read_file(config, words[i], &in->files[i]));
+            TRY(read_arrays(config, words[i], &in->files[i]));
         total += in->files[i] ? hlo_arrays_count(in->files[i]) : 1;
     }
     b->given = hold(&in->memory, total, sizeof *b->given);

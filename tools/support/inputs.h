@@ -30,6 +30,9 @@ void inputs_free(inputs *in);
 /* Whether a user who says `name` means this parameter. */
 bool has_name(const char *parameter, const char *name);
 
+/* Reads a .npy or a .npz file. */
+int read_arrays(const hlo_config *config, const char *path, hlo_arrays **arrays);
+
 /* Whether the word is meant as a literal. */
 bool is_literal(const char *word);
 /* Reads the elements as tensor->dtype, and takes the shape from the brackets. */

@@ -11,7 +11,7 @@ hlo_config limits = {.size = sizeof limits};
 
 static const char *entry, *custom_calls_path, *instruction_set;
 static int kernels = HLO_KERNELS_REFERENCE;
-static uint64_t threads = 1, max_steps;
+static uint64_t threads = 1, replicas, partitions, max_steps;
 static bool strict, check_nans;
 static hlo_step_fn custom_calls;
 
@@ -31,6 +31,10 @@ const option module_options[] = {
 const option plan_options[] = {
     {"--kernels", "reference|tile", "the accurate kernels (default), or the vectorized ones", .choice = &kernels},
     {"--threads", "N", "use up to N threads (default: 1)", .number = &threads, .min = 1, .max = MAX_THREADS},
+    {"--replicas", "N", "run N replicas; inputs and results get a leading dimension of processes", .number = &replicas,
+     .min = 1, .max = INT32_MAX},
+    {"--partitions", "N", "the same for partitions, within each replica", .number = &partitions, .min = 1,
+     .max = INT32_MAX},
     {0},
 };
 
@@ -76,10 +80,25 @@ hlo_prepare_options job_plan_options(const job *j)
     hlo_prepare_options options = {.size = sizeof options,
                                    .kernels = (hlo_kernels)kernels,
                                    .threads = (int)threads,
+                                   .replicas = (int)replicas,
+                                   .partitions = (int)partitions,
                                    .args = j->inputs.args,
                                    .arg_count = j->inputs.count};
 
     return options;
+}
+
+static int add_process_dimension(job *j, hlo_tensor *tensor)
+{
+    int64_t *dims = hold(&j->memory, (uint64_t)tensor->rank + 1, sizeof *dims);
+
+    if (!dims)
+        return EXIT_REFUSED;
+    dims[0] = (int64_t)((replicas ? replicas : 1) * (partitions ? partitions : 1));
+    for (int d = 0; d < tensor->rank; d++)
+        dims[d + 1] = tensor->dims[d];
+    *tensor = (hlo_tensor){tensor->dtype, tensor->rank + 1, dims, NULL};
+    return EXIT_OK;
 }
 
 hlo_status job_plan(job *j, hlo_diag *diag)
@@ -106,8 +125,11 @@ int job_read_inputs(job *j, int count, char **words)
 
     if (!parameters)
         return EXIT_REFUSED;
-    for (size_t i = 0; i < parameter_count; i++)
+    for (size_t i = 0; i < parameter_count; i++) {
         parameters[i] = job_parameter(j, i);
+        if (j->module && (replicas || partitions))
+            TRY(add_process_dimension(j, &parameters[i].tensor));
+    }
     return inputs_read(&j->inputs, &limits, j->source.name, parameters, parameter_count, words, (size_t)count);
 }
 
@@ -144,6 +166,16 @@ static hlo_status custom_call(void *user, const hlo_step *step, hlo_diag *diag)
         return custom_calls ? custom_calls(NULL, step, diag) : status;
     ((job *)user)->checks++;
     return status;
+}
+
+static hlo_status infeed(void *user, const hlo_step *step, hlo_diag *diag)
+{
+    return feeds_give(&((job *)user)->feeds, step, diag);
+}
+
+static hlo_status outfeed(void *user, const hlo_step *step, hlo_diag *diag)
+{
+    return feeds_take(&((job *)user)->feeds, step, diag);
 }
 
 static volatile int cancelled;
@@ -189,6 +221,8 @@ int job_run(job *j)
                                .after = j->after,
                                .instruction_set = instruction_set,
                                .custom_call = custom_call,
+                               .infeed = infeed,
+                               .outfeed = outfeed,
                                .parallel = threads > 1 ? pool_run : NULL,
                                .max_steps = max_steps,
                                .cancel = &cancelled,
@@ -213,6 +247,7 @@ int job_close(job *j, int status)
     pool_stop();
     hlo_program_free(j->program);
     inputs_free(&j->inputs);
+    feeds_free(&j->feeds);
     hlo_module_free(j->module);
     source_close(&j->source);
     release_all(&j->memory);

@@ -2,6 +2,7 @@
 #ifndef HLO_TOOLS_JOB_H
 #define HLO_TOOLS_JOB_H
 
+#include "support/feeds.h"
 #include "support/files.h"
 #include "support/inputs.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     bool takes_images; /* reading an image then gives a program, and no module */
     hlo_module *module;
     inputs inputs;
+    feeds feeds;
     hlo_program *program;
     void *arena;
     hlo_tensor *results;

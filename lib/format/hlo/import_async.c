@@ -48,6 +48,15 @@ static hlo_value start_element(xla_reader *reader, const xla_instr *start, int i
     return index == ASYNC_OPERANDS ? operands_as(reader, start, type) : zeros(reader, type);
 }
 
+static hlo_value import_start(xla_reader *reader, const xla_instr *instr);
+
+/* A recv waits for its data, so it runs only when that is needed: the process may have to send first. */
+static void finish_recv(xla_reader *reader, xla_instr *start)
+{
+    if (start->form == XLA_START && start->op == HLO_OP_RECV && !start->async_result)
+        start->async_result = import_start(reader, start);
+}
+
 /* The tuple of a start is made only if something besides its own done looks at it. */
 hlo_value hlo_xla_value(xla_reader *reader, xla_instr *instr)
 {
@@ -58,6 +67,7 @@ hlo_value hlo_xla_value(xla_reader *reader, xla_instr *instr)
     hlo_value *elements = hlo_xla_room(reader, (size_t)shape.rank, sizeof *elements);
     hlo_place user = reader->builder->place;
     reader->builder->place = instr->place;
+    finish_recv(reader, instr);
     for (int i = 0; elements && i < shape.rank; i++)
         elements[i] = start_element(reader, instr, i, (hlo_type)shape.dims[i]);
     instr->value = hlo_xla_tuple(reader, elements, (size_t)shape.rank, instr->type);
@@ -85,6 +95,7 @@ static hlo_value import_done(xla_reader *reader, const xla_instr *instr)
 {
     xla_instr *start = instr->operands[0];
 
+    finish_recv(reader, start);
     if (start->async_result)
         return start->async_result;
     if (instr->op != HLO_OP_RECV)
@@ -117,7 +128,7 @@ void hlo_xla_import_instr(xla_reader *reader, xla_instr *instr)
     if (instr->form == XLA_PLAIN)
         instr->value = hlo_xla_build(reader, instr, instr->type);
     else if (instr->form == XLA_START)
-        instr->async_result = import_start(reader, instr);
+        instr->async_result = instr->op == HLO_OP_RECV ? 0 : import_start(reader, instr);
     else
         instr->value = import_passing(reader, instr);
 }

@@ -9,6 +9,7 @@ enum {
     MODULE_ALIASES = 8,
     MODULE_DEVICES = 15,
     MODULE_FRAMES = 17,
+    MODULE_FRONTEND = 19,
     MODULE_PAYLOADS = 22
 };
 enum { COMPUTATION_NAME = 1, COMPUTATION_INSTRS = 2, COMPUTATION_ID = 5, COMPUTATION_ROOT_ID = 6 };
@@ -214,10 +215,12 @@ static void read_frames(xla_reader *reader, xla_chars index)
 static void read_module(xla_reader *reader, xla_chars message)
 {
     xla_chars name = wire_bytes(reader, message, MODULE_NAME), devices = wire_bytes(reader, message, MODULE_DEVICES);
+    xla_chars frontend = hlo_xla_proto_frontend(reader, wire_bytes(reader, message, MODULE_FRONTEND));
     payloads shared = {0};
     wire_field field;
 
     hlo_builder_set_name(reader->builder, name.at, name.length);
+    hlo_builder_set_frontend_attributes(reader->builder, frontend.at, frontend.length);
     if (devices.length)
         hlo_builder_set_grid(reader->builder, wire_int(reader, devices, 1), wire_int(reader, devices, 2));
     read_frames(reader, wire_bytes(reader, message, MODULE_FRAMES));

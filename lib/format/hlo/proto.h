@@ -12,6 +12,9 @@ hlo_type hlo_xla_proto_shape(xla_reader *reader, xla_chars shape, hlo_list *layo
 /* Gives `instr` the type of a LiteralProto and, if that is an array that has data, its elements in row-major order. */
 void hlo_xla_proto_literal(xla_reader *reader, xla_chars literal, xla_instr *instr);
 
+/* A FrontendAttributes, as HLO text has it. */
+xla_chars hlo_xla_proto_frontend(xla_reader *reader, xla_chars message);
+
 /* Pushes the attributes of an HloInstructionProto. */
 void hlo_xla_proto_attrs(xla_reader *reader, xla_chars message, hlo_opcode op);
 

@@ -83,6 +83,8 @@ static const xla_spelling spellings[] = {
     ROW(ALL_REDUCE,        GROUP_MEMBERS,            "replica_groups",                GROUPS,    49, 0, true),
     ROW(ALL_REDUCE,        GROUP_GLOBAL_IDS,         "use_global_device_ids",         FLAG,      71, 0, false),
     ROW(ALL_REDUCE,        GROUP_DIMENSION,          "dimensions",                    ONE_INT,   14, 0, true),
+    ROW(COLLECTIVE_BROADCAST, GROUP_CHANNEL,         "channel_id",                    INT,       26, 0, false),
+    ROW(COLLECTIVE_BROADCAST, GROUP_MEMBERS,         "replica_groups",                GROUPS,    49, 0, true),
     ROW(SEND,              CHANNEL_ID,               "channel_id",                    INT,       26, 0, false),
     ROW(SEND,              CHANNEL_PAIRS,            "source_target_pairs",           PAIRS,     52, 0, false),
     ROW(SEND,              CHANNEL_HOST,             "is_host_transfer",              FLAG,      47, 0, false),
@@ -106,8 +108,7 @@ static hlo_opcode family_of(hlo_opcode op)
     case HLO_OP_ALL_GATHER:
     case HLO_OP_REDUCE_SCATTER:
     case HLO_OP_ALL_TO_ALL:
-    case HLO_OP_RAGGED_ALL_TO_ALL:
-    case HLO_OP_COLLECTIVE_BROADCAST: return HLO_OP_ALL_REDUCE;
+    case HLO_OP_RAGGED_ALL_TO_ALL: return HLO_OP_ALL_REDUCE;
     case HLO_OP_RECV:
     case HLO_OP_COLLECTIVE_PERMUTE: return HLO_OP_SEND;
     default: return op;

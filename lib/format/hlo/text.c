@@ -330,6 +330,11 @@ static void parse_aliases(xla_scanner *in)
     }
 }
 
+static void keep_frontend_attributes(xla_reader *reader, xla_chars text)
+{
+    hlo_builder_set_frontend_attributes(reader->builder, text.at, text.length);
+}
+
 /* Gives where the entry's signature stands, or NULL. */
 static const char *parse_header(xla_scanner *in)
 {
@@ -345,6 +350,8 @@ static const char *parse_header(xla_scanner *in)
             replicas = hlo_xla_int(in);
         else if (xla_equals(key, "num_partitions"))
             partitions = hlo_xla_int(in);
+        else if (xla_equals(key, "frontend_attributes"))
+            keep_frontend_attributes(in->reader, hlo_xla_skip_value(in));
         else if (xla_equals(key, "input_output_alias"))
             parse_aliases(in);
         else if (xla_equals(key, "entry_computation_layout"))

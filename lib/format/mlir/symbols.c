@@ -227,8 +227,13 @@ static void import_aliases(mlir_file *file, const mlir_op *entry)
 static void import_module_attrs(mlir_file *file, const mlir_op *module)
 {
     mlir_text name = hlo_mlir_get_text(module->attrs, "sym_name");
+    const mlir_attr *frontend = hlo_mlir_get(module->attrs, "mhlo.frontend_attributes");
 
     hlo_mlir_set_place(file, module);
+    if (frontend && frontend->kind == MLIR_DICT && frontend->count) {
+        mlir_text text = hlo_mlir_spell_frontend_attributes(file, frontend);
+        hlo_builder_set_frontend_attributes(file->builder, text.at, text.length);
+    }
     hlo_builder_set_name(file->builder, name.at, name.length);
     hlo_builder_set_grid(file->builder, hlo_mlir_get_int(module->attrs, "mhlo.num_replicas", 1),
                          hlo_mlir_get_int(module->attrs, "mhlo.num_partitions", 1));

@@ -82,7 +82,7 @@ static void put_int(dictionary *d, const hlo_attr_info *info, int64_t value)
         }
     } else if (is_among(info->name,
                         "has_side_effect indices_are_sorted unique_indices is_stable is_reverse is_associative "
-                        "lower left_side unit_diagonal is_host_transfer use_global_device_ids")) {
+                        "lower left_side unit_diagonal is_host_transfer use_global_device_ids has_dynamic_root")) {
         if (value || code == HLO_OP_TRIANGULAR_SOLVE) {
             key(d, info->name);
             hlo_put(d->p, is_among(info->name, "use_global_device_ids") ? "unit" : value ? "true" : "false");
@@ -111,6 +111,12 @@ static void put_ints(dictionary *d, const hlo_attr_info *info, hlo_list list)
         if (list.count > 0)
             hlo_put_rows(d->p, list, width, "[]", false);
         hlo_putf(d->p, "> : tensor<%" PRId64 "x%" PRId64 "xi64>", width > 0 ? list.count / width : 0, width);
+        return;
+    }
+    if (is_among(info->name, "indices_of_shape_operands")) {
+        for (int i = 0; i < list.count; i++)
+            hlo_putf(d->p, "%s%" PRId64, i ? ", " : "dense<[", list.at[i]);
+        hlo_putf(d->p, "]> : tensor<%dxi64>", list.count);
         return;
     }
     hlo_put(d->p, is_flags ? "array<i1" : "array<i64");
@@ -269,6 +275,12 @@ static void put_segments(dictionary *d, const char *name, int count)
     hlo_putf(d->p, "array<i32: %" PRId64 ", %" PRId64 ">", count - carries, carries);
 }
 
+static bool is_unset_extra(const hlo_node *call, int attr)
+{
+    return attr == CALL_SHAPE_OPERANDS ? hlo_attr_list(call, attr).count == 0
+                                       : attr == CALL_RNG_ALGORITHM && hlo_attr_int(call, attr) == 0;
+}
+
 void hlo_mlir_put_attrs(printer *p, const hlo_node *op)
 {
     const hlo_op_info *row = &hlo_ops[hlo_opcode_of(op)];
@@ -277,7 +289,7 @@ void hlo_mlir_put_attrs(printer *p, const hlo_node *op)
 
     for (int i = 0; i < row->attr_count; i++) {
         const hlo_attr_info *info = &row->attrs[i];
-        if (written >> i & 1)
+        if (written >> i & 1 || (hlo_opcode_of(op) == HLO_OP_CUSTOM_CALL && is_unset_extra(op, i)))
             continue;
         if (info->form == HLO_IS_INT) {
             put_int(&d, info, hlo_attr_int(op, i));

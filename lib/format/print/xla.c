@@ -320,6 +320,8 @@ void hlo_print_hlo(printer *p)
     hlo_putf(p, "HloModule %s", hlo_fresh_name(p, *name ? name : "module", ""));
     hlo_map_release(p->config, &p->taken);
     put_aliases(p);
+    if (hlo_module_graph(module)->text[module->frontend_attributes])
+        hlo_putf(p, ", frontend_attributes=%s", hlo_module_graph(module)->text + module->frontend_attributes);
     if (module->replicas > 1)
         hlo_putf(p, ", replica_count=%" PRId64, module->replicas);
     if (module->partitions > 1)

@@ -36,6 +36,9 @@ bool hlo_config_int(const hlo_node *call, const char *key, int64_t *value);
 /* Maps a custom call's results, or refuses it if it declares others. Gives true. */
 bool hlo_answer_call(hlo_copier *copier, const hlo_node *call, const hlo_value *results, int count);
 
+/* processes.c */
+hlo_lowering hlo_lower_collective_fold, hlo_lower_run_parallel;
+
 /* custom_calls.c */
 hlo_lowering hlo_lower_custom_call;
 
