@@ -3,7 +3,11 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/lib -I$(top_srcdir)/tests
 AM_CFLAGS = $(HLO_CFLAGS)
 
+if RUNTIME_ONLY
+lib_LTLIBRARIES = libhlo_runtime.la
+else
 lib_LTLIBRARIES = libhlo.la
+endif
 libhlo_la_SOURCES =
 libhlo_la_LDFLAGS = -no-undefined -version-info 0:0:0
 
@@ -33,8 +37,11 @@ include lib/format/mlir/local.mk
 include lib/format/hlo/local.mk
 include lib/format/print/local.mk
 
+include tools/runtime.mk
+
+if !RUNTIME_ONLY
 include tests/local.mk
 include tools/local.mk
 include examples/local.mk
 include docs/local.mk
-
+endif

@@ -24,6 +24,10 @@ AC_ARG_ENABLE([tile], [AS_HELP_STRING([--disable-tile], [leave out the vectorize
 AM_CONDITIONAL([TILE], [test "$enable_tile" = yes])
 AS_IF([test "$enable_tile" = yes], [AC_DEFINE([HLO_WITH_TILE], [1], [The tile path is built])])
 
+AC_ARG_ENABLE([runtime-only],
+  [AS_HELP_STRING([--enable-runtime-only], [build just libhlo_runtime, which runs what hlo pack writes as C])])
+AM_CONDITIONAL([RUNTIME_ONLY], [test "$enable_runtime_only" = yes])
+
 dnl What the command uses where the system has it. The library needs none of it.
 AC_CHECK_FUNCS([mmap sigaction])
 library_libs=$LIBS

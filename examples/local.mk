@@ -11,5 +11,5 @@ examples/custom_call.so: examples/custom_call.c
 CLEANFILES += examples/custom_call.so
 endif
 
-EXTRA_DIST += examples/custom_call.c examples/custom_call.mlir examples/digits/README.md examples/digits/digits.mlir \
+EXTRA_DIST += examples/firmware examples/custom_call.c examples/custom_call.mlir examples/digits/README.md examples/digits/digits.mlir \
 	examples/digits/images.npy examples/digits/probabilities.npy examples/digits/train.py

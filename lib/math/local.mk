@@ -16,6 +16,8 @@ MATH_SOURCES = \
 	lib/math/logarithm.c \
 	lib/math/math.h \
 	lib/math/power.c \
+	lib/math/soft_double.c \
+	lib/math/soft_double.h \
 	lib/math/trigonometric.c \
 	lib/math/wide.c \
 	lib/math/wide.h \

@@ -52,8 +52,10 @@ hlo_status hlo_program_write_header(const hlo_program *program, const hlo_c_opti
     hlo_c_writer out;
 
     HLO_TRY(hlo_c_begin(&out, program, options, write, user, diag));
-    hlo_c_print(&out, "#ifndef @_HLO_MODEL_H\n#define @_HLO_MODEL_H\n\n"
-                      "#ifndef HLO_IMAGE_VERSION\n#include \"hlo_runtime.h\"\n#endif\n\n");
+    hlo_c_print(&out,
+                "#ifndef @_HLO_MODEL_H\n#define @_HLO_MODEL_H\n\n"
+                "#ifdef __has_include\n#if !__has_include(\"hlo_runtime.h\")\n#include <hlo/image.h>\n#endif\n#endif\n"
+                "#ifndef HLO_IMAGE_VERSION\n#include \"hlo_runtime.h\"\n#endif\n\n");
     hlo_c_print(&out,
                 "#define @_ARENA_BYTES %" PRIu64 "\n#define @_IMAGE_BYTES %" PRIu64 "\n"
                 "/* The least HLO_MAX_RANK that the runtime can be compiled with. */\n#define @_MAX_RANK %d\n\n",

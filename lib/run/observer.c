@@ -67,23 +67,25 @@ hlo_status hlo_observe(hlo_frame *frame, const hlo_node *op, hlo_kernel kernel)
     return options->after ? hlo_call_host(frame, op, options->after, "observer") : HLO_OK;
 }
 
+#ifndef HLO_TERSE
 static const char *kernel_name(const hlo_node *op)
 {
     const char *name = hlo_kernel_name(hlo_kernel_id(op));
 
     return name ? name + strlen("hlo_") : "";
 }
+#endif
 
 void hlo_step_describe(const hlo_step *step, hlo_step_info *info, size_t size)
 {
     const hlo_node *op = step->op;
     const hlo_label *label = &op->graph->labels[op->instr->label];
     bool is_custom = hlo_opcode_of(op) == HLO_OP_CUSTOM_CALL;
-    hlo_step_info full = {.op = hlo_ops[label->op ? label->op : hlo_opcode_of(op)].name,
+    hlo_step_info full = {.op = "",
                           .name = op->graph->text + label->name,
                           .line = label->line,
                           .column = label->column,
-                          .kernel = kernel_name(op),
+                          .kernel = "",
                           .index = (uint32_t)(op->instr - op->graph->instrs),
                           .depth = step->frame->depth,
                           .operand_count = op->instr->operands.count,
@@ -92,11 +94,16 @@ void hlo_step_describe(const hlo_step *step, hlo_step_info *info, size_t size)
                           .config = is_custom ? hlo_attr_text(op, CALL_CONFIG) : "",
                           .config_size = is_custom ? hlo_attr_text_length(op, CALL_CONFIG) : 0};
 
+    /* Firmware links no table of ops or of kernels. */
+#ifndef HLO_TERSE
+    full.op = hlo_ops[label->op ? label->op : hlo_opcode_of(op)].name;
+    full.kernel = kernel_name(op);
     if (size > offsetof(hlo_step_info, operations)) {
         hlo_cost cost = hlo_cost_of(op);
         full.operations = (uint64_t)cost.operations;
         full.bytes = (uint64_t)cost.bytes;
     }
+#endif
     memset(info, 0, size);
     memcpy(info, &full, size < sizeof full ? size : sizeof full);
 }

@@ -1,4 +1,4 @@
-/* Chooses among the instruction sets at run time. */
+/* Chooses among the instruction sets at run time. The runtime's one file has just one set. */
 #include "tile/isa.h"
 
 #include <string.h>
@@ -12,7 +12,7 @@ static bool always(void)
     return true;
 }
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(HLO_RUNTIME_ONLY)
 static bool has_avx2(void)
 {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
@@ -35,7 +35,7 @@ static bool has_avx512_bf16(void)
 }
 #endif
 
-#ifdef __aarch64__
+#if defined(__aarch64__) && !defined(HLO_RUNTIME_ONLY)
 static bool has_neon_dot(void)
 {
 #if defined(__linux__)
@@ -49,7 +49,7 @@ static bool has_neon_dot(void)
 #endif
 
 static const hlo_isa sets[] = {
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(HLO_RUNTIME_ONLY)
     {"avx512_bf16",
      has_avx512_bf16,
      &hlo_micro_avx512,
@@ -58,11 +58,13 @@ static const hlo_isa sets[] = {
     {"avx512", has_avx512, &hlo_micro_avx512, {NULL}},
     {"avx2", has_avx2, &hlo_micro_avx2, {NULL}},
 #endif
-#ifdef __aarch64__
+#if defined(__aarch64__) && !defined(HLO_RUNTIME_ONLY)
     {"neon_dot", has_neon_dot, &hlo_micro_neon, {[HLO_LANE_S8_QUAD] = hlo_dot_neon_dot}},
     {"neon", always, &hlo_micro_neon, {NULL}},
 #endif
-#ifdef __wasm_simd128__
+#if defined(HLO_IS_CORTEX_M4)
+    {"cortex_m4", always, &hlo_micro_cortex_m4, {NULL}},
+#elif defined(__wasm_simd128__) && !defined(HLO_RUNTIME_ONLY)
     {"wasm_simd128", always, &hlo_micro_wasm, {NULL}},
 #else
     {"plain", always, &hlo_micro_plain, {NULL}},

@@ -6,6 +6,11 @@
 #include "op/frame.h"
 #include "op/tile.h"
 
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && defined(__ARM_FEATURE_SIMD32) && \
+    defined(__ARM_FEATURE_FMA)
+#define HLO_IS_CORTEX_M4
+#endif
+
 typedef struct {
     char *at;
     ptrdiff_t row, column;
@@ -83,7 +88,8 @@ typedef struct hlo_isa {
     hlo_panel_kernel *dot[HLO_LANE_KINDS];
 } hlo_isa;
 
-extern const hlo_micro_kernels hlo_micro_plain, hlo_micro_avx2, hlo_micro_avx512, hlo_micro_neon, hlo_micro_wasm;
+extern const hlo_micro_kernels hlo_micro_plain, hlo_micro_avx2, hlo_micro_avx512, hlo_micro_neon, hlo_micro_wasm,
+    hlo_micro_cortex_m4;
 hlo_panel_kernel hlo_dot_avx512_vnni, hlo_dot_avx512_bf16, hlo_dot_neon_dot;
 
 /* Sets frame->isa, if this is the run's first tile op. */

@@ -27,6 +27,7 @@ libhlo_la_SOURCES += \
 	lib/tile/isa/avx512.h \
 	lib/tile/isa/avx512_bf16.c \
 	lib/tile/isa/avx512_vnni.c \
+	lib/tile/isa/cortex_m4.c \
 	lib/tile/isa/neon.c \
 	lib/tile/isa/neon_dot.c \
 	lib/tile/isa/plain.c \

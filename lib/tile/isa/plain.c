@@ -1,7 +1,7 @@
 /* Plain C: the compiler turns each vector into whatever the target has, down to scalars. */
 #include "tile/isa/target.h"
 
-#ifndef __wasm_simd128__
+#if !defined(HLO_IS_CORTEX_M4) && (!defined(__wasm_simd128__) || defined(HLO_RUNTIME_ONLY))
 #define MICRO_KERNELS hlo_micro_plain
 #define VECTOR_BYTES 16
 #if defined(__x86_64__) || defined(__aarch64__)
