@@ -17,6 +17,9 @@ include tests/linalg/local.mk
 include tests/tensor/local.mk
 include tests/op/local.mk
 include tests/ref/local.mk
+include tests/graph/local.mk
+include tests/plan/local.mk
+include tests/run/local.mk
 include tests/format/mlir.mk
 else
 check-local:
