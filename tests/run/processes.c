@@ -42,7 +42,7 @@ static const example collectives[] = {
      "2 20 1 10"},
     {TWO("s32[4]", "i = (s32[2], u32[], token[]) recv(t), channel_id=1, source_target_pairs={{0,1}}\n"
                    "d = (s32[2], token[]) recv-done(i), channel_id=1 r = s32[2] get-tuple-element(d), index=0"),
-     "!deadlock: process 0 waits at all_gather on line 9, process 1 waits at recv"},
+     "!deadlock: process 0 waits at all_gather on line 10, process 1 waits at recv"},
     {TWO("s32[4]", "r = s32[2] all-reduce(x), replica_groups={{0}}, to_apply=add"), "!process 1 is in none"},
     {TWO("s32[4]", "r = s32[2] all-reduce(x), replica_groups={{0,0}}, to_apply=add"), "!0 is named twice"},
     {TWO("s32[6]", "r = s32[3] all-gather(x), dimensions={0}"), "!is not one s32[2] for each"},
