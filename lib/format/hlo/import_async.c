@@ -53,8 +53,12 @@ static hlo_value import_start(xla_reader *reader, const xla_instr *instr);
 /* A recv waits for its data, so it runs only when that is needed: the process may have to send first. */
 static void finish_recv(xla_reader *reader, xla_instr *start)
 {
+    hlo_place user = reader->builder->place;
+
+    reader->builder->place = start->place;
     if (start->form == XLA_START && start->op == HLO_OP_RECV && !start->async_result)
         start->async_result = import_start(reader, start);
+    reader->builder->place = user;
 }
 
 /* The tuple of a start is made only if something besides its own done looks at it. */
