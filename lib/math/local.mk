@@ -30,7 +30,9 @@ libhlo_la_SOURCES += $(MATH_SOURCES)
 PYTHON3 = python3
 CLEANFILES += accuracy.so
 
+if !RUNTIME_ONLY
 .PHONY: accuracy
+endif
 accuracy:
 	$(AM_V_CCLD)$(COMPILE) -fvisibility=default -fPIC -shared -o accuracy.so $(top_srcdir)/lib/math/*.c -lm
 	$(AM_V_at)$(PYTHON3) -B $(top_srcdir)/tests/math/accuracy.py ./accuracy.so $(FUNCTIONS)
