@@ -38,7 +38,9 @@ int read_arrays(const hlo_config *config, const char *path, hlo_arrays **arrays)
     hlo_diag diag = {0};
 
     TRY(source_open(&file, path, config->max_file_bytes));
-    hlo_status status = hlo_arrays_read(config, file.bytes, file.size, arrays, &diag);
+    hlo_config for_arrays = *config;
+    for_arrays.reallocate = reallocate_arrays;
+    hlo_status status = hlo_arrays_read(&for_arrays, file.bytes, file.size, arrays, &diag);
     int outcome = status == HLO_OK ? EXIT_OK : report(&file, status, &diag);
     source_close(&file);
     return outcome;

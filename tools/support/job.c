@@ -137,7 +137,7 @@ static int allocate_buffers(job *j)
 {
     j->result_count = hlo_program_result_count(j->program);
     j->results = hold(&j->memory, j->result_count, sizeof *j->results);
-    j->arena = hold(&j->memory, hlo_program_arena_size(j->program), 1);
+    j->arena = hold_arena(&j->memory, hlo_program_arena_size(j->program));
     if (!j->results || !j->arena)
         return EXIT_REFUSED;
     for (size_t i = 0; i < j->result_count; i++) {

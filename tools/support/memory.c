@@ -12,9 +12,12 @@ struct block {
     struct block *next;
 };
 
+/* The tile path sizes its blocks for the second-level cache, which they fill evenly only on one huge page. */
+enum { WORTH_A_HUGE_PAGE = HUGE_PAGE / 2, ARENA_WORTH_A_HUGE_PAGE = HUGE_PAGE / 8 };
+
 static void *allocate(size_t size)
 {
-    size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+    size_t alignment = size >= WORTH_A_HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
 
     size = (size + alignment - 1) / alignment * alignment;
     void *block = aligned_alloc(alignment, size);
@@ -38,6 +41,20 @@ void *hold(memory *m, uint64_t count, size_t item_size)
     block->next = m->blocks;
     m->blocks = block;
     return (char *)block + CACHE_LINE;
+}
+
+void *hold_arena(memory *m, uint64_t size)
+{
+    return hold(m, size >= ARENA_WORTH_A_HUGE_PAGE && size < WORTH_A_HUGE_PAGE ? WORTH_A_HUGE_PAGE : size, 1);
+}
+
+void *reallocate_arrays(void *user, void *block, size_t size)
+{
+    (void)user;
+    if (size > 0)
+        return block ? realloc(block, size) : allocate(size);
+    free(block);
+    return NULL;
 }
 
 int hold_elements(memory *m, hlo_tensor *tensor)

@@ -4,7 +4,7 @@
 enum { REGISTER_BUDGET = 16384, LONGEST_STRIP = 1024, SHORTEST_STRIP = 128, WHOLE_VECTORS = HLO_TILE_BYTES / 4 };
 enum { SQUARE_TILE = 32, NARROW = 8, NARROW_TILE_ROWS = 512, UNLIMITED = 1 << 24 };
 /* The lanes of a direct fold each add at most some dozens of elements in a row. */
-enum { DIRECT_FOLD_COLUMNS = 2048, DIRECT_FOLD_ROWS = 256, FEWEST_STREAMS = 8, MOST_STREAMS = 32 };
+enum { DIRECT_FOLD_COLUMNS = 2048, DIRECT_FOLD_ROWS = 1024, FEWEST_STREAMS = 8, MOST_STREAMS = 32 };
 
 static int64_t magnitude(int64_t stride)
 {

@@ -81,13 +81,33 @@ INLINE void copy_strided(char *to, ptrdiff_t to_step, const char *from, ptrdiff_
         memcpy(to, from, width);
 }
 
+/* The vectors of a step reach past its last element, so the last step goes by elements. */
+INLINE void gather_every(size_t step, char *to, const char *from, size_t count)
+{
+    for (; count > LANES; count -= LANES, to += VECTOR_BYTES, from += step * VECTOR_BYTES)
+        store(to, load_every(step, from));
+    copy_strided(to, 4, from, (ptrdiff_t)(4 * step), count, 4);
+}
+
+static void copy_words(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step, size_t count)
+{
+    if (to_step == 4 && from_step == 8)
+        gather_every(2, to, from, count);
+    else if (to_step == 4 && from_step == 12)
+        gather_every(3, to, from, count);
+    else if (to_step == 4 && from_step == 16)
+        gather_every(4, to, from, count);
+    else
+        copy_strided(to, to_step, from, from_step, count, 4);
+}
+
 static void copy_elements(hlo_plane to, hlo_plane from, size_t rows, size_t columns, size_t width)
 {
     for (size_t r = 0; r < rows; r++, to.at += to.row, from.at += from.row) {
         switch (width) {
         case 1: copy_strided(to.at, to.column, from.at, from.column, columns, 1); break;
         case 2: copy_strided(to.at, to.column, from.at, from.column, columns, 2); break;
-        case 4: copy_strided(to.at, to.column, from.at, from.column, columns, 4); break;
+        case 4: copy_words(to.at, to.column, from.at, from.column, columns); break;
         case 8: copy_strided(to.at, to.column, from.at, from.column, columns, 8); break;
         case 12: copy_strided(to.at, to.column, from.at, from.column, columns, 12); break;
         case 16: copy_strided(to.at, to.column, from.at, from.column, columns, 16); break;

@@ -99,9 +99,20 @@ INLINE v_bits fold_run(int code, const char *at, size_t bytes)
 
 INLINE void fold_short_rows(int code, char *result, const char *tile, ptrdiff_t stride, size_t rows, size_t columns)
 {
-    size_t width = fold_width(code);
+    size_t width = fold_width(code), r = 0;
 
-    for (size_t r = 0; r < rows; r++, tile += stride)
+    /* A lane for each row. The last column's vectors reach into the row after them. */
+    for (; width == 4 && columns >= 2 && columns <= 4 && stride == (ptrdiff_t)(4 * columns) && r + LANES < rows;
+         r += LANES, tile += LANES * stride) {
+        v_bits total = load_every(columns, tile);
+        UNROLLED
+        for (size_t c = 1; c < columns; c++) {
+            fetch_beyond(tile + (c - 1) * HLO_TILE_BYTES);
+            total = combine(code, total, load_every(columns, tile + 4 * c));
+        }
+        store(result + 4 * r, total);
+    }
+    for (; r < rows; r++, tile += stride)
         store_first(result + r * width, fold_elements(code, tile, (ptrdiff_t)width, columns), width);
 }
 
@@ -116,8 +127,11 @@ INLINE void fold_rows(int code, char *result, const char *tile, ptrdiff_t stride
         fold_short_rows(code, result, tile, stride, rows, 2);
     else if (columns == 3)
         fold_short_rows(code, result, tile, stride, rows, 3);
+    else if (columns == 4)
+        fold_short_rows(code, result, tile, stride, rows, 4);
     else
-        fold_short_rows(code, result, tile, stride, rows, columns);
+        for (size_t r = 0; r < rows; r++, tile += stride)
+            store_first(result + r * width, fold_elements(code, tile, (ptrdiff_t)width, columns), width);
 }
 
 INLINE void fold_vectors_down(int code, size_t count, char *result, const char *tile, ptrdiff_t stride, size_t rows)
@@ -125,12 +139,18 @@ INLINE void fold_vectors_down(int code, size_t count, char *result, const char *
     v_bits totals[CHAINS];
 
     UNROLLED
-    for (size_t j = 0; j < count; j++)
+    for (size_t j = 0; j < count; j++) {
+        if (j * VECTOR_BYTES % HLO_TILE_BYTES == 0)
+            fetch_at(tile + j * VECTOR_BYTES, (ptrdiff_t)rows * stride);
         totals[j] = load(tile + j * VECTOR_BYTES);
+    }
     for (size_t r = 1; r < rows; r++) {
         UNROLLED
-        for (size_t j = 0; j < count; j++)
+        for (size_t j = 0; j < count; j++) {
+            if (j * VECTOR_BYTES % HLO_TILE_BYTES == 0)
+                fetch_at(tile + j * VECTOR_BYTES, (ptrdiff_t)(r + rows) * stride);
             totals[j] = combine(code, totals[j], load(tile + (ptrdiff_t)r * stride + j * VECTOR_BYTES));
+        }
     }
     UNROLLED
     for (size_t j = 0; j < count; j++)
@@ -154,11 +174,12 @@ INLINE void fold_columns(int code, char *result, const char *tile, ptrdiff_t str
     }
 }
 
-#define EACH_FOLD(F)                                                                                              \
-    F(ADD_F32)                                                                                                    \
-    F(MUL_F32)                                                                                                    \
-    F(MAX_F32) F(MIN_F32) F(ADD_F64) F(MUL_F64) F(MAX_F64) F(MIN_F64) F(ADD_I32) F(MUL_I32) F(MAX_S32) F(MIN_S32) \
-        F(AND) F(OR) F(XOR)
+#define EACH_FOLD(F)                                                                                                \
+    F(ADD_F32)                                                                                                      \
+    F(MUL_F32)                                                                                                      \
+    F(MAX_F32)                                                                                                      \
+    F(MIN_F32) F(ADD_F64) F(MUL_F64) F(MAX_F64) F(MIN_F64) F(ADD_I32) F(MUL_I32) F(MAX_S32) F(MIN_S32) F(AND) F(OR) \
+        F(XOR)
 
 #define FOLD_KERNEL(direction, id)                                                                                     \
     static void fold_##direction##_##id(void *result, const char *tile, ptrdiff_t stride, size_t rows, size_t columns) \

@@ -15,7 +15,8 @@
 #define FETCH_s64(name, from) FETCH(s64, name, from)
 #define FETCH_hf32(name, from) FETCH(hf32, name, from)
 #define FETCH_hs32(name, from) FETCH(hs32, name, from)
-#define FETCH_u16(name, from) FETCH(u16, name, from)
+/* Narrow elements mostly come from memory, to be widened. */
+#define FETCH_u16(name, from) FETCH(u16, name, from) fetch_beyond((const uint16_t *)(from) + done);
 #define FETCH_u8(name, from) FETCH(u8, name, from)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */

@@ -40,12 +40,15 @@ typedef int32_t v_unaligned __attribute__((vector_size(VECTOR_BYTES), aligned(1)
 #define SPLAT_S32(x) ((v_s32){EACH_LANE(SAME, x)})
 #define LANE_INDICES ((v_s32){EACH_LANE(PLUS, 0)})
 
-/* Each lane trades places with the one whose index differs in the bit `distance`. */
+/* Lane i takes the lane numbered F(x, i) of a, and then b. */
 #ifdef __clang__
-#define SWAP_LANES(v, distance) __builtin_shufflevector(v, v, EACH_LANE(FLIPPED, distance))
+#define SHUFFLE(a, b, F, x) __builtin_shufflevector(a, b, EACH_LANE(F, x))
 #else
-#define SWAP_LANES(v, distance) __builtin_shuffle(v, (v_s32){EACH_LANE(FLIPPED, distance)})
+#define SHUFFLE(a, b, F, x) __builtin_shuffle(a, b, (v_s32){EACH_LANE(F, x)})
 #endif
+
+/* Each lane trades places with the one whose index differs in the bit `distance`. */
+#define SWAP_LANES(v, distance) SHUFFLE(v, v, FLIPPED, distance)
 
 INLINE v_bits load(const void *from)
 {
@@ -57,12 +60,40 @@ INLINE void store(void *to, v_bits value)
     *(v_unaligned *)to = value;
 }
 
-/* Asks for the memory that a run will reach soon. The processor's own prefetcher stops at the end of each page. */
+#define TIMES(x, i) ((x) * (i) % (2 * LANES))
+#define IF_THIRD(x, i) (((x)*LANES + (i)) % 3 == 0 ? LANES + (i) : (i))
+#define THRICE(x, i) (3 * (i) % LANES)
+
+/* Every second, third or fourth 32-bit element of that many vectors. */
+INLINE v_bits load_every(size_t step, const char *at)
+{
+    v_bits first = load(at), second = load(at + VECTOR_BYTES);
+
+    if (step == 2)
+        return SHUFFLE(first, second, TIMES, 2);
+
+    v_bits third = load(at + 2 * VECTOR_BYTES);
+    if (step == 3) {
+        /* No two of the wanted elements lie in the same lane of their vectors, so they are merged and then sorted. */
+        v_bits two = SHUFFLE(first, second, IF_THIRD, 1), merged = SHUFFLE(two, third, IF_THIRD, 2);
+        return SHUFFLE(merged, merged, THRICE, 0);
+    }
+
+    v_bits fourth = load(at + 3 * VECTOR_BYTES), low = SHUFFLE(first, second, TIMES, 2),
+           high = SHUFFLE(third, fourth, TIMES, 2);
+    return SHUFFLE(low, high, TIMES, 2);
+}
+
+/* Asks for memory that will be needed soon, and may lie past a tensor's end. */
+INLINE void fetch_at(const void *base, ptrdiff_t distance)
+{
+    __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)distance)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* The same further along a run, since the processor's own prefetcher stops at the end of each page. */
 INLINE void fetch_beyond(const void *at)
 {
-    enum { DISTANCE = 2048 };
-
-    __builtin_prefetch((const void *)((uintptr_t)at + DISTANCE)); /* NOLINT(performance-no-int-to-ptr) */
+    fetch_at(at, 2048);
 }
 
 /* Copies fewer bytes than a vector has, by moves of fixed sizes, which may overlap. */
