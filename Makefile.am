@@ -42,6 +42,7 @@ include tools/runtime.mk
 if !RUNTIME_ONLY
 include tests/local.mk
 include tools/local.mk
+include tools/npm/local.mk
 include examples/local.mk
 include docs/local.mk
 endif

@@ -15,6 +15,8 @@ AC_SEARCH_LIBS([sqrt], [m])
 dnl The same bits on every target: no fused multiply-add unless the code asks for one, and no x87 excess precision.
 HLO_CFLAGS="-std=c11 -ffp-contract=off -fno-math-errno -fvisibility=hidden -Wall -Wextra"
 AS_CASE([$host_cpu], [i?86], [HLO_CFLAGS="$HLO_CFLAGS -msse2 -mfpmath=sse"])
+dnl On s390, GCC's strict C11 may evaluate floats as doubles.
+AS_CASE([$host_cpu:$CC], [s390*:*clang*], [], [s390*], [HLO_CFLAGS="$HLO_CFLAGS -fexcess-precision=fast"])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [HLO_CFLAGS="$HLO_CFLAGS -Werror"])

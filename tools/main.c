@@ -1,7 +1,11 @@
 /* The `hlo` command: picks a subcommand. */
 #include <errno.h>
-#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+#ifdef HAVE_SIGACTION
+#include <signal.h>
+#endif
 
 #include "support/command.h"
 
@@ -52,6 +56,11 @@ int main(int argc, char **argv)
     /* A closed pipe and a file past its quota become failed writes, which are reported and cleaned up. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+#endif
+#ifdef __wasi__
+    /* A WASI program starts at the root. If the host does not share its own folder, it stays there. */
+    if (getenv("PWD"))
+        (void)chdir(getenv("PWD"));
 #endif
     int status = dispatch(argc, argv);
 

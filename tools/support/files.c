@@ -2,11 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef HAVE_SIGACTION
+#include <signal.h>
+#endif
 #ifdef HAVE_MMAP
 #include <sys/mman.h>
 #endif
@@ -174,6 +176,16 @@ static bool names_descriptor(const char *path)
     return !strncmp(path, "/dev/std", 8) || !strncmp(path, "/dev/fd/", 8) || !strncmp(path, "/proc/", 6);
 }
 
+static char *resolve_links(const char *path)
+{
+#ifdef __wasi__
+    /* There is no realpath, so there a link is replaced by the file. */
+    return strdup(path);
+#else
+    return realpath(path, NULL);
+#endif
+}
+
 /* Opens a new file in the target's folder, from where renaming is atomic. `earlier` describes the file to replace. */
 static FILE *open_temporary(output *out, const char *path, const struct stat *earlier)
 {
@@ -182,7 +194,7 @@ static FILE *open_temporary(output *out, const char *path, const struct stat *ea
 
     if (earlier && access(path, W_OK) != 0)
         return NULL;
-    out->target = earlier ? realpath(path, NULL) : strdup(path); /* a symbolic link stays one */
+    out->target = earlier ? resolve_links(path) : strdup(path); /* a symbolic link stays one */
     out->temporary = out->target ? malloc(strlen(out->target) + NAME_ROOM) : NULL;
     if (!out->temporary)
         return NULL;

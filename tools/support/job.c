@@ -1,7 +1,9 @@
 #include "support/job.h"
 
 #include <inttypes.h>
+#ifdef HAVE_SIGACTION
 #include <signal.h>
+#endif
 
 #include "support/checks.h"
 #include "support/plugin.h"

@@ -5,7 +5,10 @@
 
 #define MICRO_KERNELS hlo_micro_wasm
 #define VECTOR_BYTES 16
-#define DOT_VECTORS 2
+/* V8 has about 15 vector registers on x86-64, and does all of a step's loads before its arithmetic. Two rows of four
+ * vectors just fit: 8 sums, 6 loads and a product. */
+#define DOT_VECTORS 4
+#define DOT_ROW_PAIRS
 #define MADD_S16_PAIR(a, b, c) wasm_i32x4_add(wasm_i32x4_dot_i16x8(a, b), c)
 #define GREATER_OR_SECOND(a, b) wasm_f32x4_pmax((v128_t)(b), (v128_t)(a))
 #define LESS_OR_SECOND(a, b) wasm_f32x4_pmin((v128_t)(b), (v128_t)(a))

@@ -69,7 +69,9 @@ INLINE void multiply_tile(hlo_lane lane, size_t rows, size_t vectors, const hlo_
         for (size_t j = 0; j < vectors; j++)
             sums[i][j] = (v_bits){0};
     }
+#ifndef DOT_ROW_PAIRS
     HLO_PRAGMA(GCC unroll 2)
+#endif
     for (size_t step = job->steps; step > 0; step--, a += a_step, b += b_step) {
         v_bits columns[DOT_VECTORS];
         UNROLLED
@@ -133,6 +135,19 @@ INLINE void multiply_rows(hlo_lane lane, size_t rows, const hlo_panels *job)
 
 INLINE void multiply_panels(hlo_lane lane, const hlo_panels *job)
 {
+#ifdef DOT_ROW_PAIRS
+    /* For targets with too few registers for all the rows at once. */
+    hlo_panels pair = *job;
+    for (size_t row = 0; row < job->rows; row += 2) {
+        pair.a = job->a + (ptrdiff_t)row * job->a_row;
+        pair.c = job->c + (ptrdiff_t)row * job->c_row;
+        pair.rows = row + 1 < job->rows ? 2 : 1;
+        if (pair.rows == 2)
+            multiply_rows(lane, 2, &pair);
+        else
+            multiply_rows(lane, 1, &pair);
+    }
+#else
     switch (job->rows) {
     case 1: multiply_rows(lane, 1, job); break;
     case 2: multiply_rows(lane, 2, job); break;
@@ -141,6 +156,7 @@ INLINE void multiply_panels(hlo_lane lane, const hlo_panels *job)
     case 5: multiply_rows(lane, 5, job); break;
     default: multiply_rows(lane, HLO_DOT_ROWS, job); break;
     }
+#endif
 }
 
 #endif

@@ -6,7 +6,14 @@
 #include "tile/isa/target.h"
 
 #define INLINE static inline __attribute__((always_inline))
+#ifdef __clang__
+/* Given a count, Clang gives up on a loop before inlining has made its length a constant. Without optimization it
+ * cannot unroll at all, which is no fault. */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define UNROLLED HLO_PRAGMA(clang loop unroll(full))
+#else
 #define UNROLLED HLO_PRAGMA(GCC unroll 16)
+#endif
 #define LANES (VECTOR_BYTES / 4)
 
 /* Those named h... have half as many lanes, to match the 64-bit ones. */

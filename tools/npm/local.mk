@@ -1,0 +1,13 @@
+# The npm package's two WASM files, for a wasm32 build. Each exports what binding.c marks.
+NPM_LINK = $(COMPILE) -nostartfiles -Wl,--no-entry,--strip-all,--stack-first,-z,stack-size=2097152 -o $@ \
+	$(srcdir)/tools/npm/binding.c .libs/libhlo.a
+
+tools/npm/full.wasm: tools/npm/binding.c libhlo.la
+	$(AM_V_CCLD)$(MKDIR_P) tools/npm && $(NPM_LINK)
+
+tools/npm/images.wasm: tools/npm/binding.c libhlo.la
+	$(AM_V_CCLD)$(MKDIR_P) tools/npm && $(NPM_LINK) -DIMAGES_ONLY
+
+CLEANFILES += tools/npm/full.wasm tools/npm/images.wasm
+EXTRA_DIST += tools/npm/binding.c tools/npm/scripts/wasi.js tools/cross tools/packages.sh tools/same_bits.py
+EXTRA_DIST += tests/support/minimal/check.h
