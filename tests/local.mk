@@ -9,6 +9,7 @@ tests_libsupport_a_SOURCES = tests/support/main.c tests/support/suite.h
 tests_libsupport_a_SOURCES += tests/support/evaluate.c tests/support/evaluate.h
 
 include tests/tools/local.mk
+include tests/pack/local.mk
 include tests/format/read.mk
 include tests/format/hlo.mk
 include tests/math/local.mk

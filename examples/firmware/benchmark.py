@@ -22,7 +22,7 @@ def weights_source(module: Path) -> str:
     """Defines an array for each constant of the module that is not a scalar."""
     arrays = []
     for digits, listed in re.findall(r'dense<(?:"0x(\w+)"|(\[[^>]*))>', module.read_text()):
-        values = floats_in(bytes.fromhex(digits)) if digits else [float(x) for x in re.findall(r"[-+.\de]+", listed)]
+        values = floats_in(bytes.fromhex(digits)) if digits else [float(x) for x in re.findall(r"[-+.\deE]+", listed)]
         arrays.append(f"const float weights{len(arrays)}[] = {{{', '.join(map(repr, values))}}};\n")
     return "".join(arrays)
 
@@ -58,7 +58,18 @@ def measure(name: str, work: Path) -> list[str]:
     return [f"digits_{name}: {fault}" for fault, is_met in targets.items() if not is_met]
 
 
+def check_subtraction(work: Path) -> list[str]:
+    """libgcc's own routine gets the last bit of this difference wrong."""
+    small = float.fromhex("0x1.8cf504p-33")
+    (work / "subtract.hlo").write_text(
+        "ENTRY e { a = f64[] parameter(0) b = f64[] parameter(1) ROOT c = f64[] subtract(a, b) }"
+    )
+    is_right = run_on_board(work, [work / "subtract.hlo", 1, repr(small)]).results == [struct.pack("<d", 1 - small)]
+    return [] if is_right else ["a difference of doubles is misrounded"]
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         faults = [fault for model in ("mlp", "cnn") for fault in measure(model, Path(scratch))]
+        faults += check_subtraction(Path(scratch))
     sys.exit("\n".join(faults) or None)

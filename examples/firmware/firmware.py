@@ -167,14 +167,29 @@ def link(work: Path, name: str, *more: object) -> int:
     """Gives the bytes of flash that the firmware takes, but for the image."""
     sources = [HERE / "main.c", HERE / "board.c"]
     options = ["-nostartfiles", "--specs=nano.specs", "-Wl,--gc-sections", "-T", HERE / "board.ld"]
-    call(GCC, *CFLAGS, "-O2", "-fno-tree-loop-distribute-patterns", "-I.", *sources, *more, *options, "-lm", "-o", name, folder=work)
+    call(
+        GCC,
+        *CFLAGS,
+        "-O2",
+        "-fno-tree-loop-distribute-patterns",
+        "-I.",
+        *sources,
+        *more,
+        *options,
+        "-lm",
+        "-o",
+        name,
+        folder=work,
+    )
     sections = call("arm-none-eabi-size", "-A", name, folder=work)
     return sum(int(size) for size in re.findall(r"^\.(?:text|data|ARM\.exidx) +(\d+)", sections, re.MULTILINE))
 
 
 def run_on_board(work: Path, pack_words: Sequence[object], loops: Sequence[object] = ()) -> Outcome:
     """`loops` are compiler arguments that put plain C in the model's place."""
-    call(find_hlo(), "pack", *pack_words, "-o", work / "model.c", "--section", ".model", "--save-inputs", work / "in.npz")
+    call(
+        find_hlo(), "pack", *pack_words, "-o", work / "model.c", "--section", ".model", "--save-inputs", work / "in.npz"
+    )
     header = (work / "model.h").read_text()
     sizes = {name: int(value) for name, value in re.findall(r"#define MODEL_(\w+) (\d+)", header)}
     inputs, outputs = ports_in(header, "inputs"), ports_in(header, "outputs")
@@ -221,5 +236,7 @@ def main() -> int:
         print(f"run: {error}", file=sys.stderr)
         return 2
     print(f"instructions {outcome.instructions}")
-    print(f"code {outcome.code} bytes, image {outcome.image} bytes, arena {outcome.arena} bytes, stack {outcome.stack} bytes")
+    print(
+        f"code {outcome.code} bytes, image {outcome.image} bytes, arena {outcome.arena} bytes, stack {outcome.stack} bytes"
+    )
     return 0

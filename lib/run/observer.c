@@ -5,6 +5,8 @@
 #include "run/kernels.h"
 #include "run/program.h"
 
+/* Firmware has no observer, and links no table of ops or of kernels. */
+#ifndef HLO_TERSE
 /* The index of the first element that is NaN or infinite, or -1. */
 static int64_t first_not_finite(const hlo_frame *frame, hlo_view view, bool *is_nan)
 {
@@ -67,7 +69,6 @@ hlo_status hlo_observe(hlo_frame *frame, const hlo_node *op, hlo_kernel kernel)
     return options->after ? hlo_call_host(frame, op, options->after, "observer") : HLO_OK;
 }
 
-#ifndef HLO_TERSE
 static const char *kernel_name(const hlo_node *op)
 {
     const char *name = hlo_kernel_name(hlo_kernel_id(op));
@@ -94,7 +95,6 @@ void hlo_step_describe(const hlo_step *step, hlo_step_info *info, size_t size)
                           .config = is_custom ? hlo_attr_text(op, CALL_CONFIG) : "",
                           .config_size = is_custom ? hlo_attr_text_length(op, CALL_CONFIG) : 0};
 
-    /* Firmware links no table of ops or of kernels. */
 #ifndef HLO_TERSE
     full.op = hlo_ops[label->op ? label->op : hlo_opcode_of(op)].name;
     full.kernel = kernel_name(op);

@@ -1,0 +1,320 @@
+/* Writing images and opening them: sound ones, damaged ones, and ones that are wrong under a right checksum. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <hlo/hlo.h>
+
+#include "base/crc32.h"
+#include "base/little_endian.h"
+#include "run/image.h"
+#include "support/suite.h"
+
+typedef struct {
+    _Alignas(8) uint8_t at[1 << 15];
+    size_t size;
+} bytes;
+
+static hlo_status append(void *user, const void *more, size_t size)
+{
+    bytes *b = user;
+
+    if (size > sizeof b->at - b->size)
+        return HLO_FAILED;
+    memcpy(b->at + b->size, more, size);
+    b->size += size;
+    return HLO_OK;
+}
+
+static bytes fixture(const char *name)
+{
+    char path[1024];
+    bytes b;
+
+    snprintf(path, sizeof path, "%s/tests/pack/%s", getenv("HLO_SOURCE"), name);
+    FILE *file = fopen(path, "rb");
+    ck_assert_ptr_nonnull(file);
+    b.size = fread(b.at, 1, sizeof b.at, file);
+    fclose(file);
+    return b;
+}
+
+static hlo_program *prepared(const char *name, hlo_kernels kernels)
+{
+    bytes text = fixture(name);
+    hlo_module *module;
+    hlo_program *program;
+    hlo_diag diag;
+
+    ck_assert_msg(hlo_module_read(NULL, text.at, text.size, NULL, &module, &diag) == HLO_OK, "%s", diag.message);
+    ck_assert_int_eq(hlo_prepare(module,
+                                 &(hlo_prepare_options){.size = sizeof(hlo_prepare_options), .kernels = kernels},
+                                 &program, NULL),
+                     HLO_OK);
+    hlo_module_free(module);
+    return program;
+}
+
+static bytes packed(const char *name, hlo_kernels kernels)
+{
+    hlo_program *program = prepared(name, kernels);
+    bytes image = {.size = 0};
+
+    ck_assert_int_eq(hlo_program_write(NULL, program, append, &image, NULL), HLO_OK);
+    hlo_program_free(program);
+    return image;
+}
+
+static void repair_checksum(bytes *image)
+{
+    uint32_t crc = UINT32_MAX;
+
+    for (size_t i = HLO_CHECKED_FROM; i < image->size; i++)
+        crc = hlo_crc_shift_byte(crc ^ image->at[i]);
+    hlo_put_little(image->at + offsetof(hlo_image_header, checksum), ~crc, 4);
+}
+
+/* Sorted, {1, 2, 3, 7}; doubled twice, {4, 8, 12, 28}; scattered and negated, {-4, -100, -12, -28}; then the dot. */
+static void assert_runs_sample(const hlo_program *program)
+{
+    int32_t x[] = {3, 1, 7, 2}, result[4], expected[] = {-4, -50, -56, -12};
+    size_t size = (size_t)hlo_program_arena_size(program);
+    void *arena = malloc(size);
+
+    ck_assert_int_eq(
+        hlo_run(program, arena, size, &HLO_TENSOR(HLO_S32, x, 4), 1, &HLO_TENSOR(HLO_S32, result, 4), 1, NULL, NULL),
+        HLO_OK);
+    ck_assert_mem_eq(result, expected, sizeof expected);
+    free(arena);
+}
+
+static void assert_opens_as_sample(const void *image, size_t size)
+{
+    hlo_program *program;
+    hlo_diag diag;
+    bytes again = {.size = 0};
+
+    ck_assert_msg(hlo_program_open(NULL, image, size, &program, &diag) == HLO_OK, "%s", diag.message);
+    assert_runs_sample(program);
+    ck_assert_int_eq(hlo_program_write(NULL, program, append, &again, NULL), HLO_OK);
+    ck_assert_uint_eq(again.size, size);
+    ck_assert_mem_eq(again.at, image, size);
+    hlo_program_free(program);
+}
+
+START_TEST(runs_in_place_or_from_any_address)
+{
+    bytes image = packed("sample.hlo", HLO_KERNELS_REFERENCE);
+
+    assert_opens_as_sample(image.at, image.size);
+    memmove(image.at + 1, image.at, image.size);
+    assert_opens_as_sample(image.at + 1, image.size);
+}
+END_TEST
+
+/* Never write this file again: it stands for the images that users have. */
+START_TEST(version_1_still_runs)
+{
+    bytes image = fixture("version1.hlopack");
+
+    assert_opens_as_sample(image.at, image.size);
+}
+END_TEST
+
+START_TEST(swapping_reverses_each_field_and_element)
+{
+    hlo_program *program = prepared("sample.hlo", HLO_KERNELS_REFERENCE);
+    const hlo_image_header *image = program->image;
+    bytes swapped = {.size = 0}, back = {.size = 0};
+
+    append(&swapped, image, (size_t)image->size);
+    hlo_swap_header(swapped.at, image);
+    hlo_swap_tables(swapped.at, image, image);
+    hlo_swap_constants(swapped.at, image, image);
+    ck_assert_uint_eq(((hlo_image_header *)(void *)swapped.at)->version, 1 << 24);
+    ck_assert_mem_ne(swapped.at + image->size - 8 * 2, (const char *)image + image->size - 8 * 2, 8); /* the 2.0 */
+    back = swapped;
+    hlo_swap_header(back.at, swapped.at);
+    hlo_swap_tables(back.at, swapped.at, image);
+    hlo_swap_constants(back.at, swapped.at, image);
+    ck_assert_mem_eq(back.at, image, (size_t)image->size);
+    hlo_program_free(program);
+}
+END_TEST
+
+#define HEADER(field) offsetof(hlo_image_header, field)
+
+static const struct {
+    size_t at;
+    int flip, growth;
+    bool repairs;
+    hlo_status status;
+    const char *message;
+} damage[] = {
+    {1, 1, 0, false, HLO_INVALID, "not an image"},
+    {4, 7, 0, false, HLO_INVALID, "copied as text"},
+    {HEADER(version), 3, 0, false, HLO_UNSUPPORTED, "version 2, which is newer"},
+    {HEADER(version), 1, 0, false, HLO_INVALID, "no header of any version"},
+    {0, 0, -1, false, HLO_INVALID, "truncated"},
+    {0, 0, 1, false, HLO_INVALID, "damaged: it has"},
+    {1000, 1, 0, false, HLO_INVALID, "checksum does not match"},
+    {HEADER(entry), 128, 0, true, HLO_INVALID, "no entry"},
+    {HEADER(max_rank), 128, 0, true, HLO_LIMIT, "rank 130"},
+    {HEADER(max_rank), 2, 0, true, HLO_INVALID, "no valid type"},
+    {HEADER(sections), 1, 0, true, HLO_INVALID, "section 0 is out of place"},
+};
+
+START_TEST(damage_is_refused_by_cause)
+{
+    bytes image = packed("sample.hlo", HLO_KERNELS_REFERENCE);
+    hlo_program *program;
+    hlo_diag diag;
+
+    image.at[damage[_i].at] ^= (uint8_t)damage[_i].flip;
+    image.size += (size_t)damage[_i].growth;
+    if (damage[_i].repairs)
+        repair_checksum(&image);
+    ck_assert_int_eq(hlo_program_open(NULL, image.at, image.size, &program, &diag), damage[_i].status);
+    ck_assert_msg(strstr(diag.message, damage[_i].message), "got: %s", diag.message);
+}
+END_TEST
+
+START_TEST(trusted_open_checks_header_and_checksum)
+{
+    hlo_program *full = prepared("sample.hlo", HLO_KERNELS_REFERENCE);
+    bytes image = packed("sample.hlo", HLO_KERNELS_REFERENCE);
+    hlo_linked_image linked = {image.at, image.size, full->kernels, hlo_record_count(full->image, HLO_SECTION_KERNELS),
+                               full->codecs};
+    hlo_program_room room;
+    const hlo_program *program;
+
+    ck_assert_int_eq(hlo_program_open_trusted(&linked, &room, &program, NULL),
+                     hlo_host_is_little_endian() ? HLO_OK : HLO_UNSUPPORTED);
+    if (hlo_host_is_little_endian()) {
+        assert_runs_sample(program);
+        image.at[HEADER(max_rank)] ^= 128;
+        ck_assert_int_eq(hlo_program_open_trusted(&linked, &room, &program, NULL), HLO_INVALID);
+        repair_checksum(&image);
+        ck_assert_int_eq(hlo_program_open_trusted(&linked, &room, &program, NULL), HLO_LIMIT);
+    }
+    hlo_program_free(full);
+}
+END_TEST
+
+/* Each buffer is a block of its own and of the exact size, so that a sanitizer sees any step outside. */
+static void run_on_zeros(const hlo_program *program)
+{
+    size_t arg_count = hlo_program_parameter_count(program), count = arg_count + hlo_program_result_count(program);
+    size_t size = (size_t)hlo_program_arena_size(program);
+    hlo_run_options options = {.size = sizeof options, .max_steps = 200};
+    hlo_tensor *tensors = calloc(count + 1, sizeof *tensors);
+    void *arena = calloc(size, 1);
+
+    for (size_t i = 0; i < count; i++) {
+        tensors[i] =
+            (i < arg_count ? hlo_program_parameter(program, i) : hlo_program_result(program, i - arg_count)).tensor;
+        tensors[i].data = calloc((size_t)hlo_tensor_count(&tensors[i]), hlo_dtype_size(tensors[i].dtype));
+    }
+
+    hlo_status status =
+        hlo_run(program, arena, size, tensors, arg_count, tensors + arg_count, count - arg_count, &options, NULL);
+    if (status != HLO_OK && status != HLO_PAUSED)
+        ck_abort_msg("an image that opened gave status %d", status);
+    while (count > 0)
+        free(tensors[--count].data);
+    free(tensors);
+    free(arena);
+}
+
+static const struct {
+    const char *module;
+    hlo_kernels kernels;
+} mutated[] = {
+    {"sample.hlo", HLO_KERNELS_REFERENCE},
+    {"stream.hlo", HLO_KERNELS_REFERENCE},
+#ifdef HLO_WITH_TILE
+    {"stream.hlo", HLO_KERNELS_TILE},
+#endif
+};
+
+START_TEST(no_changed_byte_takes_a_run_out_of_bounds)
+{
+    hlo_config config = hlo_config_resolve(&(hlo_config){.size = sizeof config, .max_arena_bytes = 1 << 20});
+    hlo_crc_tables *tables = hlo_crc_tables_new(&config);
+    bytes image = packed(mutated[_i].module, mutated[_i].kernels);
+    uint8_t *copy = malloc(image.size);
+    size_t refused = 0, opened = 0;
+
+    for (size_t trial = 2 * HLO_CHECKED_FROM; trial < 2 * image.size; trial++) {
+        hlo_program *program;
+        memcpy(copy, image.at, image.size);
+        copy[trial / 2] += trial % 2 ? 1 : copy[trial / 2] % 8 ? 0xff : 8;
+        hlo_put_little(copy + HEADER(checksum),
+                       hlo_crc_extend(tables, 0, copy + HLO_CHECKED_FROM, image.size - HLO_CHECKED_FROM), 4);
+        if (hlo_program_open(&config, copy, image.size, &program, NULL) != HLO_OK) {
+            refused++;
+            continue;
+        }
+        opened++;
+        /* A tile op's plan can ask for 2^16 times the work, or far more, and still be in bounds. */
+        if (mutated[_i].kernels == HLO_KERNELS_REFERENCE || trial / 2 % 8 < 2)
+            run_on_zeros(program);
+        hlo_program_free(program);
+    }
+    ck_assert(refused > image.size && opened > 100);
+    free(copy);
+    hlo_release(&config, tables);
+}
+END_TEST
+
+static void *fail_in_the_end(void *user, void *block, size_t size)
+{
+    if (size > 0)
+        return (*(int *)user)-- == 0 ? NULL : realloc(block, size);
+    free(block);
+    return NULL;
+}
+
+/* Freezes all of the sample, so that the whole of it that can be is folded. */
+static hlo_status freeze_write_and_open(const hlo_config *config, const bytes *text, bytes *image)
+{
+    int32_t x[] = {3, 1, 7, 2};
+    hlo_prepare_options options = {
+        .size = sizeof options, .args = &HLO_TENSOR(HLO_S32, x, 4), .arg_count = 1, .freezes_args = 1};
+    hlo_module *module = NULL;
+    hlo_program *program = NULL, *opened = NULL;
+    hlo_status status = hlo_module_read(config, text->at, text->size, NULL, &module, NULL);
+
+    image->size = 0;
+    status = status ? status : hlo_prepare(module, &options, &program, NULL);
+    status = status ? status : hlo_program_write(config, program, append, image, NULL);
+    status = status ? status : hlo_program_open(config, image->at, image->size, &opened, NULL);
+    hlo_program_free(opened);
+    hlo_program_free(program);
+    hlo_module_free(module);
+    return status;
+}
+
+START_TEST(any_allocation_may_fail)
+{
+    bytes text = fixture("sample.hlo"), image;
+
+    for (int failing = 0, left = -1; left < 0; failing++) {
+        left = failing;
+        hlo_status status = freeze_write_and_open(
+            &(hlo_config){.size = sizeof(hlo_config), .reallocate = fail_in_the_end, .user = &left}, &text, &image);
+        ck_assert_int_eq(status, left < 0 ? HLO_NO_MEMORY : HLO_OK);
+    }
+}
+END_TEST
+
+TESTS(image)
+{
+    tcase_add_test(tc, runs_in_place_or_from_any_address);
+    tcase_add_test(tc, version_1_still_runs);
+    tcase_add_test(tc, swapping_reverses_each_field_and_element);
+    ADD_TABLE_TEST(tc, damage_is_refused_by_cause, damage);
+    tcase_add_test(tc, trusted_open_checks_header_and_checksum);
+    ADD_TABLE_TEST(tc, no_changed_byte_takes_a_run_out_of_bounds, mutated);
+    tcase_add_test(tc, any_allocation_may_fail);
+}
