@@ -236,7 +236,5 @@ def main() -> int:
         print(f"run: {error}", file=sys.stderr)
         return 2
     print(f"instructions {outcome.instructions}")
-    print(
-        f"code {outcome.code} bytes, image {outcome.image} bytes, arena {outcome.arena} bytes, stack {outcome.stack} bytes"
-    )
+    print(", ".join(f"{figure} {getattr(outcome, figure)} bytes" for figure in ("code", "image", "arena", "stack")))
     return 0
