@@ -48,6 +48,18 @@ hlo_value hlo_emit_select(hlo_builder *builder, hlo_value pred, hlo_value on_tru
     return hlo_build(builder, HLO_OP_SELECT, HLO_VALUES(pred, on_true, on_false), NULL, 0);
 }
 
+hlo_function hlo_emit_adder(hlo_builder *builder, hlo_dtype dtype)
+{
+    hlo_type scalar = hlo_tensor_type(builder, dtype, 0, NULL);
+    hlo_value terms[2];
+
+    hlo_begin_function(builder, NULL);
+    for (int i = 0; i < 2; i++)
+        terms[i] = hlo_parameter(builder, scalar, NULL);
+    hlo_value sum = hlo_build(builder, HLO_OP_ADD, terms, 2, NULL, 0);
+    return hlo_end_function(builder, &sum, 1);
+}
+
 hlo_value hlo_emit_convert(hlo_builder *builder, hlo_value x, hlo_dtype dtype)
 {
     hlo_shape shape = hlo_shape_of_value(builder, x);

@@ -32,6 +32,9 @@ hlo_value hlo_emit_slice(hlo_builder *builder, hlo_value x, int64_t dimension, i
 /* With the dimensions of `shape`. */
 hlo_value hlo_emit_iota(hlo_builder *builder, hlo_dtype dtype, hlo_shape shape, int64_t dimension);
 
+/* A region that adds two scalars. */
+hlo_function hlo_emit_adder(hlo_builder *builder, hlo_dtype dtype);
+
 /* The op that a region applies to its two parameters, if that is all it does and their order makes no difference;
  * else HLO_OP_NONE. */
 hlo_opcode hlo_commutative_op_of(const hlo_module *module, hlo_function region);

@@ -25,6 +25,7 @@ libhlo_la_SOURCES += \
 	lib/plan/lower/movement.c \
 	lib/plan/lower/processes.c \
 	lib/plan/lower/scan.c \
+	lib/plan/lower/sparse.c \
 	lib/plan/offsets.c \
 	lib/plan/offsets.h \
 	lib/plan/passes.h \

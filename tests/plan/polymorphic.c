@@ -18,6 +18,16 @@
     " return %r : " type " }"
 
 static const example polymorphic[] = {
+    {MODULE(X, "%r = chlo.broadcast_maximum %zero, %x : (" F ", " X ") -> " X), "0 1 2 3"},
+    {MODULE(X, "%y = stablehlo.dynamic_iota %one, dim = 0 : (" N ") -> " X "\n"
+               "%r = chlo.broadcast_subtract %y, %x : (" X ", " X ") -> " X),
+     "0 -1 -2 -3"},
+    {MODULE("tensor<2x?xf32>", "%y = stablehlo.constant dense<[[10.0], [20.0]]> : tensor<2x1xf32>\n"
+                               "%r = chlo.broadcast_add %x, %y : (" X ", tensor<2x1xf32>) -> tensor<2x?xf32>"),
+     "10 11 12 13 20 21 22 23"},
+    {MODULE(X, "%y = stablehlo.dynamic_iota %two, dim = 0 : (" N ") -> " X "\n"
+               "%r = chlo.broadcast_add %y, %x : (" X ", " X ") -> " X),
+     "!broadcast"},
     {MODULE(X, "%p = stablehlo.constant dense<[[1, 0]]> : tensor<1x2xi32>\n"
                "%r = stablehlo.custom_call @stablehlo.dynamic_reduce_window(%x, %zero, %two, %one, %one, %one, %p) "
                "{called_computations = [@add]} : (" X ", " F ", " N ", " N ", " N ", " N ", tensor<1x2xi32>) -> " X),

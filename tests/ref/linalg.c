@@ -97,7 +97,16 @@ EXAMPLE_TESTS(lapack_calls)
     CALL("f32[2]", "f32[4] {3, 1, 4, 2}, f32[] inf", "ApproxTopK") \
     ", called_computations={less}, backend_config={" config "}"
 
+/* {{1, 0, 2}, {0, 0, 0}, {0, 3, 0}}, and an entry of padding. */
+#define SPARSE(result, dense) \
+    CALL(result, "f32[4] {1, 2, 3, nan}, s32[4] {0, 2, 2, 3}, s32[4] {0, 2, 1, 3}, " dense, "cpu_csr_sparse_dense_ffi")
+
 static const example other_calls[] = {
+    {SPARSE("f32[3]", "f32[3] {1, 10, 100}"), "201 0 30"},
+    {SPARSE("f32[3,2]", "f32[3,2] {{1, 2}, {10, 20}, {100, 200}}"), "201 402 0 0 30 60"},
+    {SPARSE("f32[3]", "f32[0] {}"), "0 0 0"},
+    {SPARSE("f32[2]", "f32[3] {1, 10, 100}"), "!is declared as f32[2]"},
+    {SPARSE("f32[3]", "f32[] 1"), "!and a dense tensor"},
     {CALL("(f32[2,1], f32[1])", COLUMN, "Qr"), "~ -5 0.5 | 1.6"},
     {CALL("f32[2,1]", REFLECTOR, "ProductOfElementaryHouseholderReflectors"), "~ -0.6 -0.8"},
     {CALL("(" M ", f32[2])", M " {{2, 1}, {99, 2}}", "Eigh") ", backend_config=\"0,1,15,1e-6\"", "~ _ _ _ _ | 1 3"},

@@ -79,8 +79,6 @@ hlo_value hlo_mlir_emit(mlir_step *step, hlo_opcode opcode, const hlo_value *ope
 
 /* rewrite.c: builds the op, or what stands for it, and gives the first of its consecutive results. */
 hlo_value hlo_mlir_build_op(mlir_step *step);
-/* A region that adds two scalars. */
-hlo_function hlo_mlir_build_adder(mlir_step *step, hlo_dtype dtype);
 
 /* rewrite_einsum.c */
 hlo_value hlo_mlir_build_einsum(mlir_step *step);

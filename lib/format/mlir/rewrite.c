@@ -1,6 +1,7 @@
 /* The ops that differ from their row in the op table, or that have none and become other ops. */
 #include "format/mlir/import.h"
 #include "format/number.h"
+#include "graph/emit.h"
 #include "tensor/codec.h"
 #include "tensor/convert.h"
 
@@ -234,22 +235,9 @@ static hlo_value build_index_select(mlir_step *step)
     return finish_as(step, HLO_OP_GATHER);
 }
 
-hlo_function hlo_mlir_build_adder(mlir_step *step, hlo_dtype dtype)
-{
-    hlo_builder *builder = step->builder;
-    hlo_type scalar = hlo_tensor_type(builder, dtype, 0, NULL);
-    hlo_value terms[2];
-
-    hlo_begin_function(builder, NULL);
-    for (int i = 0; i < 2; i++)
-        terms[i] = hlo_parameter(builder, scalar, NULL);
-    hlo_value sum = hlo_build(builder, HLO_OP_ADD, terms, 2, NULL, 0);
-    return hlo_end_function(builder, &sum, 1);
-}
-
 static hlo_value build_cross_replica_sum(mlir_step *step)
 {
-    hlo_function adder = hlo_mlir_build_adder(step, operand_shape(step, 0).dtype);
+    hlo_function adder = hlo_emit_adder(step->builder, operand_shape(step, 0).dtype);
 
     step->attrs[step->attr_count++] = (hlo_attr){NULL, HLO_ATTR_REGIONS, 1, &adder};
     hlo_mlir_add_attrs(step, HLO_OP_ALL_REDUCE);
@@ -294,22 +282,52 @@ static hlo_value build_constant_like(mlir_step *step)
     return hlo_mlir_finish(step, HLO_OP_DYNAMIC_BROADCAST, operands, 2);
 }
 
-/* Spreads an operand to the result's shape: by `broadcast_dimensions` or else, as NumPy does, from the last one. */
-static hlo_value spread_operand(mlir_step *step, size_t index)
+/* Where an operand's dimensions go: by `broadcast_dimensions` or else, as NumPy has it, to the last ones. */
+static hlo_list spread_dimensions(mlir_step *step, size_t index, int64_t *room)
 {
-    hlo_shape operand = operand_shape(step, index), result = result_shape(step);
+    int rank = operand_shape(step, index).rank, added = result_shape(step).rank - rank;
     mlir_attr *mapping = hlo_mlir_get(step->op->attrs, "broadcast_dimensions");
+
+    return mapping && added > 0 ? hlo_mlir_ints_of(step->file, mapping, "broadcast_dimensions")
+                                : range(added, rank, room);
+}
+
+/* The result's sizes, as a tensor. Each is 1 unless an operand has another. */
+static hlo_value build_common_shape(mlir_step *step)
+{
+    hlo_builder *builder = step->builder;
+    hlo_value one = hlo_emit_int(builder, HLO_S32, 1), sizes[HLO_MAX_RANK];
+    int rank = result_shape(step).rank;
     int64_t room[HLO_MAX_RANK];
 
-    if (operand.rank == result.rank && hlo_shapes_agree(operand, result) && operand.count == result.count)
-        return step->operands[index];
-    if (result.count == HLO_DYNAMIC)
-        return MLIR_REFUSE(step->file, "%s cannot broadcast to a dynamic shape", step->op->kind->name);
-    hlo_mlir_add_list(step, "broadcast_dimensions",
-                      mapping && operand.rank < result.rank
-                          ? hlo_mlir_ints_of(step->file, mapping, "broadcast_dimensions")
-                          : range(result.rank - operand.rank, operand.rank, room));
-    return hlo_mlir_emit(step, HLO_OP_BROADCAST, &step->operands[index], 1,
+    for (int d = 0; d < rank; d++) {
+        hlo_value size = one;
+        for (size_t i = 0; i < step->op->operand_count; i++) {
+            hlo_list map = spread_dimensions(step, i, room);
+            for (int k = 0; k < map.count; k++) {
+                if (map.at[k] != d)
+                    continue;
+                hlo_value own =
+                    hlo_build(builder, HLO_OP_GET_DIMENSION_SIZE, &step->operands[i], 1, &HLO_INTS("dimension", k), 1);
+                size = hlo_emit_select(builder, hlo_emit_compare(builder, HLO_EQ, size, one), own, size);
+            }
+        }
+        sizes[d] = hlo_emit_reshape(builder, size, 1, (int64_t[]){1});
+    }
+    return hlo_build(builder, HLO_OP_CONCATENATE, sizes, (size_t)rank, &HLO_INTS("dimension", 0), 1);
+}
+
+/* `sizes` is 0 if the result's shape is static. */
+static hlo_value spread_operand(mlir_step *step, size_t index, hlo_value sizes)
+{
+    hlo_shape operand = operand_shape(step, index), result = result_shape(step);
+    hlo_value operands[] = {step->operands[index], sizes};
+    int64_t room[HLO_MAX_RANK];
+
+    if (!sizes && operand.rank == result.rank && hlo_shapes_agree(operand, result) && operand.count == result.count)
+        return operands[0];
+    hlo_mlir_add_list(step, "broadcast_dimensions", spread_dimensions(step, index, room));
+    return hlo_mlir_emit(step, sizes ? HLO_OP_DYNAMIC_BROADCAST : HLO_OP_BROADCAST, operands, sizes ? 2 : 1,
                          hlo_tensor_type(step->builder, operand.dtype, result.rank, result.dims));
 }
 
@@ -325,8 +343,9 @@ static hlo_value build_broadcasting(mlir_step *step)
         hlo_mlir_refuse_op(step->file, step->op->kind);
         return 0;
     }
+    hlo_value sizes = result_shape(step).count == HLO_DYNAMIC ? build_common_shape(step) : 0;
     for (size_t i = 0; i < count; i++)
-        operands[i] = spread_operand(step, i);
+        operands[i] = spread_operand(step, i, sizes);
     hlo_mlir_add_attrs(step, opcode);
     return hlo_mlir_finish(step, opcode, operands, count);
 }

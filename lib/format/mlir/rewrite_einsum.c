@@ -1,6 +1,7 @@
 /* einsum and unary_einsum, as sums, a dot_general and a transpose. */
 #include "format/mlir/import.h"
 #include "format/mlir/lexer.h"
+#include "graph/emit.h"
 
 /* A tensor whose dimensions have letters. The product of two may have more than any tensor is allowed. */
 typedef struct {
@@ -57,7 +58,7 @@ static term sum_out(mlir_step *step, const term *operand, const term *other, con
         return kept;
     hlo_value start =
         hlo_constant(step->builder, hlo_tensor_type(step->builder, dtype, 0, NULL), zero, hlo_dtype_size(dtype));
-    hlo_function adder = hlo_mlir_build_adder(step, dtype);
+    hlo_function adder = hlo_emit_adder(step->builder, dtype);
     step->attrs[step->attr_count++] = (hlo_attr){NULL, HLO_ATTR_REGIONS, 1, &adder};
     hlo_mlir_add_list(step, "dimensions", (hlo_list){summed, count});
     kept.value = hlo_mlir_emit(step, HLO_OP_REDUCE, HLO_VALUES(operand->value, start), 0);

@@ -22,6 +22,7 @@ static const struct {
     {"lapack_*", hlo_lower_lapack},
     {"tridiagonal_solve_perturbed_ffi", hlo_lower_perturbed_solve},
     {"cpu_lu_pivots_to_permutation", hlo_lower_pivots},
+    {"cpu_csr_sparse_dense_ffi", hlo_lower_sparse_product},
     {"LuDecomposition", hlo_lower_lu},
     {"Qr", hlo_lower_qr},
     {"ProductOfElementaryHouseholderReflectors", hlo_lower_householder_product},

@@ -27,6 +27,9 @@ hlo_lowering hlo_lower_batch_norm_inference, hlo_lower_batch_norm_training, hlo_
 hlo_lowering hlo_lower_lapack, hlo_lower_qr, hlo_lower_householder_product, hlo_lower_eigh, hlo_lower_lu,
     hlo_lower_pivots, hlo_lower_perturbed_solve;
 
+/* sparse.c */
+hlo_lowering hlo_lower_sparse_product;
+
 /* calls.c */
 hlo_lowering hlo_lower_elementwise_call, hlo_lower_top_k_call, hlo_lower_approx_top_k, hlo_lower_allocation;
 
