@@ -100,6 +100,7 @@ static const example control[] = {
     {"t = (f32[]) tuple(f32[] 1); f32[] get-tuple-element(t), index=1", "!out of range for a tuple of 1"},
     {"f32[] get-tuple-element(f32[] 1), index=0", "!not a tuple"},
     {"(s32[]) tuple(f32[] 1)", "!element 0 is declared as s32[]"},
-    {"token[] after-all(f32[] 1)", "!not a token"},
+    {"func.func @main(%x: tensor<f32>) { %t = \"stablehlo.after_all\"(%x) : (tensor<f32>) -> !stablehlo.token return }",
+     "!not a token"},
 };
 EXAMPLE_TESTS(control)

@@ -50,3 +50,13 @@ static const example indexing[] = {
     {SCATTER("s32[1] {3}", "f32[1,2] {{10, 20}}", "1", "", "add"), "1 2 3 14"},
 };
 EXAMPLE_TESTS(indexing)
+
+/* What XLA accepts beyond StableHLO. */
+static const example xla_forms[] = {
+    {"f32[1,2] dynamic-slice(f32[2,3] {{1, 2, 3}, {4, 5, 6}}, s32[2] {1, 9}), dynamic_slice_sizes={1,2}", "5 6"},
+    {"f32[3] dynamic-update-slice(f32[3] {1, 2, 3}, f32[1] {9}, u8[1] {1})", "1 9 3"},
+    {"f32[1,1] dynamic-slice(f32[1,2] {{1, 2}}, s32[1] {0}), dynamic_slice_sizes={1,1}", "!needs 2 start indices"},
+    {"x = f32[] constant(2); t = token[] after-all(x); f32[] add-dependency(x, t)", "2"},
+    {"bf16[] reduce(f32[3] {256, 1, 1}, f32[] 0), dimensions={0}, to_apply=add", "258"},
+};
+EXAMPLE_TESTS(xla_forms)

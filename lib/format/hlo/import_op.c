@@ -1,6 +1,7 @@
 /* Builds the op of the table that an XLA op stands for, where the two differ in operands, results or regions. */
 #include "format/hlo/import.h"
 #include "format/hlo/spelling.h"
+#include "graph/emit.h"
 
 /* An op on its way to the builder. */
 typedef struct {
@@ -147,6 +148,49 @@ static void join_sizes(xla_reader *reader, pending *draft)
     draft->operand_count = 2;
 }
 
+/* Older HLO has the start indices in one vector, which is operand `first`. */
+static void split_starts(xla_reader *reader, pending *draft, size_t first)
+{
+    if (draft->operand_count != first + 1)
+        return;
+
+    hlo_builder *builder = reader->builder;
+    hlo_value starts = draft->operands[first];
+    hlo_shape shape = hlo_shape_of_value(builder, starts);
+    int rank = hlo_shape_of_value(builder, draft->operands[0]).rank;
+    hlo_value *operands = hlo_xla_room(reader, first + (size_t)rank, sizeof *operands);
+    size_t length = builder->place.name_length;
+
+    if (!operands || !hlo_dtype_is(shape.dtype, HLO_KIND_INTEGER) || shape.rank != 1 || shape.count != rank)
+        return;
+    draft->operands = memcpy(operands, draft->operands, first * sizeof *operands);
+    draft->operand_count = first;
+    builder->place.name_length = 0;
+    for (int d = 0; d < rank; d++)
+        operands[draft->operand_count++] =
+            hlo_emit_reshape(builder, hlo_emit_slice(builder, starts, 0, d, d + 1), 0, NULL);
+    builder->place.name_length = length;
+}
+
+/* XLA's after-all may also wait for arrays, which are ready by then in any case. */
+static void keep_tokens(const xla_reader *reader, pending *draft)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < draft->operand_count; i++)
+        if (hlo_shape_of_value(reader->builder, draft->operands[i]).dtype == HLO_TOKEN)
+            draft->operands[kept++] = draft->operands[i];
+    draft->operand_count = kept;
+}
+
+/* A reduce that starts from an f32 may round its result to bf16. */
+static void widen_reduce(xla_reader *reader, pending *draft)
+{
+    if (draft->operand_count == 2 && xla_shape(reader, draft->declared).dtype == HLO_BF16 &&
+        hlo_shape_of_value(reader->builder, draft->operands[1]).dtype == HLO_F32)
+        draft->declared = with_dtype(reader, draft->declared, HLO_F32);
+}
+
 static void complete_all_to_all(xla_reader *reader, pending *draft)
 {
     static const int64_t tuple_form = -1;
@@ -201,6 +245,10 @@ static void adapt(xla_reader *reader, const xla_instr *instr, pending *draft, hl
     switch (instr->op) {
     case HLO_OP_CASE: wrap_branches(reader, draft, callees, instr->callee_count); break;
     case HLO_OP_DYNAMIC_RESHAPE: join_sizes(reader, draft); break;
+    case HLO_OP_DYNAMIC_SLICE: split_starts(reader, draft, 1); break;
+    case HLO_OP_DYNAMIC_UPDATE_SLICE: split_starts(reader, draft, 2); break;
+    case HLO_OP_AFTER_ALL: keep_tokens(reader, draft); break;
+    case HLO_OP_REDUCE: widen_reduce(reader, draft); break;
     case HLO_OP_ALL_TO_ALL: complete_all_to_all(reader, draft); break;
     case HLO_OP_CUSTOM_CALL:
         recognize_op(draft);
