@@ -80,6 +80,20 @@ static const struct {
     {HLO_PRINT_HLO, HLO_OK, "kernel = f32[12] constant({...})", "%kernel = f32[12] constant({...})"},
     {HLO_PRINT_STABLEHLO, HLO_UNSUPPORTED, "y = s8[] stochastic-convert(f32[] parameter(0), u32[] parameter(1))",
      "cannot print xla.stochastic_convert as StableHLO"},
+    {HLO_PRINT_STABLEHLO, HLO_OK, "y = (f32[1], s32[1]) topk(f32[3] parameter(0)), k=1, largest=false",
+     "\"mhlo.topk\", mhlo.attributes = {k = 1 : i64, largest = false}"},
+    {HLO_PRINT_STABLEHLO, HLO_OK,
+     "HloModule m, frontend_attributes={xla.sdy.meshes={m = #sdy.mesh<[]>}} ENTRY e { x = f32[] parameter(0) }",
+     "attributes {mhlo.frontend_attributes = {\"xla.sdy.meshes\" = \"{m = #sdy.mesh<[]>}\"}}"},
+#define SHARD_MAP                                                                                                \
+    "sdy.mesh @m = <[\"x\"=2, \"y\"=1], device_ids=[1, 0]> func.func @main(%x: tensor<2x2xf32>) {\n"             \
+    "%r = sdy.manual_computation(%x) in_shardings=[<@m, [{}, {\"y\", \"x\"}]>] out_shardings=[<@m, [{}, {}]>]\n" \
+    "manual_axes={\"x\", \"y\"} (%a: tensor<2x1xf32>) { sdy.return %a : tensor<2x1xf32> }\n"                     \
+    ": (tensor<2x2xf32>) -> tensor<2x1xf32> return }"
+    {HLO_PRINT_STABLEHLO, HLO_OK, SHARD_MAP,
+     "<[<mesh<[\"axis0\"=2, \"axis1\"=1], device_ids=[1, 0]>, [{}, {\"axis1\", \"axis0\"}]>]>, "
+     "manual_axes = #sdy<manual_axes{\"axis0\", \"axis1\"}>"},
+    {HLO_PRINT_STABLEHLO, HLO_OK, SHARD_MAP, "sdy.return %"},
 #define QUANTIZED "func.func @main(%x: tensor<2x!quant.uniform<i8:f32:0, {0.5:1, 2.0:0}>>) { return }"
     {HLO_PRINT_STABLEHLO, HLO_OK, QUANTIZED, "!quant.uniform<i8<-128:127>:f32:0, {0.5:1, 2.0:0}>"},
     {HLO_PRINT_HLO, HLO_UNSUPPORTED, QUANTIZED, "cannot print a quantized type as HLO"},

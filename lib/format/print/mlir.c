@@ -122,8 +122,10 @@ static void put_return(printer *p, const char *opener, hlo_span results, bool fl
     hlo_release(p->config, list.at);
 }
 
-static void put_region(printer *p, hlo_function id, bool flattens, int depth)
+static void put_region(printer *p, const hlo_node *op, int index, int depth)
 {
+    hlo_function id = hlo_region_id(op, index);
+    bool flattens = takes_no_tuples(hlo_opcode_of(op));
     const hlo_function_record *function = &p->graph->functions[id];
     typed_list arguments = {0};
     size_t next = 0;
@@ -148,7 +150,8 @@ static void put_region(printer *p, hlo_function id, bool flattens, int depth)
     }
     hlo_release(p->config, arguments.at);
     put_body(p, id, depth + 1);
-    put_return(p, "stablehlo.return", function->results, flattens, depth + 1);
+    put_return(p, hlo_opcode_of(op) == HLO_OP_MANUAL_COMPUTATION ? "sdy.return" : "stablehlo.return", function->results,
+               flattens, depth + 1);
     indent(p, depth);
     hlo_put(p, "}");
 }
@@ -220,12 +223,16 @@ static void put_generic(printer *p, const hlo_node *op, int depth)
         add_value(p, &results, (typed){.name = NULL, .type = hlo_result_type(op, i)}, flattens, depth);
     indent(p, depth);
     name_results(p, op, &results);
-    hlo_putf(p, "\"%s\"(", hlo_ops[code == HLO_OP_FUSION ? HLO_OP_CALL : code].name);
+    hlo_putf(p, "\"%s\"(",
+             hlo_ops[code == HLO_OP_FUSION ? HLO_OP_CALL
+                     : is_smallest_k(op)   ? HLO_OP_CUSTOM_CALL
+                                           : code]
+                 .name);
     put_names(p, operands.at, operands.count);
     hlo_put(p, ")");
     for (int r = 0; has_regions && r < hlo_region_count(op); r++) {
         hlo_put(p, r ? ", " : " (");
-        put_region(p, hlo_region_id(op, r), flattens, depth);
+        put_region(p, op, r, depth);
     }
     hlo_put(p, has_regions ? ")" : "");
     hlo_mlir_put_attrs(p, op);
@@ -333,12 +340,9 @@ static const char *obstacle(const printer *p, const hlo_node *op)
     for (int r = 0; names_its_callees(code) && r < hlo_region_count(op); r++)
         if (hlo_captures(p->module, hlo_region_id(op, r)))
             return "a callee that uses values from outside it";
-    if (code == HLO_OP_TOP_K && !hlo_attr_int(op, TOP_K_LARGEST))
-        return "a top_k of the smallest elements";
     if (code == HLO_OP_ALL_TO_ALL && hlo_attr_int(op, GROUP_DIMENSION) < 0)
         return "an all_to_all of a tuple";
-    if (code == HLO_OP_MANUAL_COMPUTATION || code == HLO_OP_RUN_PARALLEL ||
-        (strncmp(hlo_ops[code].name, "xla.", 4) == 0 && code != HLO_OP_FUSION))
+    if (code == HLO_OP_RUN_PARALLEL || (strncmp(hlo_ops[code].name, "xla.", 4) == 0 && code != HLO_OP_FUSION))
         return hlo_ops[code].name;
     return NULL;
 }
@@ -426,9 +430,7 @@ void hlo_print_stablehlo(printer *p)
     hlo_put(p, *name ? "module @" : "module");
     if (*name)
         hlo_put_string(p, name, strlen(name), HLO_PRINT_STABLEHLO);
-    if (module->replicas > 1 || module->partitions > 1)
-        hlo_putf(p, " attributes {mhlo.num_partitions = %" PRId64 " : i32, mhlo.num_replicas = %" PRId64 " : i32}",
-                 module->partitions, module->replicas);
+    hlo_mlir_put_module_attrs(p);
     hlo_put(p, " {\n");
     put_callees(p, module->entry, is_searched);
     put_function(p, module->entry, entry);

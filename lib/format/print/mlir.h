@@ -9,6 +9,14 @@ void hlo_mlir_put_tensor_type(printer *p, hlo_shape shape);
 
 /* The dictionary after an op's operands and regions, if it has attributes. Its callees have their names. */
 void hlo_mlir_put_attrs(printer *p, const hlo_node *op);
+void hlo_mlir_put_manual_attrs(printer *p, const hlo_node *op);
+void hlo_mlir_put_module_attrs(printer *p);
+
+/* CHLO's top_k finds only the largest elements, so this one travels as a custom call. */
+static inline bool is_smallest_k(const hlo_node *op)
+{
+    return hlo_opcode_of(op) == HLO_OP_TOP_K && !hlo_attr_int(op, TOP_K_LARGEST);
+}
 
 /* Whether the op refers to its functions by name instead of holding them as regions. */
 static inline bool names_its_callees(hlo_opcode op)

@@ -281,7 +281,23 @@ static bool is_unset_extra(const hlo_node *call, int attr)
                                        : attr == CALL_RNG_ALGORITHM && hlo_attr_int(call, attr) == 0;
 }
 
-void hlo_mlir_put_attrs(printer *p, const hlo_node *op)
+void hlo_mlir_put_module_attrs(printer *p)
+{
+    const char *frontend = p->graph->text + p->module->frontend_attributes;
+    bool has_grid = p->module->replicas > 1 || p->module->partitions > 1;
+    dictionary d = {p, NULL, false};
+
+    hlo_put(p, has_grid || strchr(frontend, '=') ? " attributes" : "");
+    put_frontend(&d, frontend);
+    if (has_grid) {
+        key(&d, "mhlo.num_partitions");
+        hlo_putf(p, "%" PRId64 " : i32, mhlo.num_replicas = %" PRId64 " : i32", p->module->partitions,
+                 p->module->replicas);
+    }
+    hlo_put(p, d.is_open ? "}" : "");
+}
+
+static void put_row_attrs(printer *p, const hlo_node *op)
 {
     const hlo_op_info *row = &hlo_ops[hlo_opcode_of(op)];
     dictionary d = {p, op, false};
@@ -310,4 +326,17 @@ void hlo_mlir_put_attrs(printer *p, const hlo_node *op)
         put_segments(&d, "resultSegmentSizes", hlo_result_count(op));
     }
     hlo_put(p, d.is_open ? "}" : "");
+}
+
+void hlo_mlir_put_attrs(printer *p, const hlo_node *op)
+{
+    if (hlo_opcode_of(op) == HLO_OP_MANUAL_COMPUTATION)
+        hlo_mlir_put_manual_attrs(p, op);
+    else if (is_smallest_k(op))
+        hlo_putf(p,
+                 " {call_target_name = \"mhlo.topk\", mhlo.attributes = {k = %" PRId64
+                 " : i64, largest = false}, mhlo.version = 1 : i64}",
+                 hlo_attr_int(op, TOP_K_K));
+    else
+        put_row_attrs(p, op);
 }
