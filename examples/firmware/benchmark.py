@@ -20,7 +20,7 @@ def floats_in(data: bytes) -> list[float]:
 
 def weights_source(module: Path) -> str:
     """Defines an array for each constant of the module that is not a scalar."""
-    arrays = []
+    arrays: list[str] = []
     for digits, listed in re.findall(r'dense<(?:"0x(\w+)"|(\[[^>]*))>', module.read_text()):
         values = floats_in(bytes.fromhex(digits)) if digits else [float(x) for x in re.findall(r"[-+.\deE]+", listed)]
         arrays.append(f"const float weights{len(arrays)}[] = {{{', '.join(map(repr, values))}}};\n")
