@@ -41,6 +41,11 @@ join() {
 #pragma STDC FP_CONTRACT OFF
 #endif
 
+/* The headers have inline functions that only the rest of libhlo calls. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wunused-function"
+#endif
+
 #include "hlo_runtime.h"
 END
     join source "lib/base/diag.c $(echo lib/math/*.c lib/linalg/*.c lib/tensor/*.c) lib/op/frame.c $(echo lib/ref/*.c)

@@ -77,14 +77,15 @@ static void repair_checksum(bytes *image)
 /* Sorted, {1, 2, 3, 7}; doubled twice, {4, 8, 12, 28}; scattered and negated, {-4, -100, -12, -28}; then the dot. */
 static void assert_runs_sample(const hlo_program *program)
 {
-    int32_t x[] = {3, 1, 7, 2}, result[4], expected[] = {-4, -50, -56, -12};
+    int32_t x[] = {3, 1, 7, 2}, result[4] = {0}, expected[] = {-4, -50, -56, -12};
     size_t size = (size_t)hlo_program_arena_size(program);
     void *arena = malloc(size);
 
     ck_assert_int_eq(
         hlo_run(program, arena, size, &HLO_TENSOR(HLO_S32, x, 4), 1, &HLO_TENSOR(HLO_S32, result, 4), 1, NULL, NULL),
         HLO_OK);
-    ck_assert_mem_eq(result, expected, sizeof expected);
+    for (int i = 0; i < 4; i++)
+        ck_assert_int_eq(result[i], expected[i]);
     free(arena);
 }
 
@@ -125,7 +126,7 @@ START_TEST(swapping_reverses_each_field_and_element)
 {
     hlo_program *program = prepared("sample.hlo", HLO_KERNELS_REFERENCE);
     const hlo_image_header *image = program->image;
-    bytes swapped = {.size = 0}, back = {.size = 0};
+    bytes swapped = {.size = 0};
 
     append(&swapped, image, (size_t)image->size);
     hlo_swap_header(swapped.at, image);
@@ -133,7 +134,8 @@ START_TEST(swapping_reverses_each_field_and_element)
     hlo_swap_constants(swapped.at, image, image);
     ck_assert_uint_eq(((hlo_image_header *)(void *)swapped.at)->version, 1 << 24);
     ck_assert_mem_ne(swapped.at + image->size - 8 * 2, (const char *)image + image->size - 8 * 2, 8); /* the 2.0 */
-    back = swapped;
+
+    bytes back = swapped;
     hlo_swap_header(back.at, swapped.at);
     hlo_swap_tables(back.at, swapped.at, image);
     hlo_swap_constants(back.at, swapped.at, image);
