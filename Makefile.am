@@ -45,4 +45,5 @@ include tools/local.mk
 include tools/npm/local.mk
 include examples/local.mk
 include docs/local.mk
+include tests/bench/local.mk
 endif

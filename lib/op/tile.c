@@ -24,7 +24,14 @@ hlo_step_code hlo_widening_step(hlo_dtype dtype)
 }
 
 /* Six rows of `a` fit the first-level cache beside what streams through it, and a block of `b` half of the second. */
-enum { MOST_K_BYTES = 2048, B_BLOCK_BYTES = 256 * 1024, FEW_ROWS = 32, K_FOR_FEW_ROWS = 64, STAGED_ROWS = 16 };
+enum {
+    MOST_K_BYTES = 2048,
+    B_BLOCK_BYTES = 256 * 1024,
+    FEW_ROWS = 128,
+    K_FOR_ONE_SLIVER = 32,
+    STAGED_ROWS = 16,
+    MOST_KEPT_ROWS = 1024
+};
 
 /* Cuts `size` into the fewest equal pieces of at most about `most`, each a multiple of `unit`. */
 static ptrdiff_t even_piece(int64_t size, int64_t most, int64_t unit)
@@ -32,17 +39,24 @@ static ptrdiff_t even_piece(int64_t size, int64_t most, int64_t unit)
     return (ptrdiff_t)hlo_align_up(hlo_ceil_div(size, hlo_ceil_div(size, most)), unit);
 }
 
-hlo_dot_blocks hlo_dot_blocks_of(const hlo_tile_dot *dot, size_t width)
+hlo_dot_blocks hlo_dot_blocks_of(const hlo_node *op)
 {
-    ptrdiff_t w = (ptrdiff_t)width,
-              rows = (ptrdiff_t)hlo_min(hlo_ceil_div(dot->m, HLO_DOT_ROWS) * HLO_DOT_ROWS, HLO_DOT_BLOCK_ROWS);
-    /* With few rows, reading `b` is most of the work, and long runs of its rows read fastest. */
+    const hlo_tile_dot *dot = (const hlo_tile_dot *)hlo_attr_list(op, TILE_PLAN).at;
+    ptrdiff_t w = hlo_dtypes[hlo_attr_int(op, TILE_DOT_TYPE)].bytes;
+    bool packs_a = hlo_dtypes[hlo_operand_shape(op, 0).dtype].bytes != w || !hlo_dot_reads_a_in_place(dot, w);
+    /* With few rows, reading `b` is much of the work, and long runs of its rows read fastest. */
     bool is_flat = dot->m <= FEW_ROWS && dot->b_n == 1 && !dot->b_is_packed && dot->n >= 256;
+    int64_t most_k = !is_flat ? MOST_K_BYTES / w : dot->m <= HLO_DOT_ROWS ? K_FOR_ONE_SLIVER : MOST_K_BYTES / w / 2;
     hlo_dot_blocks blocks;
 
-    blocks.k = even_piece(dot->k, is_flat ? K_FOR_FEW_ROWS : MOST_K_BYTES / w, 16);
+    blocks.k = even_piece(dot->k, most_k, 16);
     blocks.n = even_piece(dot->n, hlo_min(B_BLOCK_BYTES / (blocks.k * w), 1024) / 64 * 64, dot->n > 64 ? 64 : 16);
-    blocks.a_bytes = rows * blocks.k * w;
+    blocks.keeps_a = packs_a && blocks.n < dot->n;
+    blocks.m = even_piece(dot->m, blocks.keeps_a ? MOST_KEPT_ROWS : dot->m, 16);
+    blocks.a_bytes =
+        packs_a ? (ptrdiff_t)hlo_min(hlo_min(blocks.m, dot->m), blocks.keeps_a ? blocks.m : HLO_DOT_BLOCK_ROWS) *
+                      blocks.k * w
+                : 0;
     blocks.b_bytes = dot->b_is_packed ? 0 : blocks.k * blocks.n * w;
     blocks.staging_bytes = (ptrdiff_t)hlo_max(STAGED_ROWS * blocks.k, 4 * blocks.n) * w + 2 * (blocks.k + blocks.n) * w;
     return blocks;
@@ -51,8 +65,7 @@ hlo_dot_blocks hlo_dot_blocks_of(const hlo_tile_dot *dot, size_t width)
 int64_t hlo_dot_scratch(const hlo_node *op)
 {
     hlo_list epilogue = hlo_attr_list(op, TILE_DOT_EPILOGUE);
-    hlo_dot_blocks blocks = hlo_dot_blocks_of((const hlo_tile_dot *)hlo_attr_list(op, TILE_PLAN).at,
-                                              hlo_dtypes[hlo_attr_int(op, TILE_DOT_TYPE)].bytes);
+    hlo_dot_blocks blocks = hlo_dot_blocks_of(op);
 
     return blocks.a_bytes + blocks.b_bytes + blocks.staging_bytes +
            (epilogue.count ? hlo_part_scratch((const hlo_tile_part *)epilogue.at) : 0);

@@ -115,12 +115,19 @@ typedef struct {
 #define HLO_DOT_BLOCK_ROWS (8 * HLO_DOT_ROWS)
 
 typedef struct {
-    ptrdiff_t k, n;
+    ptrdiff_t m, k, n;
+    bool keeps_a; /* packed for all its m rows, to serve every block along n; else HLO_DOT_BLOCK_ROWS at a time */
     ptrdiff_t a_bytes, b_bytes, staging_bytes;
 } hlo_dot_blocks;
 
-/* `width` is that of the result's elements. */
-hlo_dot_blocks hlo_dot_blocks_of(const hlo_tile_dot *dot, size_t width);
+hlo_dot_blocks hlo_dot_blocks_of(const hlo_node *op);
+
+/* Whether a micro-kernel can read `a` where it lies, if its elements are lanes of `width` bytes. Steps along k that
+ * are far apart would push each other out of the cache. */
+static inline bool hlo_dot_reads_a_in_place(const hlo_tile_dot *dot, ptrdiff_t width)
+{
+    return dot->m_count == 1 && dot->k_count == 1 && (uint64_t)(dot->axes[dot->batch_count + 1].a * width) <= 256;
+}
 
 /* The scratch of one thread: the blocks, and then the epilogue's. */
 int64_t hlo_dot_scratch(const hlo_node *op);

@@ -28,26 +28,51 @@ static void finish(const dot_job *job, const ptrdiff_t *begin, const ptrdiff_t *
                      job->packer.staging + job->packer.blocks.staging_bytes);
 }
 
-/* Passes the share's rows over the block of `b` that `panels` holds. */
-static void multiply_block(const dot_job *job, const share *mine, hlo_panels *panels, ptrdiff_t n, ptrdiff_t k,
-                           ptrdiff_t depth)
+/* The indices of one block along m, k and n, and whether it is the first along n. */
+typedef struct {
+    ptrdiff_t m, m_end, k, depth, n;
+    bool is_first;
+} block;
+
+/* Gives where some of the block's rows of `a` lie ready, and sets the strides in them. */
+static const char *rows_of_a(const dot_job *job, const block *at, ptrdiff_t m, ptrdiff_t rows, hlo_panels *panels)
 {
     const hlo_packer *packer = &job->packer;
 
-    for (ptrdiff_t m = mine->begin[M]; m < mine->end[M]; m += HLO_DOT_BLOCK_ROWS) {
-        ptrdiff_t rows = hlo_least(mine->end[M] - m, HLO_DOT_BLOCK_ROWS), sliver;
-        const char *a = hlo_pack_a(packer, job->a, m, rows, k, depth, panels, &sliver);
-        bool is_in_place = a != packer->a_block && panels->a_step == packer->width;
+    if (packer->blocks.a_bytes == 0) {
+        panels->a_row = (ptrdiff_t)hlo_m_axes(packer->dot)->a * packer->width;
+        panels->a_step = (ptrdiff_t)hlo_k_axes(packer->dot)->a * packer->width;
+        return job->a + m * panels->a_row + at->k * panels->a_step;
+    }
+    panels->a_row = packer->blocks.k / packer->group * packer->width;
+    panels->a_step = packer->width;
+
+    char *packed = packer->a_block + (packer->blocks.keeps_a ? (m - at->m) * panels->a_row : 0);
+    if (at->is_first || !packer->blocks.keeps_a)
+        hlo_pack_a(packer, packed, panels->a_row, job->a, m, rows, at->k, at->depth);
+    return packed;
+}
+
+/* Passes the block's rows over the part of `b` that `panels` holds. */
+static void multiply_block(const dot_job *job, const block *at, hlo_panels *panels)
+{
+    const hlo_packer *packer = &job->packer;
+    bool is_far = packer->blocks.a_bytes == 0 || (packer->blocks.keeps_a && !at->is_first);
+
+    for (ptrdiff_t m = at->m; m < at->m_end; m += HLO_DOT_BLOCK_ROWS) {
+        ptrdiff_t rows = hlo_least(at->m_end - m, HLO_DOT_BLOCK_ROWS);
+        const char *a = rows_of_a(job, at, m, rows, panels);
 
         for (ptrdiff_t done = 0; done < rows; done += HLO_DOT_ROWS) {
-            panels->a = a + done / HLO_DOT_ROWS * sliver;
-            panels->ahead = is_in_place && m + done + 2 * HLO_DOT_ROWS <= mine->end[M] ? panels->a + sliver : NULL;
-            panels->c = job->c + (m + done) * panels->c_row + n * packer->width;
+            bool has_next = is_far && panels->a_step == packer->width && m + done + 2 * HLO_DOT_ROWS <= at->m_end;
+            panels->a = a + done * panels->a_row;
+            panels->ahead = has_next ? panels->a + HLO_DOT_ROWS * panels->a_row : NULL;
+            panels->c = job->c + (m + done) * panels->c_row + at->n * packer->width;
             panels->rows = (size_t)hlo_least(rows - done, HLO_DOT_ROWS);
             job->multiply(panels);
         }
-        if (k + depth == packer->dot->k)
-            finish(job, (ptrdiff_t[]){m, n}, (ptrdiff_t[]){m + rows, n + (ptrdiff_t)panels->columns});
+        if (at->k + at->depth == packer->dot->k)
+            finish(job, (ptrdiff_t[]){m, at->n}, (ptrdiff_t[]){m + rows, at->n + (ptrdiff_t)panels->columns});
     }
 }
 
@@ -55,15 +80,20 @@ static void multiply_by_blocks(const dot_job *job, const share *mine)
 {
     const hlo_packer *packer = &job->packer;
     hlo_panels panels = {.c_row = (ptrdiff_t)packer->dot->c_m * packer->width};
+    block at;
 
-    for (ptrdiff_t n = mine->begin[N]; n < mine->end[N]; n += packer->blocks.n) {
-        panels.columns = (size_t)hlo_least(mine->end[N] - n, packer->blocks.n);
-        for (ptrdiff_t k = 0; k < packer->dot->k; k += packer->blocks.k) {
-            ptrdiff_t depth = hlo_least((ptrdiff_t)packer->dot->k - k, packer->blocks.k);
-            panels.steps = (size_t)((depth + packer->group - 1) / packer->group);
-            panels.adds_to_c = k > 0;
-            hlo_pack_b(packer, job->b, k, depth, n, &panels);
-            multiply_block(job, mine, &panels, n, k, depth);
+    for (at.m = mine->begin[M]; at.m < mine->end[M]; at.m = at.m_end) {
+        at.m_end = hlo_least(at.m + packer->blocks.m, mine->end[M]);
+        for (at.k = 0; at.k < packer->dot->k; at.k += at.depth) {
+            at.depth = hlo_least((ptrdiff_t)packer->dot->k - at.k, packer->blocks.k);
+            panels.steps = (size_t)((at.depth + packer->group - 1) / packer->group);
+            panels.adds_to_c = at.k > 0;
+            for (at.n = mine->begin[N]; at.n < mine->end[N]; at.n += packer->blocks.n) {
+                at.is_first = at.n == mine->begin[N];
+                panels.columns = (size_t)hlo_least(mine->end[N] - at.n, packer->blocks.n);
+                hlo_pack_b(packer, job->b, at.k, at.depth, at.n, &panels);
+                multiply_block(job, &at, &panels);
+            }
         }
     }
 }
@@ -185,7 +215,7 @@ hlo_status hlo_tile_run_dot(hlo_frame *frame, const hlo_node *op)
     hlo_lane lane = lane_for(isa, (hlo_dtype)hlo_attr_int(op, TILE_DOT_TYPE), a.shape.dtype, b.shape.dtype);
     dot_job job = {.frame = frame,
                    .op = op,
-                   .packer = {isa->kernels, dot, hlo_dot_blocks_of(dot, c.width), a.shape.dtype, b.shape.dtype, lane,
+                   .packer = {isa->kernels, dot, hlo_dot_blocks_of(op), a.shape.dtype, b.shape.dtype, lane,
                               .group = lane == HLO_LANE_S8_QUAD    ? 4
                                        : lane >= HLO_LANE_S16_PAIR ? 2
                                                                    : 1,

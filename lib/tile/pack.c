@@ -83,8 +83,8 @@ static void gather_rows(const hlo_packer *packer, hlo_plane to, hlo_plane from, 
     }
 }
 
-static void pack_a_by_rows(const hlo_packer *packer, const char *a, ptrdiff_t m, ptrdiff_t rows, ptrdiff_t k,
-                           ptrdiff_t depth, ptrdiff_t stride)
+void hlo_pack_a(const hlo_packer *packer, char *block, ptrdiff_t stride, const char *a, ptrdiff_t m, ptrdiff_t rows,
+                ptrdiff_t k, ptrdiff_t depth)
 {
     const hlo_tile_dot *dot = packer->dot;
     const hlo_dot_axis *inner = &hlo_m_axes(dot)[dot->m_count - 1];
@@ -94,7 +94,7 @@ static void pack_a_by_rows(const hlo_packer *packer, const char *a, ptrdiff_t m,
     for (ptrdiff_t done = 0, run; done < rows; done += run) {
         hlo_plane from = {(char *)a + hlo_offset_along(hlo_m_axes(dot), dot->m_count, m + done) * width,
                           (ptrdiff_t)inner->a * width, 0};
-        char *to = packer->a_block + done * stride;
+        char *to = block + done * stride;
         run = only_moves ? hlo_least((ptrdiff_t)inner->size - (m + done) % (ptrdiff_t)inner->size, rows - done) : 1;
         if (only_moves) {
             gather_rows(packer, (hlo_plane){to, stride, 0}, from, run, k, depth);
@@ -106,29 +106,6 @@ static void pack_a_by_rows(const hlo_packer *packer, const char *a, ptrdiff_t m,
             make_lanes(packer, packer->a_dtype, to, spare_row(packer, 0), depth);
         }
     }
-}
-
-const char *hlo_pack_a(const hlo_packer *packer, const char *a, ptrdiff_t m, ptrdiff_t rows, ptrdiff_t k,
-                       ptrdiff_t depth, hlo_panels *job, ptrdiff_t *sliver)
-{
-    /* Beyond this, the lines that a transposed block touches start to push each other out of the cache. */
-    enum { NEARBY_BYTES = 256 };
-    const hlo_tile_dot *dot = packer->dot;
-    ptrdiff_t width = packer->width, m_step = (ptrdiff_t)hlo_m_axes(dot)->a * width,
-              k_step = (ptrdiff_t)hlo_k_axes(dot)->a * width;
-
-    if (packer->group == 1 && is_native(packer, packer->a_dtype) && dot->m_count == 1 && dot->k_count == 1 &&
-        k_step >= 0 && k_step <= NEARBY_BYTES) {
-        job->a_row = m_step;
-        job->a_step = k_step;
-        *sliver = HLO_DOT_ROWS * m_step;
-        return a + m * m_step + k * k_step;
-    }
-    job->a_row = packer->blocks.k / packer->group * width;
-    job->a_step = width;
-    *sliver = HLO_DOT_ROWS * job->a_row;
-    pack_a_by_rows(packer, a, m, rows, k, depth, job->a_row);
-    return packer->a_block;
 }
 
 /* For a `b` whose rows run along n, but whose elements are not lanes yet. */

@@ -29,12 +29,12 @@ static inline const hlo_dot_axis *hlo_k_axes(const hlo_tile_dot *dot)
 /* The offset in `a` of an index along m or k. */
 ptrdiff_t hlo_offset_along(const hlo_dot_axis *axes, int64_t count, ptrdiff_t index);
 
-/* Makes up to HLO_DOT_BLOCK_ROWS rows from `m` on, and `depth` steps from `k` on, ready for the micro-kernel. Sets the
- * job's strides in `a`, and gives where the rows are and in `*sliver` how far apart each HLO_DOT_ROWS of them lie. */
-const char *hlo_pack_a(const hlo_packer *packer, const char *a, ptrdiff_t m, ptrdiff_t rows, ptrdiff_t k,
-                       ptrdiff_t depth, hlo_panels *job, ptrdiff_t *sliver);
+/* Writes `rows` rows from `m` on, and `depth` steps from `k` on, as lanes. The rows come to lie `stride` bytes apart.
+ */
+void hlo_pack_a(const hlo_packer *packer, char *block, ptrdiff_t stride, const char *a, ptrdiff_t m, ptrdiff_t rows,
+                ptrdiff_t k, ptrdiff_t depth);
 
-/* The same for the job's columns from `n` on. Sets all that the job says of `b`. */
+/* Makes the same steps of the job's columns from `n` on ready. Sets all that the job says of `b`. */
 void hlo_pack_b(const hlo_packer *packer, const char *b, ptrdiff_t k, ptrdiff_t depth, ptrdiff_t n, hlo_panels *job);
 
 #endif

@@ -1,7 +1,7 @@
 #include "plan/tile/part.h"
 
 /* A tile's registers should all stay in the first-level cache. */
-enum { REGISTER_BUDGET = 16384, LONGEST_STRIP = 1024, SHORTEST_STRIP = 128, WHOLE_VECTORS = HLO_TILE_BYTES / 4 };
+enum { REGISTER_BUDGET = 16384, LONGEST_STRIP = 2048, SHORTEST_STRIP = 128, WHOLE_VECTORS = HLO_TILE_BYTES / 4 };
 enum { SQUARE_TILE = 32, NARROW = 8, NARROW_TILE_ROWS = 512, UNLIMITED = 1 << 24 };
 /* The lanes of a direct fold each add at most some dozens of elements in a row. */
 enum { DIRECT_FOLD_COLUMNS = 2048, DIRECT_FOLD_ROWS = 1024, FEWEST_STREAMS = 8, MOST_STREAMS = 32 };
@@ -143,6 +143,19 @@ static void size_direct_tiles(const hlo_part_draft *draft, hlo_tile_part *part)
     }
 }
 
+/* Whether the views that have whole rows have them one after another. */
+static bool are_rows_adjacent(const hlo_part_draft *draft)
+{
+    int last = draft->nest.count - 1;
+
+    for (int v = 0; v < draft->view_count; v++) {
+        const int64_t *strides = draft->views[v].access.strides;
+        if (strides[last] == 1 && strides[last - 1] != draft->nest.sizes[last] && (v > 0 || !draft->fold))
+            return false;
+    }
+    return true;
+}
+
 static void size_strip_tiles(const hlo_part_draft *draft, hlo_tile_part *part, int64_t strip)
 {
     int last = draft->nest.count - 1;
@@ -151,7 +164,8 @@ static void size_strip_tiles(const hlo_part_draft *draft, hlo_tile_part *part, i
 
     part->tile_columns = hlo_min(draft->nest.sizes[last], is_transposed ? SQUARE_TILE : strip);
     /* Long rows are used where they lie, one at a time, rather than copied side by side. */
-    part->tile_rows = part->tile_columns >= 2 * SHORTEST_STRIP ? 1 : strip / part->tile_columns;
+    part->tile_rows =
+        part->tile_columns >= 2 * SHORTEST_STRIP && !are_rows_adjacent(draft) ? 1 : strip / part->tile_columns;
     if (part->tile_rows > WHOLE_VECTORS)
         part->tile_rows -= part->tile_rows % WHOLE_VECTORS;
 }

@@ -197,6 +197,7 @@ static void pack_rows(char *panels, ptrdiff_t panel_stride, const char *from, pt
             char *to = panels + (ptrdiff_t)(done / HLO_TILE_BYTES) * panel_stride + first * HLO_TILE_BYTES;
             const char *at = from + (ptrdiff_t)first * stride + done;
             for (size_t r = 0; r < count; r++, to += HLO_TILE_BYTES, at += stride) {
+                fetch_at(at, TOGETHER * stride);
                 UNROLLED
                 for (size_t j = 0; j < HLO_TILE_BYTES; j += VECTOR_BYTES)
                     store(to + j, done + HLO_TILE_BYTES <= bytes ? load(at + j)

@@ -1,0 +1,9 @@
+# `make bench` reproduces docs/performance.md. BENCH passes groups and options, such as BENCH="dot --threads 2".
+EXTRA_DIST += tests/bench/limits.c tests/bench/race.py tests/bench/workloads.py
+CLEANFILES += tests/bench/limits
+
+.PHONY: bench
+bench: tools/hlo$(EXEEXT)
+	@$(MKDIR_P) tests/bench
+	$(AM_V_CCLD)$(CC) $(DEFS) -O2 -march=native -ffp-contract=fast -o tests/bench/limits $(top_srcdir)/tests/bench/limits.c
+	$(AM_V_at)$(PYTHON3) $(top_srcdir)/tests/bench/race.py --hlo tools/hlo --limits tests/bench/limits $(BENCH)
