@@ -16,7 +16,7 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
-EXTRA_DIST = LICENSE bootstrap
+EXTRA_DIST = README.md LICENSE bootstrap
 CLEANFILES =
 
 include include/local.mk

@@ -72,7 +72,7 @@ void hlo_program_attach(hlo_program *program, const hlo_image_header *image, con
                         const hlo_codec *const *codecs);
 
 /* See hlo_frame.walk. */
-hlo_status hlo_walk(hlo_frame *frame, hlo_cursor *cursor);
+hlo_status hlo_walk(hlo_frame *frame, hlo_cursor *outermost);
 
 /* Calls `kernel`, or nothing if it is NULL, with what the run's options ask for before and after. */
 hlo_status hlo_observe(hlo_frame *frame, const hlo_node *op, hlo_kernel kernel);

@@ -113,7 +113,7 @@ START_TEST(limits_nesting)
 
     for (int i = 0; i < HEIGHT; i++)
         at += sprintf(at, towers[_i].step, i, i + 1);
-    strcpy(at, towers[_i].end);
+    sprintf(at, "%s", towers[_i].end);
     expect_refusal(text_sample(text), HLO_LIMIT, "256");
     free(text);
 }

@@ -102,7 +102,7 @@ static void read_groups(xla_reader *reader, xla_chars message, int old_field, hl
 /* Text grows on the stack of integers, a character to each. */
 static void put(xla_reader *reader, const char *text)
 {
-    while (*text && XLA_PUSH(reader, &reader->ints, *text))
+    while (*text && XLA_PUSH(reader, &reader->ints, (unsigned char)*text))
         text++;
 }
 

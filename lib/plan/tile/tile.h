@@ -57,7 +57,7 @@ hlo_value hlo_strides_of(const hlo_builder *builder, hlo_value x, bool follow_vi
 void hlo_add_dot_axis(hlo_dot_axes *axes, int64_t size, int64_t a, int64_t b, int64_t c);
 /* Whether the micro-kernel's blocks can be cut from `b` as it lies. */
 bool hlo_can_read_b(const hlo_builder *builder, const hlo_product *product);
-hlo_value hlo_emit_product(hlo_copier *copier, const hlo_product *product, hlo_shape result);
+hlo_value hlo_emit_product(hlo_copier *copier, const hlo_product *given, hlo_shape result);
 
 /* Pads `x` with the scalar `value` as the window of `op` asks, along `count` dimensions from `first` on. Gives 0, and
  * records no error, if that would be far larger than the op itself. */

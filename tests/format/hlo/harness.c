@@ -68,7 +68,7 @@ hlo_config failing_config(int *budget)
 /* The copy has no spare bytes, so a sanitizer sees any read past its end. */
 static hlo_status read_changed(const hlo_config *config, const char *bytes, size_t size, size_t at, int flip)
 {
-    char *copy = memcpy(malloc(size), bytes, size);
+    char *copy = memcpy(malloc(size ? size : 1), bytes, size);
     hlo_module *module = NULL;
     hlo_diag diag = {0};
 
