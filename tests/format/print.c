@@ -85,6 +85,12 @@ static const struct {
     {HLO_PRINT_STABLEHLO, HLO_OK,
      "HloModule m, frontend_attributes={xla.sdy.meshes={m = #sdy.mesh<[]>}} ENTRY e { x = f32[] parameter(0) }",
      "attributes {mhlo.frontend_attributes = {\"xla.sdy.meshes\" = \"{m = #sdy.mesh<[]>}\"}}"},
+    {HLO_PRINT_HLO, HLO_OK,
+     "func.func @main(%x: tensor<4x1xf32>) { %r = \"stablehlo.all_to_all\"(%x) {split_dimension = 0, concat_dimension "
+     "= 1, "
+     "split_count = 2, replica_groups = dense<[[0, 1]]> : tensor<1x2xi64>} : (tensor<4x1xf32>) -> tensor<2x2xf32> "
+     "return }",
+     "slice={[2:4:1], [0:1:1]}\n  %r = f32[2,2] concatenate("},
 #define SHARD_MAP                                                                                                \
     "sdy.mesh @m = <[\"x\"=2, \"y\"=1], device_ids=[1, 0]> func.func @main(%x: tensor<2x2xf32>) {\n"             \
     "%r = sdy.manual_computation(%x) in_shardings=[<@m, [{}, {\"y\", \"x\"}]>] out_shardings=[<@m, [{}, {}]>]\n" \

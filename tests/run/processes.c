@@ -68,14 +68,15 @@ static const example collectives[] = {
     "%t = stablehlo.after_all : " TOKEN " %y, %u = \"stablehlo.infeed\"(%t) : (" TOKEN ") -> (" I32 ", " TOKEN ")"
 #define ITEM(name, type) \
     "func.func @" name "() -> " type " { %c = stablehlo.constant dense<7> : " type " return %c : " type " }"
-#define PAIR(first, second, more)                                                                                     \
-    FUNCTION("f", first)                                                                                              \
-    FUNCTION("g", second)                                                                                             \
-    ITEM("wide", I32)                                                                                                 \
-    ITEM("narrow", I8) "func.func @main() -> (" I32 ", " I32 ") {\n"                                                  \
-                       "%a = stablehlo.constant dense<100> : " I8 " %b = stablehlo.constant dense<101> : " I8 "\n"    \
-                       "%r:2 = \"interpreter.run_parallel\"(%a, %b) {programs = [[@f], [@g]]" more "} : (" I8 ", " I8 \
-                       ") -> (" I32 ", " I32 ") return %r#0, %r#1 : " I32 ", " I32 " }"
+#define PAIR(first, second, more)                                                                               \
+    FUNCTION("f", first)                                                                                        \
+    FUNCTION("g", second)                                                                                       \
+    ITEM("wide", I32)                                                                                           \
+    ITEM("narrow", I8)                                                                                          \
+    "func.func @main() -> (" I32 ", " I32 ") {\n"                                                               \
+    "%a = stablehlo.constant dense<100> : " I8 " %b = stablehlo.constant dense<101> : " I8 "\n"                 \
+    "%r:2 = \"interpreter.run_parallel\"(%a, %b) {programs = [[@f], [@g]]" more "} : (" I8 ", " I8 ") -> (" I32 \
+    ", " I32 ") return %r#0, %r#1 : " I32 ", " I32 " }"
 
 static const example teams[] = {
     {PAIR(REDUCE, REDUCE, ""), "201 201"},
@@ -113,6 +114,11 @@ static const example shard_maps[] = {
     {GSPMD("{devices=[4]<=[4]}"), "0 11 22 33"},
     {GSPMD("{devices=[4]<=[2,2]T(1,0)}"), "0 21 12 33"},
     {GSPMD("{devices=[4]3,2,1,0}"), "30 21 12 3"},
+    {MAP("",
+         "s = s32[4] copy(x), sharding={devices=[4]3,2,1,0} tile = s32[1] custom-call(s), "
+         "custom_call_target=\"SPMDFullToShardShape\"",
+         "custom_call_target=\"SPMDShardToFullShape\", sharding={devices=[4]<=[4]}"),
+     "3 12 21 30"},
     {GSPMD("{devices=[4]<=[8]}"), "!its sharding is malformed"},
     {GSPMD("{devices=[3]<=[3]}"), "!cannot be split among 3 devices"},
     {GSPMD("{replicated}"), "!its sharding gives s32[4], but s32[1] is declared"},

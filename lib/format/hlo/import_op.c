@@ -240,6 +240,23 @@ static void recognize_top_k(xla_reader *reader, pending *draft)
     }
 }
 
+/* A shard_map splits its operand by the sharding of the op that makes it, which the graph keeps only on a call. */
+static void annotate_entering(xla_reader *reader, const xla_instr *instr, pending *draft)
+{
+    const hlo_attr *target = find_attr(draft, CALL_TARGET);
+
+    if (!target || !xla_equals((xla_chars){target->data, target->count}, "SPMDFullToShardShape") ||
+        instr->operand_count != 1 || !instr->operands[0]->sharding.length)
+        return;
+
+    xla_chars sharding = instr->operands[0]->sharding;
+    hlo_type type = hlo_type_of(reader->builder, draft->operands[0]);
+    const hlo_attr attrs[] = {HLO_TEXT("call_target_name", "Sharding"),
+                              {"sharding", HLO_ATTR_TEXT, sharding.length, sharding.at},
+                              HLO_RESULTS(type)};
+    draft->operands[0] = hlo_build(reader->builder, HLO_OP_CUSTOM_CALL, draft->operands, 1, attrs, HLO_COUNT(attrs));
+}
+
 static void adapt(xla_reader *reader, const xla_instr *instr, pending *draft, hlo_function *callees)
 {
     switch (instr->op) {
@@ -251,6 +268,7 @@ static void adapt(xla_reader *reader, const xla_instr *instr, pending *draft, hl
     case HLO_OP_REDUCE: widen_reduce(reader, draft); break;
     case HLO_OP_ALL_TO_ALL: complete_all_to_all(reader, draft); break;
     case HLO_OP_CUSTOM_CALL:
+        annotate_entering(reader, instr, draft);
         recognize_op(draft);
         if (draft->op == HLO_OP_CUSTOM_CALL)
             recognize_top_k(reader, draft);

@@ -22,6 +22,7 @@ enum {
     INSTR_NUMBER = 9,
     INSTR_ID = 35,
     INSTR_OPERANDS = 36,
+    INSTR_SHARDING = 40,
     INSTR_CALLEES = 38,
     INSTR_FRONTEND = 68,
     INSTR_IS_COMPOSITE = 89,
@@ -158,6 +159,10 @@ static void read_instr(xla_reader *reader, xla_chars message, xla_computation *c
                        wire_int(reader, metadata, METADATA_LINE), wire_int(reader, metadata, METADATA_FRAME));
     hlo_xla_set_opcode(reader, instr, wire_bytes(reader, message, INSTR_OPCODE));
     instr->type = hlo_xla_proto_shape(reader, wire_bytes(reader, message, INSTR_SHAPE), &instr->layout);
+
+    xla_chars sharding = wire_bytes(reader, message, INSTR_SHARDING);
+    if (sharding.length && instr->op != HLO_OP_CUSTOM_CALL)
+        instr->sharding = hlo_xla_proto_sharding(reader, sharding);
 
     hlo_list operands = hlo_wire_ints(reader, message, INSTR_OPERANDS);
     for (int i = 0; i < operands.count; i++)

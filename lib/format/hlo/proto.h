@@ -15,6 +15,9 @@ void hlo_xla_proto_literal(xla_reader *reader, xla_chars literal, xla_instr *ins
 /* A FrontendAttributes, as HLO text has it. */
 xla_chars hlo_xla_proto_frontend(xla_reader *reader, xla_chars message);
 
+/* An OpSharding, likewise. */
+xla_chars hlo_xla_proto_sharding(xla_reader *reader, xla_chars message);
+
 /* Pushes the attributes of an HloInstructionProto. */
 void hlo_xla_proto_attrs(xla_reader *reader, xla_chars message, hlo_opcode op);
 

@@ -217,6 +217,15 @@ xla_chars hlo_xla_proto_frontend(xla_reader *reader, xla_chars message)
     return keep_text(reader, first);
 }
 
+xla_chars hlo_xla_proto_sharding(xla_reader *reader, xla_chars message)
+{
+    size_t first = reader->ints.count;
+
+    if (message.length)
+        put_sharding(reader, message, false);
+    return keep_text(reader, first);
+}
+
 static void read_text(xla_reader *reader, wire_field field, hlo_opcode op, const xla_spelling *row)
 {
     size_t first = reader->ints.count;

@@ -45,6 +45,7 @@ typedef struct xla_instr {
     size_t operand_count, callee_count, attr_count;
     int64_t number;                /* of a parameter */
     xla_chars op_name;             /* of a parameter, from its metadata */
+    xla_chars sharding;            /* as HLO text has it; a custom call has it as an attribute instead */
     const void *data;              /* of a constant, in the module's memory */
     size_t size;                   /* of the data: all the elements, or one to repeat */
     bool is_used;                  /* as an operand */

@@ -203,6 +203,8 @@ static void parse_attrs(xla_scanner *in, xla_instr *instr, xla_marks marks)
             frontend = in->at;
         if (row)
             hlo_xla_parse_attr(in, op, row);
+        else if (xla_equals(name, "sharding"))
+            instr->sharding = hlo_xla_skip_value(in);
         else if (op == HLO_OP_CALL && xla_equals(name, "is_composite"))
             is_composite = xla_equals(hlo_xla_word(in), "true");
         else if (!op || op == HLO_OP_SEND || op == HLO_OP_RECV || !parse_callees(in, name, marks.callees))

@@ -32,7 +32,7 @@ static bool read_term(mlir_text *config, hlo_shape shape, const char *separator,
         char letter = config->at[tensor->rank];
         if (!mlir_is_letter(letter) || position_in(tensor, letter) >= 0)
             return false;
-        tensor->letters[tensor->rank] = letter;
+        tensor->letters[tensor->rank] = (unsigned char)letter;
         tensor->dims[tensor->rank] = shape.dims[tensor->rank];
     }
     *config = (mlir_text){config->at + length, config->length - length};

@@ -256,6 +256,12 @@ static bool is_elided(const hlo_node *op)
     return hlo_opcode_of(op) == HLO_OP_CUSTOM_CALL && strcmp(hlo_attr_text(op, CALL_TARGET), XLA_ELIDED) == 0;
 }
 
+static bool joins_elsewhere(const hlo_node *op)
+{
+    return hlo_opcode_of(op) == HLO_OP_ALL_TO_ALL &&
+           hlo_attr_int(op, GROUP_DIMENSION) != hlo_attr_int(op, GROUP_CONCAT_DIMENSION);
+}
+
 /* NULL if XLA has none. */
 static const char *opcode_for(const hlo_node *op)
 {
@@ -263,7 +269,7 @@ static const char *opcode_for(const hlo_node *op)
 
     if (code == HLO_OP_PAD && hlo_operand_shape(op, 0).rank == 0)
         return NULL;
-    if (code == HLO_OP_ALL_TO_ALL && hlo_attr_int(op, GROUP_DIMENSION) != hlo_attr_int(op, GROUP_CONCAT_DIMENSION))
+    if (joins_elsewhere(op) && (hlo_operand_count(op) != 1 || hlo_operand_shape(op, 0).count <= 0))
         return NULL;
     if (code == HLO_OP_SEND ? hlo_operand_count(op) != 2 || hlo_result_count(op) != 1
                             : (code == HLO_OP_RECV || code == HLO_OP_INFEED) && hlo_result_count(op) != 2)
@@ -297,6 +303,34 @@ static const char *put_transfer_start(printer *p, const hlo_node *op, const xla_
     hlo_put(p, ", u32[], token[]) ");
     put_call(p, op, plan, operands, count);
     return name;
+}
+
+/* XLA's all-to-all joins the parts along the dimension that it split, so they are cut apart and joined again. */
+static void put_all_to_all(xla_printer *x, const hlo_node *op, const xla_plan *plan)
+{
+    printer *p = x->p;
+    hlo_shape in = hlo_operand_shape(op, 0);
+    int64_t split = hlo_attr_int(op, GROUP_DIMENSION), count = hlo_attr_int(op, GROUP_SPLIT_COUNT), dims[HLO_MAX_RANK];
+    const char *operand = name_of(p, hlo_operand_value(op, 0)), *exchanged = begin_helper(p, op, in.dtype, in);
+    const char **parts = hlo_printer_room(p, (size_t)hlo_min(count, INT32_MAX), sizeof *parts);
+
+    hlo_put(p, " ");
+    put_call(p, op, plan, &operand, 1);
+    for (int d = 0; d < in.rank; d++)
+        dims[d] = d == split ? in.dims[d] / count : in.dims[d];
+    for (int64_t i = 0; parts && i < count && p->status == HLO_OK; i++) {
+        parts[i] = begin_helper(p, op, in.dtype, hlo_shape_of(in.dtype, in.rank, dims));
+        hlo_putf(p, " slice(%%%s), slice={", exchanged);
+        for (int d = 0; d < in.rank; d++) {
+            int64_t start = d == split ? i * dims[d] : 0;
+            hlo_putf(p, "%s[%" PRId64 ":%" PRId64 ":1]", d ? ", " : "", start, start + dims[d]);
+        }
+        hlo_put(p, "}\n");
+    }
+    hlo_xla_define(x, hlo_result_value(op, 0), op_stem(op));
+    for (int64_t i = 0; parts && i < count && p->status == HLO_OK; i++)
+        hlo_putf(p, "%s%%%s", i ? ", " : "concatenate(", parts[i]);
+    hlo_putf(p, "), dimensions={%" PRId64 "}\n", hlo_attr_int(op, GROUP_CONCAT_DIMENSION));
 }
 
 static void put_instruction(xla_printer *x, const hlo_node *op, const xla_plan *plan, hlo_value whole)
@@ -347,6 +381,8 @@ void hlo_xla_put_op(xla_printer *x, const hlo_node *op, const xla_plan *plan, hl
     } else if (is_elided(op) && hlo_result_count(op) == 1) {
         hlo_xla_define(x, hlo_result_value(op, 0), op_stem(op));
         hlo_put(x->p, "constant({...})\n");
+    } else if (opcode_for(op) && joins_elsewhere(op)) {
+        put_all_to_all(x, op, plan);
     } else if (opcode_for(op)) {
         put_instruction(x, op, plan, whole);
     } else if (code == HLO_OP_PAD) {
