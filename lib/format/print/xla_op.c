@@ -158,7 +158,8 @@ static hlo_dtype wanted_dtype(const hlo_node *op, int index)
     hlo_opcode code = hlo_opcode_of(op);
     int count = hlo_result_count(op);
 
-    if (code == HLO_OP_REDUCE || code == HLO_OP_REDUCE_WINDOW || (code == HLO_OP_SCATTER && index != count))
+    if (count > 0 &&
+        (code == HLO_OP_REDUCE || code == HLO_OP_REDUCE_WINDOW || (code == HLO_OP_SCATTER && index != count)))
         return hlo_result_shape(op, (index - (code == HLO_OP_SCATTER && index > count)) % count).dtype;
     return hlo_operand_shape(op, index).dtype;
 }
@@ -310,7 +311,8 @@ static void put_all_to_all(xla_printer *x, const hlo_node *op, const xla_plan *p
 {
     printer *p = x->p;
     hlo_shape in = hlo_operand_shape(op, 0);
-    int64_t split = hlo_attr_int(op, GROUP_DIMENSION), count = hlo_attr_int(op, GROUP_SPLIT_COUNT), dims[HLO_MAX_RANK];
+    int64_t split = hlo_attr_int(op, GROUP_DIMENSION), count = hlo_attr_int(op, GROUP_SPLIT_COUNT);
+    int64_t dims[HLO_MAX_RANK] = {0};
     const char *operand = name_of(p, hlo_operand_value(op, 0)), *exchanged = begin_helper(p, op, in.dtype, in);
     const char **parts = hlo_printer_room(p, (size_t)hlo_min(count, INT32_MAX), sizeof *parts);
 
