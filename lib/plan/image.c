@@ -81,7 +81,7 @@ hlo_status hlo_write_program(hlo_planner *planner, hlo_program **program)
                                .entry = planner->entry,
                                .threads = (uint32_t)planner->options->threads,
                                .max_rank = max_rank_of(&planner->store),
-.has_result_sizes = planner->module->has_result_sizes};
+                               .has_result_sizes = planner->module->has_result_sizes};
     const void *tables[HLO_SECTION_COUNT];
     char *image;
 

@@ -174,12 +174,11 @@ INLINE void fold_columns(int code, char *result, const char *tile, ptrdiff_t str
     }
 }
 
-#define EACH_FOLD(F)                                                                                                \
-    F(ADD_F32)                                                                                                      \
-    F(MUL_F32)                                                                                                      \
-    F(MAX_F32)                                                                                                      \
-    F(MIN_F32) F(ADD_F64) F(MUL_F64) F(MAX_F64) F(MIN_F64) F(ADD_I32) F(MUL_I32) F(MAX_S32) F(MIN_S32) F(AND) F(OR) \
-        F(XOR)
+/* clang-format off */
+#define EACH_FOLD(F) \
+    F(ADD_F32) F(MUL_F32) F(MAX_F32) F(MIN_F32) F(ADD_F64) F(MUL_F64) F(MAX_F64) F(MIN_F64) \
+    F(ADD_I32) F(MUL_I32) F(MAX_S32) F(MIN_S32) F(AND) F(OR) F(XOR)
+/* clang-format on */
 
 #define FOLD_KERNEL(direction, id)                                                                                     \
     static void fold_##direction##_##id(void *result, const char *tile, ptrdiff_t stride, size_t rows, size_t columns) \
