@@ -1,11 +1,17 @@
 /* The micro-kernels with AVX-512's vectors and tile, and with each dot-product instruction spelled out in C, so that
- * any machine tests those shapes and the packing for them. */
+ * any x86-64 machine tests those shapes and the packing for them. */
 #include "tile/compare.h"
 #include "tile/isa/target.h"
 
 #define MICRO_KERNELS wide_kernels
+#ifdef __x86_64__
 #define VECTOR_BYTES 64
 #define DOT_VECTORS 4
+#else
+/* Other targets never have such vectors, and compiling them there takes minutes. */
+#define VECTOR_BYTES 16
+#define DOT_VECTORS 1
+#endif
 
 #define BYTE(x, i) ((v_s32)((v_u32)(x) << (24 - 8 * (i))) >> 24)
 #define MADD_S8_QUAD(a, b, c)                                                                                         \

@@ -1,5 +1,6 @@
 # The npm package's two WASM files, for a wasm32 build. Each exports what binding.c marks.
-NPM_LINK = $(COMPILE) -nostartfiles -Wl,--no-entry,--strip-all,--stack-first,-z,stack-size=2097152 -o $@ \
+NPM_LINK = $(COMPILE) -nostartfiles -Wl,--no-entry,--strip-all,--compress-relocations \
+	-Wl,--stack-first,-z,stack-size=2097152 -o $@ \
 	$(srcdir)/tools/npm/binding.c .libs/libhlo.a
 
 tools/npm/full.wasm: tools/npm/binding.c libhlo.la

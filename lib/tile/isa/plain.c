@@ -10,5 +10,19 @@
 #define DOT_VECTORS 1
 #endif
 
+#ifdef __wasm__
+/* Without SIMD128 each vector operation is spelled out four times. To keep the download small, only the dot is built
+ * for speed. */
+#define DOT_ROW_PAIRS
+#include "tile/micro/dot.h"
+#undef INLINE
+#undef UNROLLED
+#define INLINE static inline
+#define UNROLLED
+#pragma clang attribute push(__attribute__((minsize)), apply_to = function)
 #include "tile/micro/all.h"
+#pragma clang attribute pop
+#else
+#include "tile/micro/all.h"
+#endif
 #endif
