@@ -1,4 +1,4 @@
-/* Written by tests/math/coefficients.py: change that script, not this file. Polynomials ascend in degree. */
+/* Written by tests/math/coefficients.py: change that, not this file. Polynomials ascend in degree. */
 #ifndef HLO_MATH_COEFFICIENTS_H
 #define HLO_MATH_COEFFICIENTS_H
 

@@ -115,7 +115,7 @@ def gamma_functions() -> None:
 
 
 def main() -> None:
-    print("""/* Written by tests/math/coefficients.py: change that script, not this file. Polynomials ascend in degree. */
+    print("""/* Written by tests/math/coefficients.py: change that, not this file. Polynomials ascend in degree. */
 #ifndef HLO_MATH_COEFFICIENTS_H
 #define HLO_MATH_COEFFICIENTS_H
 
