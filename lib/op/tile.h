@@ -90,7 +90,14 @@ static inline int64_t hlo_part_scratch(const hlo_tile_part *part)
     return (part->register_count + (part->mode == HLO_PART_MAP ? 0 : HLO_FOLD_LEVELS)) * part->register_bytes;
 }
 
-/* Whether a part only loads, from memory that it can move or fold where it lies, with no register. */
+static inline bool hlo_sums_rows_of_bf16(const hlo_tile_part *part, const hlo_tile_step *steps)
+{
+    return part->step_count == 2 && steps[1].code == HLO_STEP_WIDEN_BF16 && part->mode == HLO_PART_FOLD_ROWS &&
+           part->fold == HLO_STEP_ADD_F32;
+}
+
+/* Whether a part only loads, from memory that it can move or fold where it lies, with no register. Its only other
+ * step can be to widen bf16 rows that it sums. */
 static inline bool hlo_part_is_direct(const hlo_tile_part *part)
 {
     return part->register_count == 0;

@@ -20,8 +20,10 @@ typedef struct {
  * The result may be in an operand's place, if their widths are equal. */
 typedef void hlo_step_kernel(size_t count, void *result, const void *a, const void *b, const void *c);
 
-/* Folds each row or each column of a tile whose rows are dense, into one element of `result`. */
-typedef void hlo_fold_kernel(void *result, const char *tile, ptrdiff_t row_stride, size_t rows, size_t columns);
+/* Folds each row or each column of a tile whose rows are dense, into one element of `result`. `is_far` says that it
+ * lies in memory that is best read as several streams. */
+typedef void hlo_fold_kernel(void *result, const char *tile, ptrdiff_t row_stride, size_t rows, size_t columns,
+                             bool is_far);
 
 /* What one lane of a dot holds of each operand, for one step along k. The sums are 32 bits wide, but for F64. */
 typedef enum {
@@ -63,7 +65,10 @@ typedef struct {
 typedef struct {
     hlo_step_kernel *steps[HLO_STEP_COUNT];
     hlo_fold_kernel *fold_rows[HLO_LAST_FOLD + 1], *fold_columns[HLO_LAST_FOLD + 1];
+    hlo_fold_kernel *sum_rows_of_bf16; /* into f32 */
     void (*copy)(const hlo_plane *to, const hlo_plane *from, size_t rows, size_t columns, size_t width);
+    /* Makes the rows from `begin` up to `end` of a dense result of `count` 32-bit columns, at least two. */
+    void (*join)(char *result, const char *const *columns, size_t count, size_t begin, size_t end);
     /* Repeats an element of up to 8 bytes over whole vectors. */
     void (*fill)(char *to, const char *element, size_t bytes, size_t width);
     /* Copies rows of `bytes` into panels, with zeros after the last column. */

@@ -33,6 +33,8 @@ libhlo_la_SOURCES += \
 	lib/tile/isa/plain.c \
 	lib/tile/isa/target.h \
 	lib/tile/isa/wasm.c \
+	lib/tile/join.c \
+	lib/tile/join.h \
 	lib/tile/loop.c \
 	lib/tile/micro/all.h \
 	lib/tile/micro/argmax.h \
@@ -41,6 +43,7 @@ libhlo_la_SOURCES += \
 	lib/tile/micro/dot.h \
 	lib/tile/micro/fold.h \
 	lib/tile/micro/functions.h \
+	lib/tile/micro/join.h \
 	lib/tile/micro/row.h \
 	lib/tile/micro/steps.h \
 	lib/tile/micro/vector.h \

@@ -1,5 +1,6 @@
 /* The kernel of a fused loop: shares its slices out among threads, and runs each part on each slice. */
 #include "ref/ref.h"
+#include "tile/join.h"
 #include "tile/part.h"
 
 typedef struct {
@@ -33,6 +34,9 @@ static void run_slices(void *shared, int thread)
 {
     const loop_job *job = shared;
     ptrdiff_t per_thread = 0, first = 0, end = job->slices;
+
+    if (job->slices > 1 && hlo_run_join(job->frame, job->op, job->first, job->end, thread, job->threads))
+        return;
 
     if (job->threads > 1) {
         for (const hlo_tile_part *part = job->first; part < job->end; part = hlo_next_part(part))

@@ -179,10 +179,14 @@ static char *fold_tiles(runner *run, int folded_axis, partial_results *partial)
     hlo_fold_kernel *fold =
         (folded_axis == run->row_axis ? run->kernels->fold_columns : run->kernels->fold_rows)[part->fold];
 
+    if (hlo_part_is_direct(part) && part->step_count > 1)
+        fold = run->kernels->sum_rows_of_bf16;
+
     do {
         size_tile(run);
         hlo_plane tile = evaluate(run, NULL);
-        fold(partial->levels[0], tile.at, tile.row, run->rows, run->columns);
+        fold(partial->levels[0], tile.at, tile.row, run->rows, run->columns,
+             hlo_part_is_direct(part) && part->tile_rows >= 4);
         pass_up(run, partial, 0);
         for (int level = 1; level < HLO_FOLD_LEVELS - 1 && partial->counts[level] == FOLD_FAN_IN; level++)
             pass_up(run, partial, level);

@@ -214,6 +214,24 @@ static int try_concatenate(int seed)
     return check_trial(&t, &result, 1);
 }
 
+/* Pieces of a few columns each; single ones are joined four at a time. */
+static int try_narrow_concatenate(int seed)
+{
+    trial t = begin_trial(seed);
+    int64_t dims[] = {pick(&t, 4096, 4200), 0};
+    size_t count = (size_t)pick(&t, 2, 6);
+    hlo_value pieces[6];
+
+    for (size_t i = 0; i < count; i++) {
+        dims[1] = seed % 4 ? 1 : pick(&t, 1, 4);
+        pieces[i] = pick(&t, 0, 9) ? hlo_parameter(t.builder, hlo_tensor_type(t.builder, HLO_S32, 2, dims), NULL)
+                                   : pick_operand(&t, HLO_S32, 2, dims);
+    }
+
+    hlo_value result = hlo_build(t.builder, HLO_OP_CONCATENATE, pieces, count, &HLO_INTS("dimension", 1), 1);
+    return check_trial(&t, &result, 1);
+}
+
 static int try_pad(int seed)
 {
     trial t = begin_trial(seed);
@@ -237,7 +255,8 @@ static int try_pad(int seed)
     return check_trial(&t, &result, 1);
 }
 
-static int (*const kinds[])(int seed) = {try_chain, try_reduce, try_window, try_argmax, try_concatenate, try_pad};
+static int (*const kinds[])(int seed) = {
+    try_chain, try_reduce, try_window, try_argmax, try_concatenate, try_narrow_concatenate, try_pad};
 
 START_TEST(loops_match_the_reference)
 {

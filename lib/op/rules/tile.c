@@ -84,7 +84,8 @@ static hlo_status check_steps(const hlo_rule *rule, const hlo_tile_part *part, c
     REQUIRE_SOUND(rule, widths[part->step_count - 1] == view_widths[0]);
     if (hlo_part_is_direct(part)) {
         const hlo_tile_view *view = hlo_part_view(part, steps[0].operands[0]);
-        REQUIRE_SOUND(rule, part->step_count == 1 && part->setup_count == 0 && view->source >= 0 &&
+        REQUIRE_SOUND(rule, (part->step_count == 1 || hlo_sums_rows_of_bf16(part, steps)) && part->setup_count == 0 &&
+                                view->source >= 0 &&
                                 (part->mode == HLO_PART_MAP || view->strides[part->axis_count - 1] == 1));
     }
     return HLO_OK;

@@ -4,7 +4,13 @@
 enum { REGISTER_BUDGET = 16384, LONGEST_STRIP = 2048, SHORTEST_STRIP = 128, WHOLE_VECTORS = HLO_TILE_BYTES / 4 };
 enum { SQUARE_TILE = 32, NARROW = 8, NARROW_TILE_ROWS = 512, UNLIMITED = 1 << 24 };
 /* The lanes of a direct fold each add at most some dozens of elements in a row. */
-enum { DIRECT_FOLD_COLUMNS = 2048, DIRECT_FOLD_ROWS = 1024, FEWEST_STREAMS = 8, MOST_STREAMS = 32 };
+enum {
+    DIRECT_FOLD_RUN = 65536,
+    DIRECT_FOLD_COLUMNS = 2048,
+    DIRECT_FOLD_ROWS = 1024,
+    FEWEST_STREAMS = 8,
+    MOST_STREAMS = 32
+};
 
 static int64_t magnitude(int64_t stride)
 {
@@ -132,9 +138,9 @@ static void size_direct_tiles(const hlo_part_draft *draft, hlo_tile_part *part)
 
     part->tile_rows = part->tile_columns = UNLIMITED;
     if (part->mode != HLO_PART_MAP) {
-        part->tile_columns = DIRECT_FOLD_COLUMNS;
+        part->tile_columns = part->mode == HLO_PART_FOLD_ROWS ? DIRECT_FOLD_RUN : DIRECT_FOLD_COLUMNS;
         part->tile_rows = part->mode == HLO_PART_FOLD_ROWS
-                              ? (columns > DIRECT_FOLD_COLUMNS ? FEWEST_STREAMS : DIRECT_FOLD_ROWS)
+                              ? (columns > DIRECT_FOLD_RUN ? FEWEST_STREAMS : DIRECT_FOLD_ROWS)
                               : hlo_clamp(FEWEST_STREAMS, 8192 / columns, MOST_STREAMS);
     } else if (columns < NARROW) {
         part->tile_rows = NARROW_TILE_ROWS;
@@ -252,9 +258,9 @@ static void plan_tiles_and_steps(const hlo_part_draft *draft, hlo_tile_part *par
 
     for (int s = 0; s < draft->steps.count; s++)
         widest = hlo_max(widest, step_width(draft, &draft->steps.at[s]));
-    if (draft->steps.count == 1 && only->source >= 0 &&
+    if ((draft->steps.count == 1 || hlo_sums_rows_of_bf16(part, draft->steps.at)) && only->source >= 0 &&
         (!draft->fold || only->access.strides[draft->nest.count - 1] == 1)) {
-        steps[0] = draft->steps.at[0];
+        memcpy(steps, draft->steps.at, (size_t)draft->steps.count * sizeof *steps);
         size_direct_tiles(draft, part);
         fit_tiles(draft, part);
         longest = part->mode == HLO_PART_MAP         ? 0

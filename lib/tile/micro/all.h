@@ -4,6 +4,7 @@
 
 #include "tile/micro/argmax.h"
 #include "tile/micro/copy.h"
+#include "tile/micro/join.h"
 #include "tile/micro/row.h"
 #include "tile/micro/steps.h"
 #include "tile/micro/window.h"
@@ -30,7 +31,9 @@ const hlo_micro_kernels MICRO_KERNELS = {
         },
     .fold_rows = {EACH_FOLD(ROWS_ENTRY)},
     .fold_columns = {EACH_FOLD(COLUMNS_ENTRY)},
+    .sum_rows_of_bf16 = sum_rows_of_bf16,
     .copy = copy,
+    .join = join,
     .fill = fill,
     .pack_rows = pack_rows,
     .interleave = interleave,

@@ -29,10 +29,12 @@ INLINE void copy_run(char *to, const char *from, size_t bytes)
 static void copy_runs(hlo_plane to, hlo_plane from, size_t rows, size_t bytes)
 {
     for (size_t r = 0; r < rows; r++, to.at += to.row, from.at += from.row) {
-        if (bytes >= LONG_RUN_BYTES)
+        if (bytes >= LONG_RUN_BYTES) {
             memmove(to.at, from.at, bytes);
-        else
+        } else {
+
             copy_run(to.at, from.at, bytes);
+        }
     }
 }
 
@@ -73,6 +75,7 @@ static void fill_runs(hlo_plane to, hlo_plane from, size_t rows, size_t bytes, s
 INLINE void copy_strided(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step, size_t count, size_t width)
 {
     for (; count >= 4; count -= 4, to += 4 * to_step, from += 4 * from_step) {
+
         UNROLLED
         for (ptrdiff_t i = 0; i < 4; i++)
             memcpy(to + i * to_step, from + i * from_step, width);
@@ -134,10 +137,8 @@ typedef float v_four __attribute__((vector_size(16), aligned(1), may_alias));
 #define PICK(a, b, ...) __builtin_shuffle(a, b, (int32_t __attribute__((vector_size(16)))){__VA_ARGS__})
 #endif
 
-INLINE void transpose_four(char *to, ptrdiff_t to_row, const char *from, ptrdiff_t from_column)
+INLINE void store_transposed(char *to, ptrdiff_t to_row, v_four a, v_four b, v_four c, v_four d)
 {
-    v_four a = *(const v_four *)from, b = *(const v_four *)(from + from_column);
-    v_four c = *(const v_four *)(from + 2 * from_column), d = *(const v_four *)(from + 3 * from_column);
     v_four ab_low = PICK(a, b, 0, 4, 1, 5), ab_high = PICK(a, b, 2, 6, 3, 7);
     v_four cd_low = PICK(c, d, 0, 4, 1, 5), cd_high = PICK(c, d, 2, 6, 3, 7);
 
@@ -145,6 +146,12 @@ INLINE void transpose_four(char *to, ptrdiff_t to_row, const char *from, ptrdiff
     *(v_four *)(to + to_row) = PICK(ab_low, cd_low, 2, 3, 6, 7);
     *(v_four *)(to + 2 * to_row) = PICK(ab_high, cd_high, 0, 1, 4, 5);
     *(v_four *)(to + 3 * to_row) = PICK(ab_high, cd_high, 2, 3, 6, 7);
+}
+
+INLINE void transpose_four(char *to, ptrdiff_t to_row, const char *from, ptrdiff_t from_column)
+{
+    store_transposed(to, to_row, *(const v_four *)from, *(const v_four *)(from + from_column),
+                     *(const v_four *)(from + 2 * from_column), *(const v_four *)(from + 3 * from_column));
 }
 
 /* For 32-bit elements, where the rows of `to` and the columns of `from` are dense, and there are four of each. A last

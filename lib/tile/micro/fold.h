@@ -67,34 +67,135 @@ INLINE v_bits fold_elements(int code, const char *at, ptrdiff_t stride, size_t c
     return total;
 }
 
-/* For at least a vector's bytes. */
-INLINE v_bits fold_run(int code, const char *at, size_t bytes)
-{
-    v_bits total = load(at);
-    size_t done = VECTOR_BYTES;
+/* Not a step's code: f32 sums of bf16 elements, which are widened as they are read. */
+enum { ADD_BF16 = HLO_STEP_COUNT };
 
-    if (bytes >= CHAINS * VECTOR_BYTES) {
-        v_bits chains[CHAINS];
+INLINE v_bits load_terms(int code, const char *at)
+{
+    v_u32 pairs = (v_u32)load(at);
+
+    return code == ADD_BF16 ? (v_bits)((v_f32)(pairs << 16) + (v_f32)(pairs & 0xffff0000U)) : (v_bits)pairs;
+}
+
+/* Folds `length` vectors from each of CHAINS places, `distance` apart: memory serves several streams faster than one.
+ */
+INLINE void fold_streams(int code, v_bits *totals, const char *at, ptrdiff_t distance, size_t length)
+{
+    bool is_extreme = code == HLO_STEP_MAX_F32 || code == HLO_STEP_MIN_F32;
+    int step = code == ADD_BF16 ? HLO_STEP_ADD_F32 : code;
+    v_s32 nans = {0};
+
+    UNROLLED
+    for (ptrdiff_t j = 0; j < CHAINS; j++)
+        totals[j] = load_terms(code, at + j * distance);
+    for (size_t i = 1; i < length; i++) {
+        UNROLLED
+        for (ptrdiff_t j = 0; j < CHAINS; j++) {
+            v_bits x = load_terms(code, at + j * distance + i * VECTOR_BYTES);
+            if (!is_extreme)
+                totals[j] = combine(step, totals[j], x);
+            else if (code == HLO_STEP_MAX_F32)
+                totals[j] = (v_bits)GREATER_OR_SECOND((v_f32)x, (v_f32)totals[j]);
+            else
+                totals[j] = (v_bits)LESS_OR_SECOND((v_f32)x, (v_f32)totals[j]);
+            nans |= is_extreme ? is_nan_f32((v_f32)x) : nans;
+        }
+    }
+    /* The plain choice overlooks a NaN, and the sign of a zero. Where either may matter, it is done again exactly. */
+    for (ptrdiff_t j = 0; is_extreme && j < CHAINS; j++)
+        nans |= (v_f32)totals[j] == 0;
+    if (is_extreme && any_lane(nans))
+        for (size_t i = 1; i < length; i++) {
+            UNROLLED
+            for (ptrdiff_t j = 0; j < CHAINS; j++)
+                totals[j] = combine(code, totals[j], load(at + j * distance + i * VECTOR_BYTES));
+        }
+}
+
+/* The same in blocks, so that no lane adds more than some dozens of terms in a row. */
+INLINE void fold_streams_by_blocks(int code, v_bits *totals, const char *at, ptrdiff_t distance, size_t length)
+{
+    enum { BLOCK = 64 };
+    v_bits block[CHAINS];
+
+    for (size_t done = 0; done < length; done += BLOCK) {
+        fold_streams(code, block, at + done * VECTOR_BYTES, distance, length - done < BLOCK ? length - done : BLOCK);
         UNROLLED
         for (size_t j = 0; j < CHAINS; j++)
-            chains[j] = load(at + j * VECTOR_BYTES);
-        for (done = CHAINS * VECTOR_BYTES; done + CHAINS * VECTOR_BYTES <= bytes; done += CHAINS * VECTOR_BYTES) {
-            UNROLLED
-            for (size_t j = 0; j < CHAINS; j++) {
-                if (j * VECTOR_BYTES % HLO_TILE_BYTES == 0)
-                    fetch_beyond(at + done + j * VECTOR_BYTES);
-                chains[j] = combine(code, chains[j], load(at + done + j * VECTOR_BYTES));
-            }
-        }
-        total = combine(code, combine(code, chains[0], chains[1]), combine(code, chains[2], chains[3]));
+            totals[j] = done == 0 ? block[j] : combine(code == ADD_BF16 ? HLO_STEP_ADD_F32 : code, totals[j], block[j]);
     }
+}
+
+/* Takes in the bytes of a run from `done` on, and then folds the lanes. */
+INLINE v_bits finish_run(int code, v_bits total, const char *at, size_t done, size_t bytes)
+{
+    int step = code == ADD_BF16 ? HLO_STEP_ADD_F32 : code;
+
     for (; done + VECTOR_BYTES <= bytes; done += VECTOR_BYTES)
-        total = combine(code, total, load(at + done));
+        total = combine(step, total, load_terms(code, at + done));
     /* The last vector overlaps the one before it, so only its new lanes count. */
     if (done < bytes)
         total = choose(LANE_INDICES >= (int32_t)(LANES - (bytes - done) / 4),
-                       combine(code, total, load(at + bytes - VECTOR_BYTES)), total);
-    return combine_lanes(code, total);
+                       combine(step, total, load_terms(code, at + bytes - VECTOR_BYTES)), total);
+    return combine_lanes(step, total);
+}
+
+/* For at least a vector's bytes, which are a multiple of 4. */
+INLINE v_bits fold_run(int code, const char *at, size_t bytes)
+{
+    size_t length = bytes / (CHAINS * VECTOR_BYTES);
+    int step = code == ADD_BF16 ? HLO_STEP_ADD_F32 : code;
+    v_bits totals[CHAINS] = {{0}};
+
+    if (length == 0)
+        return finish_run(code, load_terms(code, at), at, VECTOR_BYTES, bytes);
+    fold_streams_by_blocks(code, totals, at, (ptrdiff_t)length * VECTOR_BYTES, length);
+    return finish_run(code, combine(step, combine(step, totals[0], totals[1]), combine(step, totals[2], totals[3])), at,
+                      length * CHAINS * VECTOR_BYTES, bytes);
+}
+
+/* Rows go CHAINS at a time, far apart, so that each stream reads on through many. Whether rows are taken together
+ * does not depend on their number, so the order of a sum does not depend on how threads have shared them. */
+INLINE void fold_long_rows(int code, char *result, const char *tile, ptrdiff_t stride, size_t rows, size_t bytes,
+                           bool is_far)
+{
+    enum { LONG_ENOUGH_ALONE = 65536 };
+    size_t width = fold_width(code), share = rows / CHAINS, length = bytes / VECTOR_BYTES;
+    v_bits totals[CHAINS] = {{0}};
+
+    if (!is_far || bytes >= LONG_ENOUGH_ALONE) {
+        for (size_t r = 0; r < rows; r++)
+            store_first(result + r * width, fold_run(code, tile + (ptrdiff_t)r * stride, bytes), width);
+        return;
+    }
+    /* The rows that are left over go one by one, as every stream at once. */
+    for (size_t turn = 0; turn < share + rows % CHAINS; turn++) {
+        size_t first = turn < share ? turn : turn + (CHAINS - 1) * share, apart = turn < share ? share : 0;
+        fold_streams_by_blocks(code, totals, tile + (ptrdiff_t)first * stride, (ptrdiff_t)apart * stride, length);
+        UNROLLED
+        for (size_t j = 0; j < CHAINS; j++) {
+            size_t r = first + j * apart;
+            store_first(result + r * width,
+                        finish_run(code, totals[j], tile + (ptrdiff_t)r * stride, length * VECTOR_BYTES, bytes), width);
+        }
+    }
+}
+
+static void sum_rows_of_bf16(void *result, const char *tile, ptrdiff_t stride, size_t rows, size_t columns, bool is_far)
+{
+    size_t paired = columns * 2 >= VECTOR_BYTES ? columns / 2 * 2 : 0;
+    float *sums = result;
+
+    if (paired)
+        fold_long_rows(ADD_BF16, result, tile, stride, rows, 2 * paired, is_far);
+    for (size_t r = 0; r < rows && paired < columns; r++) {
+        for (size_t c = paired; c < columns; c++) {
+            uint32_t bits = (uint32_t)((const uint16_t *)(const void *)(tile + (ptrdiff_t)r * stride))[c] << 16;
+            float term;
+            memcpy(&term, &bits, sizeof term);
+            sums[r] = c == 0 ? term : sums[r] + term;
+        }
+    }
 }
 
 INLINE void fold_short_rows(int code, char *result, const char *tile, ptrdiff_t stride, size_t rows, size_t columns)
@@ -116,13 +217,13 @@ INLINE void fold_short_rows(int code, char *result, const char *tile, ptrdiff_t 
         store_first(result + r * width, fold_elements(code, tile, (ptrdiff_t)width, columns), width);
 }
 
-INLINE void fold_rows(int code, char *result, const char *tile, ptrdiff_t stride, size_t rows, size_t columns)
+INLINE void fold_rows(int code, char *result, const char *tile, ptrdiff_t stride, size_t rows, size_t columns,
+                      bool is_far)
 {
     size_t width = fold_width(code);
 
     if (columns * width >= VECTOR_BYTES)
-        for (size_t r = 0; r < rows; r++, tile += stride)
-            store_first(result + r * width, fold_run(code, tile, columns * width), width);
+        fold_long_rows(code, result, tile, stride, rows, columns * width, is_far);
     else if (columns == 2)
         fold_short_rows(code, result, tile, stride, rows, 2);
     else if (columns == 3)
@@ -157,10 +258,12 @@ INLINE void fold_vectors_down(int code, size_t count, char *result, const char *
         store(result + j * VECTOR_BYTES, totals[j]);
 }
 
-INLINE void fold_columns(int code, char *result, const char *tile, ptrdiff_t stride, size_t rows, size_t columns)
+INLINE void fold_columns(int code, char *result, const char *tile, ptrdiff_t stride, size_t rows, size_t columns,
+                         bool is_far)
 {
     size_t width = fold_width(code), bytes = columns * width, done = 0;
 
+    (void)is_far;
     if (bytes < VECTOR_BYTES) {
         for (; done < bytes; done += width)
             store_first(result + done, fold_elements(code, tile + done, stride, rows), width);
@@ -181,9 +284,10 @@ INLINE void fold_columns(int code, char *result, const char *tile, ptrdiff_t str
 /* clang-format on */
 
 #define FOLD_KERNEL(direction, id)                                                                                     \
-    static void fold_##direction##_##id(void *result, const char *tile, ptrdiff_t stride, size_t rows, size_t columns) \
+    static void fold_##direction##_##id(void *result, const char *tile, ptrdiff_t stride, size_t rows, size_t columns, \
+                                        bool is_far)                                                                   \
     {                                                                                                                  \
-        fold_##direction(HLO_STEP_##id, result, tile, stride, rows, columns);                                          \
+        fold_##direction(HLO_STEP_##id, result, tile, stride, rows, columns, is_far);                                  \
     }
 #define FOLD_KERNELS(id) FOLD_KERNEL(rows, id) FOLD_KERNEL(columns, id)
 EACH_FOLD(FOLD_KERNELS)
