@@ -39,12 +39,18 @@ typedef struct {
     /* The culprit, with those others if any, and their real operands; and the verdict on it. Each may be NULL. */
     const hlo_test_case *cut;
     const hlo_verdict *cut_verdict;
+
+    /* HLO_WRONG exactly if `is_fault`. It can differ from the verdict's, since it also rests on the instructions: a
+     * wrong one counts though the results pass, and right ones settle results that are inconclusive. */
+    hlo_ruling ruling;
+    const char *reason;         /* why it is inconclusive, and what to do next; else "" */
+    size_t instructions_judged; /* one by one, on the backend's own operands */
 } hlo_finding;
 
 typedef struct {
     size_t size;
     const hlo_judge_options *judge; /* or NULL */
-    int skips_locating;             /* runs the backend only once */
+    int skips_locating;             /* runs the backend only once, and judges only its results */
 } hlo_diff_options;
 
 /* Whatever the backend does wrong gives HLO_OK and a finding that says so. `options` may be NULL.

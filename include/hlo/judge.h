@@ -1,17 +1,32 @@
 /* Says whether another backend's results are right. There is no tolerance to choose: the judge evaluates the module
- * many times, each as some right backend might, and accepts what lies among those results. */
+ * several times, each as some right backend might, and accepts what lies among those results. */
 #ifndef HLO_JUDGE_H
 #define HLO_JUDGE_H
 
 #include <hlo/backend.h>
 #include <hlo/program.h>
 
-/* What a dot or a convolution of f32 may do to its operands when it asks for less than the highest precision. */
+/* What a dot or a convolution may do. The three devices add 16-bit and 8-bit products in f32, and differ in what they
+ * do to f32 operands below the highest precision. */
 typedef enum {
     HLO_DEVICE_CPU = 0, /* nothing */
     HLO_DEVICE_GPU = 1, /* cut them to TF32 */
-    HLO_DEVICE_TPU = 2  /* cut them to bf16, or at HIGH precision to two bf16 parts */
+    HLO_DEVICE_TPU = 2, /* cut them to bf16, or at HIGH precision to two bf16 parts */
+    HLO_DEVICE_ANY = 3  /* all that the specification allows: the TPU's cuts, and sums in the result's own type */
 } hlo_device;
+
+typedef enum {
+    HLO_RIGHT = 0,
+    HLO_WRONG = 1,
+    /* Nothing was found wrong, but grossly wrong values would have passed too, or part of the job was skipped. */
+    HLO_INCONCLUSIVE = 2
+} hlo_ruling;
+
+/* How far the work has come. Later releases may append members. */
+typedef struct {
+    size_t runs;                           /* of the module, or of the current instruction, that have ended */
+    size_t instruction, instruction_count; /* while hlo_diff judges them one by one; else 0 */
+} hlo_progress;
 
 typedef struct {
     size_t size;
@@ -23,9 +38,15 @@ typedef struct {
     double atol, rtol;
     uint64_t ulps;
 
-    /* For the judge's own runs, or NULL. It uses `custom_call` with its `user`, `cancel` and `max_steps`; a module that
-     * needs more steps gives HLO_LIMIT. */
+    /* For the judge's own runs, or NULL. It uses `custom_call` with its `user`, `parallel`, `cancel` and `max_steps`;
+     * a module that needs more steps gives HLO_LIMIT. */
     const hlo_run_options *run;
+    int threads; /* the most tasks that `run->parallel` gets at once. The verdict does not depend on it */
+
+    /* Called now and then, unless NULL. It returns 0 to go on. Anything else means that time is up: the work ends, and
+     * whatever is not decided by then is inconclusive. */
+    int (*progress)(void *user, const hlo_progress *progress);
+    void *progress_user;
 } hlo_judge_options;
 
 typedef struct hlo_verdict hlo_verdict;
@@ -40,7 +61,14 @@ HLO_API hlo_status hlo_judge(const hlo_module *module, const hlo_tensor *args, s
 /* Accepts NULL. */
 HLO_API void hlo_verdict_free(hlo_verdict *verdict);
 
+/* HLO_WRONG if any result is wrong; else HLO_INCONCLUSIVE if any is that, or if the work was not finished. */
+HLO_API hlo_ruling hlo_verdict_ruling(const hlo_verdict *verdict);
+
+/* Whether the ruling is HLO_RIGHT. A verdict that is not right need not be wrong. */
 HLO_API int hlo_verdict_is_right(const hlo_verdict *verdict);
+
+/* Why the verdict is inconclusive, and what to do next; "" for any other. It lasts as long as the verdict. */
+HLO_API const char *hlo_verdict_reason(const hlo_verdict *verdict);
 
 /* The verdict on one of the module's results. Later releases may append members. */
 typedef struct {
@@ -58,6 +86,15 @@ typedef struct {
     int is_imaginary; /* of a complex element, the part that the next members speak of */
     double low, high; /* what is allowed lies between these */
     int has_gaps;     /* but not all between them is allowed */
+
+    hlo_ruling ruling;
+    int is_unspecified; /* it may hold anything, as a library call's workspace may, so it was not judged */
+    /* How large an error would have been caught, if many elements had it, and if only one had. Each is a share of the
+     * element's size, or of `scale` if that is larger, and holds for three quarters of the elements. 0 means any error.
+     */
+    double catches, catches_alone;
+    double scale; /* the size of a typical element; 1 if all are expected to be zero */
+    double error; /* the root mean square of the errors, over that of the expected elements unless that is zero */
 } hlo_result_verdict;
 
 /* NULL past the last. It lasts as long as the verdict. */

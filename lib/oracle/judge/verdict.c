@@ -66,7 +66,7 @@ static hlo_status check_claim(const hlo_claim *c, hlo_diag *diag)
 {
     const hlo_judge_options *options = &c->options;
 
-    if ((unsigned)options->device > HLO_DEVICE_TPU)
+    if ((unsigned)options->device > HLO_DEVICE_ANY)
         return hlo_fail(diag, HLO_INVALID, "%d names no device", (int)options->device);
     if (!(options->atol >= 0 && options->rtol >= 0))
         return hlo_fail(diag, HLO_INVALID, "a tolerance must be a number that is not negative");
@@ -114,12 +114,22 @@ void hlo_verdict_free(hlo_verdict *verdict)
     hlo_release(&config, verdict);
 }
 
-int hlo_verdict_is_right(const hlo_verdict *verdict)
+hlo_ruling hlo_verdict_ruling(const hlo_verdict *verdict)
 {
     for (size_t i = 0; i < verdict->count; i++)
         if (verdict->results[i].is_misshapen || verdict->results[i].wrong > 0)
-            return false;
-    return true;
+            return HLO_WRONG;
+    return *verdict->reason ? HLO_INCONCLUSIVE : HLO_RIGHT;
+}
+
+int hlo_verdict_is_right(const hlo_verdict *verdict)
+{
+    return hlo_verdict_ruling(verdict) == HLO_RIGHT;
+}
+
+const char *hlo_verdict_reason(const hlo_verdict *verdict)
+{
+    return hlo_verdict_ruling(verdict) == HLO_INCONCLUSIVE ? verdict->reason : "";
 }
 
 const hlo_result_verdict *hlo_verdict_result(const hlo_verdict *verdict, size_t index)

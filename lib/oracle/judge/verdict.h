@@ -6,11 +6,14 @@
 
 #include "graph/module.h"
 
+enum { HLO_REASON_SIZE = 512 };
+
 struct hlo_verdict {
     hlo_config config;
     hlo_bump memory;
     hlo_result_verdict *results;
     size_t count, runs;
+    char reason[HLO_REASON_SIZE]; /* empty unless something is inconclusive */
 };
 
 /* What is to be judged. The tensors have been checked. */

@@ -101,6 +101,8 @@ static hlo_status diff(hlo_subject whole, const hlo_backend *backend, const hlo_
     whole.run = s->judge.run;
 
     hlo_status status = investigate(s, &whole, given, !chosen.skips_locating);
+    s->finding.ruling = s->finding.is_fault ? HLO_WRONG : HLO_RIGHT;
+    s->finding.reason = "";
     s->finding.verdict = s->verdict;
     s->finding.cut = s->cut;
     s->finding.cut_verdict = s->cut_verdict;
