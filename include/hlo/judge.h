@@ -26,7 +26,7 @@ typedef enum {
 typedef struct {
     size_t runs;                           /* of the module, or of the current instruction, that have ended */
     size_t instruction, instruction_count; /* while hlo_diff judges them one by one; else 0 */
-} hlo_progress;
+} hlo_judge_progress;
 
 typedef struct {
     size_t size;
@@ -45,7 +45,7 @@ typedef struct {
 
     /* Called now and then, unless NULL. It returns 0 to go on. Anything else means that time is up: the work ends, and
      * whatever is not decided by then is inconclusive. */
-    int (*progress)(void *user, const hlo_progress *progress);
+    int (*progress)(void *user, const hlo_judge_progress *progress);
     void *progress_user;
 } hlo_judge_options;
 
