@@ -81,7 +81,7 @@ static const option options[] = {
     {"--seconds", "S", "keep running for this long (default: 1)", .real = &budget_seconds},
     {"--json", NULL, "print min_seconds, median_seconds, runs and arena_bytes as JSON", .flag = &as_json},
     {"--profile", NULL, "then print the time, kernel, GFLOPS and GB/s of each instruction", .flag = &with_profile},
-    {"--perfetto", "FILE", "write a trace of one run, for ui.perfetto.dev", .text = &trace_path},
+    {"--perfetto", "FILE", "write a trace of one run, for ui.perfetto.dev", .text = &trace_path, .is_output = true},
     {0},
 };
 

@@ -70,7 +70,7 @@ static int write_note(const char *cause, uint64_t seed, const hlo_failure *failu
 
     TRY(output_open(&out, path.text));
     put_lines(out.stream, "", failure->message);
-    return output_close(&out, HLO_OK, NULL);
+    return publish_outputs(output_close(&out, HLO_OK, NULL));
 }
 
 /* The case is saved before it is reduced further, so that an interrupt loses nothing. */
@@ -197,7 +197,7 @@ static int summarize(const tally *tallies)
     snprintf(path.text, sizeof path.text, "%.3800s/seeds-%" PRIu64 "..%" PRIu64 ".txt", folder, first_seed, last_seed);
     TRY(output_open(&out, path.text));
     put_summary(out.stream, &total);
-    TRY(output_close(&out, HLO_OK, NULL));
+    TRY(publish_outputs(output_close(&out, HLO_OK, NULL)));
     if (total.refused && !total.right && !total.failed)
         return refuse(NULL, "the backend refused every module, so nothing was tested");
     return total.failed ? EXIT_CHECK_FAILED : EXIT_OK;

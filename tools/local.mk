@@ -38,6 +38,9 @@ tools_hlo_SOURCES = \
 	tools/support/memory.c \
 	tools/support/memory.h \
 	tools/support/output.c \
+	tools/support/output.h \
+	tools/support/pending.c \
+	tools/support/pending.h \
 	tools/support/plugin.c \
 	tools/support/plugin.h \
 	tools/support/pool.c \
@@ -46,8 +49,12 @@ tools_hlo_SOURCES = \
 	tools/support/profile.h \
 	tools/support/ports.c \
 	tools/support/ports.h \
+	tools/support/protect.c \
+	tools/support/protect.h \
 	tools/support/report.c \
 	tools/support/report.h \
+	tools/support/seal.c \
+	tools/support/seal.h \
 	tools/support/show.c \
 	tools/support/show.h \
 	tools/support/source.c

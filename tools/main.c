@@ -8,6 +8,7 @@
 #endif
 
 #include "support/command.h"
+#include "support/output.h"
 
 #define COMMAND(name) extern const command name##_command;
 #include "commands.def"
@@ -65,6 +66,6 @@ int main(int argc, char **argv)
     int status = dispatch(argc, argv);
 
     if (fflush(stdout) != 0 || ferror(stdout))
-        return errno == EPIPE ? EXIT_REFUSED : refuse(NULL, "cannot write to standard output: %s", strerror(errno));
-    return status;
+        status = errno == EPIPE ? EXIT_REFUSED : refuse(NULL, "cannot write to standard output: %s", strerror(errno));
+    return publish_outputs(status);
 }

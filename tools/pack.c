@@ -100,13 +100,8 @@ static int write_c(job *j)
     derive_prefix(derived, header);
     TRY(output_open(&out, output_path));
     TRY(output_close(&out, hlo_program_write_c(&limits, j->program, &options, output_write, &out, &diag), &diag));
-
-    int status = output_open(&out, header_path);
-    if (status == EXIT_OK)
-        status = output_close(&out, hlo_program_write_header(j->program, &options, output_write, &out, &diag), &diag);
-    if (status != EXIT_OK)
-        remove_output(output_path);
-    return status;
+    TRY(output_open(&out, header_path));
+    return output_close(&out, hlo_program_write_header(j->program, &options, output_write, &out, &diag), &diag);
 }
 
 static int pack_module(job *j, int count, char **words)
@@ -126,11 +121,7 @@ static int pack_module(job *j, int count, char **words)
         TRY(plan(j));
     if (inputs_path)
         TRY(save_inputs(j));
-
-    int status = wants_c ? write_c(j) : write_image(j);
-    if (status != EXIT_OK && inputs_path)
-        remove_output(inputs_path);
-    return status;
+    return wants_c ? write_c(j) : write_image(j);
 }
 
 static int pack(int count, char **words)
@@ -141,7 +132,8 @@ static int pack(int count, char **words)
 }
 
 static const option options[] = {
-    {"-o, --output", "FILE", "write an image; or, to NAME.c, C source, with NAME.h beside it", .text = &output_path},
+    {"-o, --output", "FILE", "write an image; or, to NAME.c, C source, with NAME.h beside it", .text = &output_path,
+     .is_output = true},
     {"--bind", "WEIGHTS.npz", "freeze these arguments, and fold what depends on them alone", .text = &weights_path},
     {"--shape", "P=DIMS,...", "fix polymorphic shapes, as in x=4x64; a lone N fixes every unknown size",
      .text = &shapes},
@@ -150,7 +142,8 @@ static const option options[] = {
     {"--prefix", "NAME", "start the C names with this (default: the file's name)", .text = &prefix},
     {"--section", "NAME", "put the image in this section", .text = &section},
     {"--align", "N", "align the image to N bytes (default: 8)", .number = &alignment, .min = 8, .max = 1 << 20},
-    {"--save-inputs", "FILE", "write the program's INPUTs to a .npz file, in its order", .text = &inputs_path},
+    {"--save-inputs", "FILE", "write the program's INPUTs to a .npz file, in its order", .text = &inputs_path,
+     .is_output = true},
     {0},
 };
 

@@ -6,7 +6,7 @@ static const char *path = "-";
 
 static const option print_options[] = {
     {"--to", "stablehlo|hlo|dot", "the language; dot is for Graphviz (default: stablehlo)", .choice = &form},
-    {"-o, --output", "FILE", "write to this file instead of standard output", .text = &path},
+    {"-o, --output", "FILE", "write to this file instead of standard output", .text = &path, .is_output = true},
     {0},
 };
 

@@ -45,14 +45,7 @@ static hlo_status note_progress(void *user, const hlo_progress *progress, hlo_di
     return r->cannot_save ? HLO_FAILED : HLO_OK;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat one, other;
-
-    return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev && one.st_ino == other.st_ino;
-}
-
-static int check_usage(int count, char **words)
+static int check_usage(void)
 {
     struct stat info;
 
@@ -60,10 +53,6 @@ static int check_usage(int count, char **words)
         return refuse(NULL, "'hlo reduce' needs -o FILE, where it keeps the smallest module so far");
     if (!test == !chosen_backend.name)
         return refuse(NULL, "'hlo reduce' needs either --backend B or --test COMMAND");
-    for (int i = 0; i < count; i++)
-        if (is_same_file(words[i], output_path) ||
-            is_same_file(words[i], sibling_path(output_path, INPUTS_ENDING).text))
-            return refuse(words[i], "the result would overwrite this file; give -o another name");
     return EXIT_OK;
 }
 
@@ -126,7 +115,7 @@ static int reduce_job(job *j, hunter *h, int count, char **words)
     hlo_diag diag = {0};
     size_t arg_count;
 
-    TRY(check_usage(count, words));
+    TRY(check_usage());
     TRY(job_load(j, words[0]));
     TRY(read_inputs_if_any(j, count - 1, words + 1, &arg_count));
     if (has_extension(output_path, ".hlo") ||
@@ -166,8 +155,9 @@ static int reduce(int count, char **words)
 
 static const option options[] = {
     {"-o, --output", "SMALL", "keep the smallest module so far here; as HLO text if it ends in .hlo",
-     .text = &output_path},
-    {"--test", "COMMAND", "in place of a backend: a status other than 0 says that the failure is there", .text = &test},
+     .text = &output_path, .is_output = true},
+    {"--test", "COMMAND", "in place of a backend: a status other than 0 says that the failure is there", .text = &test,
+     .is_input = true},
     {"--keep-parameters", NULL, "leave the parameters as they are, for a test with inputs of its own",
      .flag = &keeps_parameters},
     {"-q, --quiet", NULL, "show no progress", .flag = &is_quiet},

@@ -108,11 +108,7 @@ static int evaluate(job *j, int count, char **words)
     TRY(job_run(j));
     j->result_count = hlo_trim_results(j->program, j->results);
     TRY(pass_on_outfeed(&j->feeds));
-
-    int status = pass_on_results(j);
-    if (status != EXIT_OK && outfeed_path)
-        remove_output(outfeed_path);
-    return status;
+    return pass_on_results(j);
 }
 
 static int run(int count, char **words)
@@ -125,12 +121,14 @@ static int run(int count, char **words)
 }
 
 static const option options[] = {
-    {"-o, --output", "FILE", "write the results to a .npz file, or one to a .npy file", .text = &output_path},
+    {"-o, --output", "FILE", "write the results to a .npz file, or one to a .npy file", .text = &output_path,
+     .is_output = true},
     {"--trace", NULL, "print each instruction as it runs, with its operands and results", .flag = &traces},
     {"--watch", "NAME,...", "print or save these values, each time that they are made, and not the results",
      .text = &watched.list},
     {"--infeed", "FILE", "give infeeds and receives from the host this file's arrays, in order", .text = &infeed_path},
-    {"--outfeed", "FILE", "write what outfeeds and sends give the host to a .npz file", .text = &outfeed_path},
+    {"--outfeed", "FILE", "write what outfeeds and sends give the host to a .npz file", .text = &outfeed_path,
+     .is_output = true},
     {"--compress", NULL, "deflate the .npz file", .flag = &compress},
     {"--all", NULL, "print every element of large results", .flag = &show_all},
     {0},

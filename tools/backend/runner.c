@@ -11,11 +11,12 @@
 backend_choice chosen_backend = {.timeout = 60};
 
 const option backend_options[] = {
-    {"--backend", "B", "the backend to test", .text = &chosen_backend.name},
+    {"--backend", "B", "the backend to test", .text = &chosen_backend.name, .is_input = true},
     {"--timeout", "SECONDS", "count a longer run as a hang (default: 60)", .real = &chosen_backend.timeout},
     {"--compile-only", NULL, "stop the backend after compiling; a command gets HLO_COMPILE_ONLY=1",
      .flag = &chosen_backend.compiles_only},
-    {"--python", "PATH", "the Python that has JAX (default: $HLO_PYTHON, or python3)", .text = &chosen_backend.python},
+    {"--python", "PATH", "the Python that has JAX (default: $HLO_PYTHON, or python3)", .text = &chosen_backend.python,
+     .is_input = true},
     {0},
 };
 

@@ -1,5 +1,6 @@
 #include "diff/bundle.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "backend/runner.h"
@@ -89,23 +90,41 @@ int write_bundle(job *j, const char *folder)
     return save_bytes_in(&j->memory, folder, original, j->source.bytes, j->source.size);
 }
 
+/* An hlo_write_fn that adds to a source's bytes. */
+static hlo_status append_to_source(void *user, const void *bytes, size_t size)
+{
+    source *text = user;
+    char *grown = realloc(text->bytes, text->size + size + 1);
+
+    if (!grown)
+        return HLO_NO_MEMORY;
+    memcpy(grown + text->size, bytes, size);
+    text->bytes = grown;
+    text->size += size;
+    return HLO_OK;
+}
+
 /* The values are exposed from the text, since that is what will be read when the bundle comes back. */
 int write_bundle_of_cut(job *j, const hlo_test_case *cut, const char *folder)
 {
-    const char *path = path_in(&j->memory, folder, original);
     size_t count;
     const hlo_tensor *args = hlo_test_case_args(cut, &count);
     hlo_diag diag = {0};
 
-    TRY(path ? check_folder_is_unused(&j->memory, folder) : EXIT_REFUSED);
-    TRY(save_module_in(&j->memory, folder, original, hlo_test_case_module(cut), HLO_PRINT_STABLEHLO));
+    TRY(check_folder_is_unused(&j->memory, folder));
     hlo_module_free(j->module);
     j->module = NULL;
     source_close(&j->source);
-    TRY(source_open(&j->source, path, limits.max_file_bytes));
+    j->source = (source){.name = original, .owner = SOURCE_ALLOCATED, .char_size = 1};
 
-    hlo_status status = hlo_module_read(&limits, j->source.bytes, j->source.size, NULL, &j->module, &diag);
-    return status == HLO_OK ? save_runnable(j, folder, j->module, args, count) : report(&j->source, status, &diag);
+    hlo_status status =
+        hlo_module_print(hlo_test_case_module(cut), HLO_PRINT_STABLEHLO, append_to_source, &j->source, &diag);
+    if (status == HLO_OK)
+        status = hlo_module_read(&limits, j->source.bytes, j->source.size, NULL, &j->module, &diag);
+    if (status != HLO_OK)
+        return report(&j->source, status, &diag);
+    TRY(save_runnable(j, folder, j->module, args, count));
+    return save_bytes_in(&j->memory, folder, original, j->source.bytes, j->source.size);
 }
 
 bool is_bundle(job *j, const char *folder)

@@ -33,7 +33,7 @@ bool folder_holds(memory *m, const char *folder, const char *name)
 
 int open_folder(const char *path)
 {
-    if (is_folder(path) || mkdir(path, 0777) == 0)
+    if (is_folder(path) || make_output_folder(path))
         return EXIT_OK;
     return refuse(path, "cannot make the folder: %s", strerror(errno));
 }
@@ -46,7 +46,7 @@ int open_new_folder(memory *m, const char **path)
     *path = name;
     for (unsigned number = 1; name; number++) {
         snprintf(name, NAME_ROOM, "finding-%u", number);
-        if (mkdir(name, 0777) == 0)
+        if (make_output_folder(name))
             return EXIT_OK;
         if (errno != EEXIST)
             return refuse(name, "cannot make the folder: %s", strerror(errno));

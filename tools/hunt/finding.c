@@ -125,6 +125,7 @@ int save_finding(const finding *f, const hlo_test_case *c, const hlo_failure *fa
         status = save_arrays(&limits, sibling_path(f->path, INPUTS_ENDING).text, args, count, false);
     if (status == EXIT_OK && failure)
         status = save_script(f, failure, count == hlo_module_parameter_count(hlo_test_case_module(c)));
+    status = publish_outputs(status);
     defer_interrupts(false);
     return status;
 }
@@ -216,5 +217,5 @@ int save_jax_script(const finding *f, const hlo_test_case *c, const hlo_failure 
             put_jax_dtype(out.stream, args[i].dtype);
         fprintf(out.stream, "%s%s", script_run, failure->kind == HLO_WRONG_RESULTS ? script_compare : "");
     }
-    return close_script(&out);
+    return publish_outputs(close_script(&out));
 }

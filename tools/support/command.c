@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/protect.h"
+
 int print_version(void)
 {
     printf("hlo (libhlo) %s\n", hlo_version());
@@ -79,6 +81,10 @@ static int set_value(const option *o, const char *value)
         return set_number(o, value);
     if (o->text)
         *o->text = value;
+    if (o->is_output)
+        return name_output(value);
+    if (o->is_input)
+        return protect_mentioned_files(value);
     if (o->choice) {
         *o->choice = find_word(o->value, "|", value, strlen(value));
         if (*o->choice < 0)

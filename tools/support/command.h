@@ -11,6 +11,8 @@ typedef struct {
     const char *help;
     bool *flag; /* beside another variable, it records that the option was given */
     const char **text;
+    bool is_output;    /* the text names a file that the command may replace */
+    bool is_input;     /* it mentions files that no output may replace */
     int *choice;       /* the position of the word */
     uint64_t *number;  /* may end in K, M, G or T, which are powers of 1024 */
     double *real;      /* finite, and not negative */

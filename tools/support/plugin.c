@@ -4,10 +4,13 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "support/protect.h"
+
 int load_custom_calls(const char *path, hlo_step_fn *handler)
 {
     char file[4200];
 
+    TRY(protect_mentioned_files(path));
     /* Without a slash, dlopen would search the system's folders instead. */
     snprintf(file, sizeof file, "%s%s", strchr(path, '/') ? "" : "./", path);
     void *library = dlopen(file, RTLD_NOW);

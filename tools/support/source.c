@@ -11,6 +11,8 @@
 #include <sys/mman.h>
 #endif
 
+#include "support/protect.h"
+
 /* Below this size, copying a file is cheaper than mapping it. */
 enum { FIRST_BUFFER = 1 << 16 };
 
@@ -80,14 +82,15 @@ int source_open(source *file, const char *path, uint64_t max_bytes)
     int fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY);
     bool done = fd >= 0 && ((!is_stdin && map_file(file, fd)) || read_stream(file, fd, max_bytes));
     int error = errno;
+    int status =
+        done ? protect_open_input(fd, file->name) : refuse(file->name, "cannot read the file: %s", strerror(error));
     if (fd >= 0 && !is_stdin)
         close(fd);
-    if (!done) {
+    if (status == EXIT_OK)
+        guess_encoding(file);
+    else
         source_close(file);
-        return refuse(file->name, "cannot read the file: %s", strerror(error));
-    }
-    guess_encoding(file);
-    return EXIT_OK;
+    return status;
 }
 
 void source_close(source *file)
