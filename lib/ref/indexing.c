@@ -94,7 +94,23 @@ static ptrdiff_t target_of(const indexing *plan, const int64_t *start)
     return offset;
 }
 
-hlo_status hlo_for_each_update(hlo_frame *frame, const hlo_node *op, hlo_update_fn *apply)
+typedef enum { WHOLLY_INSIDE, PARTLY_OUTSIDE, WHOLLY_OUTSIDE } window_place;
+
+static window_place place_of_window(const indexing *plan, const int64_t *start)
+{
+    window_place place = WHOLLY_INSIDE;
+
+    for (int d = 0; d < plan->operand.rank; d++) {
+        int64_t end = start[d] + plan->window.axes[d].size;
+        if (end <= 0 || start[d] >= plan->operand.dims[d])
+            return WHOLLY_OUTSIDE;
+        if (start[d] < 0 || end > plan->operand.dims[d])
+            place = PARTLY_OUTSIDE;
+    }
+    return place;
+}
+
+hlo_status hlo_for_each_update(hlo_frame *frame, const hlo_node *op, hlo_partial_windows partial, hlo_update_fn *apply)
 {
     int n = hlo_result_count(op);
     int64_t start[HLO_MAX_RANK];
@@ -105,6 +121,11 @@ hlo_status hlo_for_each_update(hlo_frame *frame, const hlo_node *op, hlo_update_
     plan_indexing(&plan, frame, op, n, hlo_operand_shape(op, n + 1));
     for (hlo_loop_start(&plan.vectors); !plan.vectors.done; hlo_loop_next(&plan.vectors)) {
         window_start(&plan, frame, op, start);
+        window_place place = place_of_window(&plan, start);
+        if (place == PARTLY_OUTSIDE)
+            HLO_TRY(hlo_open_result(frame, "a window that is partly out of bounds, which XLA drops and StableHLO cuts"));
+        if (place == WHOLLY_OUTSIDE || (place == PARTLY_OUTSIDE && partial == HLO_DROP_PARTIAL_WINDOWS))
+            continue;
         for (hlo_loop_start(&plan.window); !plan.window.done; hlo_loop_next(&plan.window)) {
             ptrdiff_t target = target_of(&plan, start);
             if (target >= 0)
@@ -138,6 +159,6 @@ hlo_status hlo_ref_scatter(hlo_frame *frame, const hlo_node *op)
         if (result.data != input.data)
             memcpy(result.data, input.data, (size_t)hlo_shape_bytes(result.shape));
     }
-    HLO_TRY(hlo_for_each_update(frame, op, hlo_combine));
-    return frame->options->strict ? hlo_for_each_update(frame, op, announce_if_overwritten) : HLO_OK;
+    HLO_TRY(hlo_for_each_update(frame, op, HLO_DROP_PARTIAL_WINDOWS, hlo_combine));
+    return frame->options->strict ? hlo_for_each_update(frame, op, HLO_DROP_PARTIAL_WINDOWS, announce_if_overwritten) : HLO_OK;
 }

@@ -26,7 +26,11 @@ hlo_status hlo_combine(hlo_frame *frame, const hlo_node *op, int region, ptrdiff
 typedef hlo_status hlo_update_fn(hlo_frame *frame, const hlo_node *op, int region, ptrdiff_t to, int first_update,
                                  ptrdiff_t from);
 
-/* Takes a scatter's index vectors in row-major order, and skips each element that falls outside. */
-hlo_status hlo_for_each_update(hlo_frame *frame, const hlo_node *op, hlo_update_fn *apply);
+/* What a scatter does with a window that is partly out of bounds. StableHLO's specification cuts it to its inside. XLA
+ * drops it whole, JAX documents that and its gradients rest on it, so libhlo drops it too. */
+typedef enum { HLO_DROP_PARTIAL_WINDOWS, HLO_CUT_PARTIAL_WINDOWS } hlo_partial_windows;
+
+/* Takes a scatter's index vectors in row-major order, and each window's elements likewise. */
+hlo_status hlo_for_each_update(hlo_frame *frame, const hlo_node *op, hlo_partial_windows partial, hlo_update_fn *apply);
 
 #endif

@@ -177,8 +177,10 @@ static void scatter(const hlo_query *query)
         bool lands = true;
         hlo_index_of(updates, update, at);
         place_in_window(query, n, updates, at, &place);
-        for (int d = 0; d < query->shape.rank; d++)
-            lands &= place.start[d] + place.offset[d] == query->index[d];
+        for (int d = 0; d < query->shape.rank; d++) {
+            bool window_fits = place.start[d] >= 0 && place.start[d] + place.size[d] <= query->shape.dims[d];
+            lands &= window_fits && place.start[d] + place.offset[d] == query->index[d];
+        }
         if (lands)
             visit_index_vector(query, n, &place);
         for (size_t i = 0; lands && i < n; i++)

@@ -66,6 +66,9 @@ static const example bounded[] = {
     {V I "f32[<=5] scatter(v, i, f32[3] {10, 20, 30}), update_window_dims={}, inserted_window_dims={0}, "
          "scatter_dims_to_operand_dims={0}, index_vector_dim=1, to_apply=add",
      "23 1 2"},
+    {V "f32[<=5] scatter(v, s32[2] {2, 0}, f32[2,2] {{10, 20}, {30, 40}}), update_window_dims={1}, "
+       "inserted_window_dims={}, scatter_dims_to_operand_dims={0}, index_vector_dim=1, to_apply=add",
+     "33 41 2"},
     {M "(f32[2,3], s32[], s32[]) custom-call(m), custom_call_target=\"PadToStatic\"", "1 2 0 3 4 0 | 2 | 2"},
     {"f32[<=3] custom-call(f32[3] {1, 2, 3}, s32[] 2), custom_call_target=\"SliceToDynamic\"", "1 2"},
     {V "f32[] custom-call(v), custom_call_target=\"mine\"", "!cannot evaluate mine with a bounded dimension"},

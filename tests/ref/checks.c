@@ -5,6 +5,10 @@
     "f32[2] scatter(f32[2] {0, 0}, s32[2] " indices ", f32[2] {1, 2}), update_window_dims={}, " \
     "inserted_window_dims={0}, scatter_dims_to_operand_dims={0}, index_vector_dim=1, to_apply=second"
 
+#define SCATTER_WINDOW(start)                                                                       \
+    "f32[3] scatter(f32[3] {0, 0, 0}, s32[1] {" start "}, f32[2] {1, 2}), update_window_dims={0}, " \
+    "inserted_window_dims={}, scatter_dims_to_operand_dims={0}, index_vector_dim=0, to_apply=second"
+
 static const example strict[] = {
     {"s32[] divide(s32[] 7, s32[] 2)", "3"},
     {"s32[] divide(s32[] 7, s32[] 0)", "!not defined for an integer division by zero"},
@@ -15,6 +19,9 @@ static const example strict[] = {
     {"s8[] convert(f32[] 128)", "!outside the integer type's range"},
     {SCATTER("{1, 0}"), "2 1"},
     {SCATTER("{1, 1}"), "!different updates of one element"},
+    {SCATTER_WINDOW("1"), "0 1 2"},
+    {SCATTER_WINDOW("2"), "!a window that is partly out of bounds"},
+    {SCATTER_WINDOW("3"), "0 0 0"},
     {"f32[2] sort(f32[2] {1, 0}), dimensions={0}, to_apply=less", "0 1"},
     {"f32[2] sort(f32[2] {0, -0}), dimensions={0}, to_apply=less", "!ties in a sort"},
     {"f32[1,1] cholesky(f32[1,1] {{-1}})", "!not positive definite"},

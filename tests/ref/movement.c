@@ -46,8 +46,8 @@ static const example indexing[] = {
      "3 4"},
     {SCATTER("s32[4] {1, 1, -1, 4}", "f32[4] {10, 20, 30, 40}", "", "0", "add"), "1 32 3 4"},
     {SCATTER("s32[2] {1, 1}", "f32[2] {10, 20}", "", "0", "second"), "1 20 3 4"},
-    /* The spec skips only the elements that are out of bounds, where XLA skips their whole window. */
-    {SCATTER("s32[1] {3}", "f32[1,2] {{10, 20}}", "1", "", "add"), "1 2 3 14"},
+    /* A window that is partly out of bounds is dropped whole, as XLA does and JAX documents. */
+    {SCATTER("s32[3] {3, -1, 2}", "f32[3,2] {{10, 20}, {30, 40}, {50, 60}}", "1", "", "add"), "1 2 53 64"},
 };
 EXAMPLE_TESTS(indexing)
 

@@ -135,41 +135,6 @@ static hlo_status list_update(hlo_frame *frame, const hlo_node *op, int region, 
     return HLO_PUSH(trials->config, &trials->updates, (hlo_update){to, from}) ? HLO_OK : hlo_out_of_memory(frame->diag);
 }
 
-/* The offset in the updates at which the window of this element starts. */
-static ptrdiff_t window_of(hlo_shape updates, hlo_list window_dims, ptrdiff_t offset)
-{
-    ptrdiff_t start = offset;
-
-    for (int i = 0; i < window_dims.count; i++) {
-        ptrdiff_t stride = hlo_stride(updates, window_dims.at[i]);
-        start -= offset / stride % (ptrdiff_t)updates.dims[window_dims.at[i]] * stride;
-    }
-    return start;
-}
-
-/* XLA skips all of a window that is partly out of bounds, where the specification keeps the rest. */
-static void drop_partial_windows(hlo_trials *trials, const hlo_node *op, update_list *list)
-{
-    hlo_shape updates = hlo_operand_shape(op, hlo_operand_count(op) - 1);
-    hlo_list dims = hlo_attr_list(op, SCATTER_WINDOW_DIMS);
-    size_t size = 1, kept = 0;
-
-    for (int i = 0; i < dims.count; i++)
-        size *= (size_t)updates.dims[dims.at[i]];
-    for (size_t i = 0; i < list->count;) {
-        if (size > list->count - i ||
-            window_of(updates, dims, list->at[i].from) != window_of(updates, dims, list->at[i + size - 1].from)) {
-            i++;
-            continue;
-        }
-        memmove(&list->at[kept], &list->at[i], size * sizeof *list->at);
-        kept += size;
-        i += size;
-    }
-    trials->has_skipped_window |= kept < list->count;
-    list->count = kept;
-}
-
 hlo_status hlo_try_scatter(hlo_frame *frame, const hlo_node *op, hlo_kernel reference)
 {
     hlo_trials *trials = hlo_trials_of(frame);
@@ -183,13 +148,17 @@ hlo_status hlo_try_scatter(hlo_frame *frame, const hlo_node *op, hlo_kernel refe
         memmove(result.data, hlo_operand(frame, op, i).data, (size_t)hlo_shape_bytes(result.shape));
     }
     trials->updates.count = 0;
-    HLO_TRY(hlo_for_each_update(frame, op, list_update));
+    HLO_TRY(hlo_for_each_update(frame, op, HLO_DROP_PARTIAL_WINDOWS, list_update));
+    if (habits.is_contrary) {
+        size_t in_whole_windows = trials->updates.count;
+        trials->updates.count = 0;
+        HLO_TRY(hlo_for_each_update(frame, op, HLO_CUT_PARTIAL_WINDOWS, list_update));
+        trials->has_skipped_window |= trials->updates.count > in_whole_windows;
+    }
 
     size_t count = trials->updates.count;
     update_list list = take_list(trials);
     list.count = count;
-    if (habits.is_contrary)
-        drop_partial_windows(trials, op, &list);
     reorder(trials, &habits, list.at, list.count);
     for (size_t i = 0; i < list.count && status == HLO_OK; i++)
         status = hlo_combine(frame, op, 0, list.at[i].to, hlo_result_count(op) + 1, list.at[i].from);

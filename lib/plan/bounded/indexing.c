@@ -1,26 +1,23 @@
 /* Bounded dimensions in gather and scatter. */
 #include "plan/bounded/bounded.h"
 
-/* Moves start indices back until their slices fit in the operand's sizes, not merely in its buffer. */
-static void clamp_starts(hlo_copier *copier, const hlo_node *op, const hlo_padded *x, hlo_padded *indices)
+/* For each element of the indices, the last start at which a window still fits in the operand's sizes, not merely in
+ * its buffer. `window` has a size for each of the operand's dimensions. The index vectors must not be empty. */
+static hlo_value last_starts(hlo_copier *copier, const hlo_node *op, const hlo_padded *x, hlo_shape indices,
+                             const int64_t *window)
 {
     hlo_list map = hlo_attr_list(op, GATHER_INDEX_MAP), along = hlo_attr_list(op, GATHER_INDEX_VECTOR_DIM);
-    hlo_value limits[HLO_MAX_RANK];
+    bool has_vector_dim = along.at[0] < indices.rank;
+    hlo_value limits[HLO_MAX_RANK] = {0};
 
     for (int i = 0; i < map.count; i++) {
-        hlo_value limit = hlo_size_op(copier, hlo_size_of(copier, x, map.at[i]), HLO_OP_SUBTRACT,
-                                      hlo_attr_list(op, GATHER_SLICE_SIZES).at[map.at[i]]);
-        limits[i] = hlo_emit_reshape(copier->to, hlo_emit_convert(copier->to, limit, HLO_S64),
-                                     along.at[0] < indices->shape.rank, (int64_t[]){1});
+        hlo_value limit = hlo_size_op(copier, hlo_size_of(copier, x, map.at[i]), HLO_OP_SUBTRACT, window[map.at[i]]);
+        limits[i] =
+            hlo_emit_reshape(copier->to, hlo_emit_convert(copier->to, limit, HLO_S64), has_vector_dim, (int64_t[]){1});
     }
-    if (map.count == 0)
-        return;
     if (map.count > 1)
         limits[0] = hlo_build(copier->to, HLO_OP_CONCATENATE, limits, (size_t)map.count, &HLO_INTS("dimension", 0), 1);
-    limits[0] = hlo_emit_broadcast(copier->to, limits[0], indices->shape,
-                                   along.at[0] < indices->shape.rank ? along : HLO_NO_LIST);
-    indices->buffer =
-        hlo_emit_binary(copier->to, HLO_OP_MINIMUM, hlo_emit_convert(copier->to, indices->buffer, HLO_S64), limits[0]);
+    return hlo_emit_broadcast(copier->to, limits[0], indices, has_vector_dim ? along : HLO_NO_LIST);
 }
 
 /* The dimensions of a gather's or a scatter's operand that its windows span. */
@@ -46,9 +43,32 @@ bool hlo_pad_gather(hlo_copier *copier, const hlo_node *op)
         result.sizes[d] = hlo_size_op(copier, hlo_size_of(copier, &x, from), HLO_OP_MINIMUM,
                                       hlo_attr_list(op, GATHER_SLICE_SIZES).at[from]);
     }
-    clamp_starts(copier, op, &x, &indices);
+    if (hlo_attr_list(op, GATHER_INDEX_MAP).count > 0) {
+        hlo_value last = last_starts(copier, op, &x, indices.shape, hlo_attr_list(op, GATHER_SLICE_SIZES).at);
+        hlo_value starts = hlo_emit_convert(copier->to, indices.buffer, HLO_S64);
+        indices.buffer = hlo_emit_binary(copier->to, HLO_OP_MINIMUM, starts, last);
+    }
     return hlo_define_padded(copier, hlo_result_value(op, 0),
                              hlo_apply_to_buffers(copier, op, HLO_VALUES(x.buffer, indices.buffer), NULL), &result);
+}
+
+/* A window that reaches past the input's size would fit in its buffer, so it is sent out of that too. */
+static void drop_overhanging_windows(hlo_copier *copier, const hlo_node *op, const hlo_padded *x, hlo_shape updates,
+                                     hlo_padded *indices)
+{
+    hlo_list windows = hlo_attr_list(op, SCATTER_WINDOW_DIMS);
+    int64_t room[HLO_MAX_RANK], window[HLO_MAX_RANK];
+    hlo_list spanned = window_dims(op, room);
+
+    for (int d = 0; d < x->shape.rank; d++)
+        window[d] = 1;
+    for (int i = 0; i < windows.count; i++)
+        window[spanned.at[i]] = updates.dims[windows.at[i]];
+
+    hlo_value last = last_starts(copier, op, x, indices->shape, window);
+    hlo_value fits = hlo_emit_compare(copier->to, HLO_LE, indices->buffer, last);
+    hlo_value outside = hlo_spread(copier, hlo_emit_int(copier->to, HLO_S64, HLO_MAX_ELEMENTS), indices->shape);
+    indices->buffer = hlo_emit_select(copier->to, fits, indices->buffer, outside);
 }
 
 /* Indices past their size are sent out of bounds, where a scatter drops them. A bounded window is harmless if its
@@ -70,6 +90,7 @@ bool hlo_pad_scatter(hlo_copier *copier, const hlo_node *op)
         return hlo_refuse(copier, HLO_UNSUPPORTED, "with a bounded dimension, its index vectors cannot be empty");
     hlo_set_buffer(copier, &indices, hlo_emit_convert(copier->to, indices.buffer, HLO_S64));
     hlo_mask_all(copier, &indices, hlo_emit_int(copier->to, HLO_S64, HLO_MAX_ELEMENTS));
+    drop_overhanging_windows(copier, op, &x, updates.shape, &indices);
     if (buffers)
         buffers[count] = indices.buffer;
 
