@@ -19,6 +19,8 @@ tools_hlo_SOURCES = \
 	tools/trace/op.h \
 	tools/trace/watch.c \
 	tools/trace/watch.h \
+	tools/support/binding.c \
+	tools/support/binding.h \
 	tools/support/checks.c \
 	tools/support/checks.h \
 	tools/support/command.c \
@@ -37,6 +39,8 @@ tools_hlo_SOURCES = \
 	tools/support/literal.c \
 	tools/support/memory.c \
 	tools/support/memory.h \
+	tools/support/names.c \
+	tools/support/names.h \
 	tools/support/output.c \
 	tools/support/output.h \
 	tools/support/pending.c \

@@ -26,7 +26,7 @@ static void print_overview(FILE *out)
     for (size_t i = 0; i < COUNT(commands); i++)
         fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n'hlo COMMAND --help' describes one; 'hlo --version' prints the release.\n"
-          "Exit status: 0 success; 1 a check failed; 2 bad usage, bad input or a limit.\n",
+          "Exit status: 0 success; 1 a check failed; 2 bad usage, bad input or a limit; 3 inconclusive.\n",
           out);
 }
 

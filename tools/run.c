@@ -10,16 +10,16 @@ static const char *output_path, *infeed_path, *outfeed_path;
 static bool compress, show_all, traces;
 static watch watched;
 
-static bool wants_npy(void)
+static bool output_ends_in(const char *ending)
 {
-    size_t length = output_path ? strlen(output_path) : 0;
+    const char *dot = output_path ? strrchr(output_path, '.') : NULL;
 
-    return length >= 4 && !strcmp(output_path + length - 4, ".npy");
+    return dot && !strcmp(dot, ending);
 }
 
 static int check_room_in_output(const char *owner, size_t count, const char *things)
 {
-    if (wants_npy() && count != 1)
+    if (output_ends_in(".npy") && count != 1)
         return refuse(output_path, "a .npy file holds one array, but %s has %zu %s; write a .npz file", owner, count,
                       things);
     return EXIT_OK;
@@ -31,7 +31,7 @@ static int write_arrays(const hlo_tensor *tensors, const char *const *names, siz
     hlo_diag diag;
 
     TRY(output_open(&out, output_path));
-    hlo_status status = wants_npy()
+    hlo_status status = output_ends_in(".npy")
                             ? hlo_write_npy(tensors, output_write, &out, &diag)
                             : hlo_write_npz(&limits, tensors, names, count, compress, output_write, &out, &diag);
     return output_close(&out, status, &diag);
@@ -75,6 +75,8 @@ static int open_job(job *j, int count, char **words)
 {
     if (traces && output_path && !strcmp(output_path, "-"))
         return refuse(NULL, "--trace prints to standard output, so -o needs a file");
+    if (output_ends_in(".safetensors"))
+        return refuse(output_path, "hlo reads .safetensors files, but writes .npz and .npy files");
     watched.saves = output_path;
     watched.shows_all = show_all;
     TRY(job_load(j, words[0]));

@@ -51,6 +51,9 @@ typedef struct {
     uint64_t max_elements;     /* of one tensor */
     uint64_t max_instructions; /* of a module, also after inlining */
     uint64_t max_arena_bytes;  /* of a program */
+    /* A reader of arrays calls this for each large stretch of its input that it has copied, so that a host which has
+     * mapped the file can give those pages back. The bytes must stay readable. */
+    void (*passed_input)(void *user, const void *bytes, size_t size);
 } hlo_config;
 
 /* Takes output in pieces. Any status but HLO_OK stops the writer, which returns it. */

@@ -56,6 +56,21 @@ void hlo_release(const hlo_config *config, void *block)
         config->reallocate(config->user, block, 0);
 }
 
+void hlo_pass_input(const hlo_config *config, const void *bytes, size_t size)
+{
+    if (config->passed_input)
+        config->passed_input(config->user, bytes, size);
+}
+
+void hlo_copy_input(const hlo_config *config, void *to, const void *from, size_t size)
+{
+    for (size_t done = 0; done < size; done += HLO_INPUT_STRETCH) {
+        size_t stretch = size - done < HLO_INPUT_STRETCH ? size - done : HLO_INPUT_STRETCH;
+        memcpy((char *)to + done, (const char *)from + done, stretch);
+        hlo_pass_input(config, (const char *)from + done, stretch);
+    }
+}
+
 bool hlo_grow(const hlo_config *config, void *pointer, size_t *capacity, size_t count, size_t extra, size_t item_size)
 {
     size_t wanted = count + (extra > count / 2 + 16 ? extra : count / 2 + 16);

@@ -11,6 +11,12 @@ hlo_config hlo_config_resolve(const hlo_config *config);
 void *hlo_allocate(const hlo_config *config, size_t count, size_t item_size);
 void hlo_release(const hlo_config *config, void *block);
 
+/* How much input a reader takes between two calls of hlo_pass_input. */
+enum { HLO_INPUT_STRETCH = 1 << 22 };
+void hlo_pass_input(const hlo_config *config, const void *bytes, size_t size);
+/* As memcpy, for input, which it passes stretch by stretch. */
+void hlo_copy_input(const hlo_config *config, void *to, const void *from, size_t size);
+
 /* A growing array, empty when zeroed: `HLO_VECTOR(int) numbers = {0};`. Free it with hlo_release(config, numbers.at).
  */
 #define HLO_VECTOR(type)        \

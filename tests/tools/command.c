@@ -23,7 +23,6 @@ static const shell_case inputs[] = {
     {"hlo run subtract.hlo [1,2] '[10, 20]'", 0, "[ -9. -18.]\n"},
     {"hlo run subtract.hlo arrays/named.npz", 0, "[ -9. -18.]\n"},
     {"hlo run subtract.hlo arrays/numbered.npz", 0, "[ -9. -18.]\n"},
-    {"hlo run subtract.hlo arrays/other_names.npz", 0, "[ 9. 18.]\n"},
     {"hlo run - arrays/named.npz --kernels=reference --threads 3 <subtract.hlo", 0, "[ -9. -18.]\n"},
     {"hlo run subtract.hlo - <arrays/named.npz", 0, "[ -9. -18.]\n"},
     {"hlo run - - <subtract.hlo", 2, "only once"},

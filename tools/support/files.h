@@ -16,6 +16,9 @@ typedef struct source {
 /* Stops reading a stream past `max_bytes`, unless that is 0. No output of the command can then replace the file. */
 int source_open(source *file, const char *path, uint64_t max_bytes);
 void source_close(source *file);
+/* For hlo_config.passed_input: a mapped file's pages stop counting as the process's memory, until they are read again.
+ */
+void release_mapped_pages(void *user, const void *bytes, size_t size);
 
 /* The file as text. Positions count bytes, or the units of UTF-16; past the end, characters are 0. */
 size_t source_length(const source *file);

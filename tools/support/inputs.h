@@ -3,11 +3,11 @@
 #define HLO_TOOLS_INPUTS_H
 
 #include "support/command.h"
-#include "support/memory.h"
+#include "support/names.h"
 
-#define INPUT_HELP                                                                                      \
-    "An INPUT is a .npy file, a .npz file, or a literal such as 3 or [[1,2],[3,4]]. Inputs go to the\n" \
-    "parameters in order, except that an array of a .npz file goes to a parameter of the same name.\n"
+#define INPUT_HELP                                                                                       \
+    "An INPUT is a .npy, .npz or .safetensors file, or a literal such as 3 or [[1,2],[3,4]]. An array\n" \
+    "with a name, such as enc/w, goes to the parameter of that name; the others go in order.\n"
 
 extern const option input_options[];
 
@@ -22,6 +22,7 @@ typedef struct {
     const hlo_run_options *try_out;
     bool has_default_seed; /* inputs are made up even without --random */
     bool is_made_up;       /* some have been */
+    name_index names;      /* of the parameters */
     hlo_tensor *args;
     const char **origins; /* the word that gave each, or NULL */
     size_t count;
@@ -35,13 +36,10 @@ int inputs_read(inputs *in, const hlo_config *config, const char *module_name, c
                 char **words, size_t word_count);
 void inputs_free(inputs *in);
 
-/* Whether a user who says `name` means this parameter. */
-bool has_name(const char *parameter, const char *name);
-
-/* Reads a .npy or a .npz file. */
+/* Reads a .npy, a .npz or a .safetensors file. */
 int read_arrays(const hlo_config *config, const char *path, hlo_arrays **arrays);
 
-/* All arrays of a file, arr_0, arr_1, ... first. Raw bytes take the type of the module's result at their position.
+/* All arrays of a file, in the order of the module's results (binding.h). Raw bytes take the type of their result.
  * Both `*arrays` and `m` own a part of them. */
 int read_outputs(const hlo_config *config, const char *path, const hlo_module *module, memory *m, hlo_arrays **arrays,
                  hlo_tensor **results);

@@ -72,6 +72,9 @@ int job_read(job *j)
 
     hlo_status status = is_image ? hlo_program_open(&limits, j->source.bytes, j->source.size, &j->program, &diag)
                                  : hlo_module_read(&limits, j->source.bytes, j->source.size, entry, &j->module, &diag);
+    /* From here on, the file is read only for a message. */
+    if (!is_image && j->source.owner == SOURCE_MAPPED)
+        release_mapped_pages(NULL, j->source.bytes, j->source.size);
     return status == HLO_OK ? EXIT_OK : report(&j->source, status, &diag);
 }
 

@@ -15,16 +15,33 @@ struct block {
 /* The tile path sizes its blocks for the second-level cache, which they fill evenly only on one huge page. */
 enum { WORTH_A_HUGE_PAGE = HUGE_PAGE / 2, ARENA_WORTH_A_HUGE_PAGE = HUGE_PAGE / 8 };
 
+/* A huge page counts as memory once any of it is touched. So a block's last part is rounded up to one only while the
+ * waste stays small: a model may have a thousand arrays of a little over a megabyte. */
+static size_t bytes_on_huge_pages(size_t size)
+{
+    enum { MOST_WASTED = 8 * HUGE_PAGE };
+    static size_t wasted;
+    size_t waste = (HUGE_PAGE - size % HUGE_PAGE) % HUGE_PAGE;
+
+    if (size < WORTH_A_HUGE_PAGE)
+        return 0;
+    if (wasted + waste > MOST_WASTED)
+        return size / HUGE_PAGE * HUGE_PAGE;
+    wasted += waste;
+    return size + waste;
+}
+
 static void *allocate(size_t size)
 {
-    size_t alignment = size >= WORTH_A_HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+    size_t huge = bytes_on_huge_pages(size);
+    void *block;
 
-    size = (size + alignment - 1) / alignment * alignment;
-    void *block = aligned_alloc(alignment, size);
+    if (posix_memalign(&block, huge ? HUGE_PAGE : CACHE_LINE, huge > size ? huge : size) != 0)
+        return NULL;
 #ifdef MADV_HUGEPAGE
     /* One page fault then does the work of 512. */
-    if (block && alignment == HUGE_PAGE)
-        madvise(block, size, MADV_HUGEPAGE);
+    if (huge)
+        madvise(block, huge, MADV_HUGEPAGE);
 #endif
     return block;
 }

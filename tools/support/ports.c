@@ -45,11 +45,16 @@ static int64_t whole_number(const char *text)
 
 static int find_parameter(const job *j, const char *option_name, const char *key, size_t *index)
 {
-    for (*index = 0; *index < j->inputs.count; ++*index)
-        if (whole_number(key) == (int64_t)*index ||
-            (*key && whole_number(key) < 0 && has_name(hlo_module_parameter(j->module, *index).name, key)))
-            return EXIT_OK;
-    return refuse(j->source.name, "%s names the parameter '%s', which the module does not have", option_name, key);
+    int64_t number = whole_number(key);
+    name_match match = match_name(&j->inputs.names, key);
+
+    *index = number >= 0 ? (size_t)number : match.port;
+    if (*index >= j->inputs.count)
+        return refuse(j->source.name, "%s names the parameter '%s', which the module does not have", option_name, key);
+    if (number < 0 && match.rival != NO_PORT)
+        return refuse(j->source.name, "%s names '%s', which fits both parameter %zu and parameter %zu", option_name,
+                      key, match.port, match.rival);
+    return EXIT_OK;
 }
 
 /* The argument's dimensions, in memory that may be written. */

@@ -7,7 +7,7 @@
 
 #include <hlo/hlo.h>
 
-enum { EXIT_OK = 0, EXIT_CHECK_FAILED = 1, EXIT_REFUSED = 2 };
+enum { EXIT_OK = 0, EXIT_CHECK_FAILED = 1, EXIT_REFUSED = 2, EXIT_INCONCLUSIVE = 3 };
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -24,8 +24,13 @@ enum { EXIT_OK = 0, EXIT_CHECK_FAILED = 1, EXIT_REFUSED = 2 };
 #define PRINTF_LIKE(format_index)
 #endif
 
+/* Finding nothing for certain is worse only than success. */
 static inline int worse(int status, int other)
 {
+    if (status == EXIT_INCONCLUSIVE && other != EXIT_OK)
+        return other;
+    if (other == EXIT_INCONCLUSIVE && status != EXIT_OK)
+        return status;
     return status > other ? status : other;
 }
 

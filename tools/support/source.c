@@ -80,7 +80,8 @@ int source_open(source *file, const char *path, uint64_t max_bytes)
     stdin_taken |= is_stdin;
 
     int fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY);
-    bool done = fd >= 0 && ((!is_stdin && map_file(file, fd)) || read_stream(file, fd, max_bytes));
+    bool is_at_start = !is_stdin || lseek(fd, 0, SEEK_CUR) == 0;
+    bool done = fd >= 0 && ((is_at_start && map_file(file, fd)) || read_stream(file, fd, max_bytes));
     int error = errno;
     int status =
         done ? protect_open_input(fd, file->name) : refuse(file->name, "cannot read the file: %s", strerror(error));
@@ -91,6 +92,19 @@ int source_open(source *file, const char *path, uint64_t max_bytes)
     else
         source_close(file);
     return status;
+}
+
+void release_mapped_pages(void *user, const void *bytes, size_t size)
+{
+    (void)user;
+#if defined HAVE_MMAP && defined MADV_DONTNEED
+    size_t into_page = (uintptr_t)bytes % (size_t)sysconf(_SC_PAGESIZE);
+
+    if (size >= FIRST_BUFFER)
+        madvise((char *)bytes - into_page, into_page + size, MADV_DONTNEED);
+#else
+    (void)bytes, (void)size;
+#endif
 }
 
 void source_close(source *file)

@@ -1,9 +1,10 @@
-/* The arrays of a .npy file, or of a .npz file, which is a zip archive of those. */
+/* The arrays of a .npy file, of a .npz file, which is a zip archive of those, or of a .safetensors file. */
 #include <hlo/arrays.h>
 
 #include <string.h>
 
 #include "format/numpy/npy.h"
+#include "format/numpy/safetensors.h"
 #include "format/numpy/zip.h"
 
 /* A cache line, so that vector kernels read the arrays at full speed where they lie. */
@@ -39,26 +40,35 @@ static array *add_array(hlo_arrays *arrays, const char *name, size_t name_size)
 }
 
 /* `own` is `file` if that lies in the array's block, where the elements can then stay; otherwise it is NULL. */
-static hlo_status read_npy(hlo_arrays *arrays, array *a, const uint8_t *file, size_t size, uint8_t *own, hlo_diag *diag)
+static hlo_status take_elements(hlo_arrays *arrays, array *a, const hlo_npy_header *header, const uint8_t *file,
+                                uint8_t *own, hlo_diag *diag)
 {
-    hlo_npy_header header;
+    const int64_t *dims = hlo_bump_copy(&arrays->names_and_dims, header->dims, (size_t)header->rank * sizeof *dims);
+    bool can_stay = own && !header->fortran_order && header->data_offset % DATA_ALIGNMENT == 0;
+    hlo_config config = arrays->config;
     void *block = a->block;
 
-    HLO_TRY(hlo_npy_read_header(&arrays->config, file, size, &header, diag));
-    const int64_t *dims = hlo_bump_copy(&arrays->names_and_dims, header.dims, (size_t)header.rank * sizeof *dims);
     if (!dims)
         return hlo_out_of_memory(diag);
-    uint8_t *data = own && !header.fortran_order && header.data_offset % DATA_ALIGNMENT == 0
-                        ? own + header.data_offset
-                        : allocate_data(&arrays->config, header.data_size, &block);
+    uint8_t *data = can_stay ? own + header->data_offset : allocate_data(&config, header->data_size, &block);
     if (!data)
         return hlo_out_of_memory(diag);
 
-    hlo_npy_read_elements(&header, file + header.data_offset, data);
+    if (own)
+        config.passed_input = NULL; /* these bytes are not the host's */
+    hlo_npy_read_elements(&config, header, file + header->data_offset, data);
     if (block != a->block)
-        hlo_release(&arrays->config, a->block);
-    *a = (array){{a->port.name, {header.dtype, header.rank, dims, data}}, header.item_size, block};
+        hlo_release(&config, a->block);
+    *a = (array){{a->port.name, {header->dtype, header->rank, dims, data}}, header->item_size, block};
     return HLO_OK;
+}
+
+static hlo_status read_npy(hlo_arrays *arrays, array *a, const uint8_t *file, size_t size, uint8_t *own, hlo_diag *diag)
+{
+    hlo_npy_header header;
+
+    HLO_TRY(hlo_npy_read_header(&arrays->config, file, size, &header, diag));
+    return take_elements(arrays, a, &header, file, own, diag);
 }
 
 /* Folders, and what macOS adds when it makes an archive. */
@@ -77,7 +87,7 @@ static hlo_status read_member(hlo_arrays *arrays, const hlo_zip_member *member, 
 
     if (!file)
         return hlo_out_of_memory(diag);
-    hlo_status status = hlo_zip_unpack(member, tables, file, diag);
+    hlo_status status = hlo_zip_unpack(&arrays->config, member, tables, file, diag);
     if (status == HLO_OK)
         status = read_npy(arrays, a, file, (size_t)member->size, file, diag);
     if (status != HLO_OK)
@@ -118,6 +128,14 @@ static hlo_status read_npz(hlo_arrays *arrays, const uint8_t *bytes, size_t size
     return status;
 }
 
+static hlo_status add_safetensor(void *user, const char *name, const hlo_npy_header *header, const uint8_t *file,
+                                 hlo_diag *diag)
+{
+    array *a = add_array(user, name, strlen(name));
+
+    return a ? take_elements(user, a, header, file, NULL, diag) : hlo_out_of_memory(diag);
+}
+
 static hlo_status read_file(hlo_arrays *arrays, const uint8_t *bytes, size_t size, hlo_diag *diag)
 {
     if (size == 0)
@@ -125,6 +143,8 @@ static hlo_status read_file(hlo_arrays *arrays, const uint8_t *bytes, size_t siz
     if (size > arrays->config.max_file_bytes)
         return hlo_fail(diag, HLO_LIMIT, "the arrays take %zu bytes, past the limit max_file_bytes of %" PRIu64, size,
                         arrays->config.max_file_bytes);
+    if (hlo_is_safetensors(bytes, size))
+        return hlo_read_safetensors(&arrays->config, bytes, size, add_safetensor, arrays, diag);
     if (size >= 2 && memcmp(bytes, "PK", 2) == 0)
         return read_npz(arrays, bytes, size, diag);
 

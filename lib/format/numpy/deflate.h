@@ -5,7 +5,7 @@
 #include "base/memory.h"
 
 /* Whether `from` is a valid stream of exactly `to_size` bytes. */
-bool hlo_inflate(const uint8_t *from, size_t from_size, uint8_t *to, size_t to_size);
+bool hlo_inflate(const hlo_config *config, const uint8_t *from, size_t from_size, uint8_t *to, size_t to_size);
 
 typedef struct hlo_deflater hlo_deflater;
 

@@ -195,9 +195,10 @@ static bool read_dynamic_block(stream *s)
     return read_symbols(s, lengths, literal_count, distance_count);
 }
 
-bool hlo_inflate(const uint8_t *from, size_t from_size, uint8_t *to, size_t to_size)
+bool hlo_inflate(const hlo_config *config, const uint8_t *from, size_t from_size, uint8_t *to, size_t to_size)
 {
     stream s = {.from = from, .from_size = from_size, .to = to, .to_size = to_size};
+    size_t passed = 0;
 
     for (bool last = false; !last;) {
         last = take(&s, 1);
@@ -207,6 +208,11 @@ bool hlo_inflate(const uint8_t *from, size_t from_size, uint8_t *to, size_t to_s
                                              : type == DEFLATE_DYNAMIC && read_dynamic_block(&s);
         if (!valid || overran(&s))
             return false;
+        size_t read = s.read < from_size ? s.read : from_size;
+        if (last || read >= passed + HLO_INPUT_STRETCH) {
+            hlo_pass_input(config, from + passed, read - passed);
+            passed = read;
+        }
     }
     return s.written == to_size;
 }

@@ -6,5 +6,7 @@ libhlo_la_SOURCES += \
 	lib/format/numpy/npy.c \
 	lib/format/numpy/npy.h \
 	lib/format/numpy/npz_write.c \
+	lib/format/numpy/safetensors.c \
+	lib/format/numpy/safetensors.h \
 	lib/format/numpy/zip.c \
 	lib/format/numpy/zip.h

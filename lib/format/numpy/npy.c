@@ -93,8 +93,9 @@ static hlo_status read_descr(span *text, hlo_npy_header *header, hlo_diag *diag)
             header->item_size = hlo_dtypes[dtype].bytes;
             return HLO_OK;
         }
-    /* ml_dtypes saves its types as void, but for float8_e5m2, which claims to be a float. */
+    /* ml_dtypes saves its types as void, but for float8_e5m2, which alone claims to be a float. */
     if (span_is(code, "V1") || span_is(code, "f1") || span_is(code, "V2")) {
+        header->dtype = span_is(code, "f1") ? HLO_F8E5M2 : HLO_NO_DTYPE;
         header->item_size = (size_t)(code.at[1] - '0');
         return HLO_OK;
     }
@@ -147,7 +148,7 @@ static hlo_status read_dictionary(const hlo_config *config, span text, hlo_npy_h
     return accept(&text, "}") && header->item_size && header->rank >= 0 && has_order ? HLO_OK : malformed(diag);
 }
 
-static hlo_status measure_elements(const hlo_config *config, hlo_npy_header *header, size_t available, hlo_diag *diag)
+hlo_status hlo_npy_measure(const hlo_config *config, const hlo_npy_header *header, uint64_t *data_size, hlo_diag *diag)
 {
     int64_t count = 1, nonzero = 1;
 
@@ -158,8 +159,15 @@ static hlo_status measure_elements(const hlo_config *config, hlo_npy_header *hea
     if ((uint64_t)count > config->max_elements || nonzero > HLO_MAX_ELEMENTS)
         return hlo_fail(diag, HLO_LIMIT, "the array's shape %s is past the limit max_elements of %" PRIu64,
                         hlo_list_text((hlo_list){header->dims, header->rank}).text, config->max_elements);
+    *data_size = (uint64_t)count * header->item_size;
+    return HLO_OK;
+}
 
-    uint64_t needed = (uint64_t)count * header->item_size;
+static hlo_status measure_elements(const hlo_config *config, hlo_npy_header *header, size_t available, hlo_diag *diag)
+{
+    uint64_t needed;
+
+    HLO_TRY(hlo_npy_measure(config, header, &needed, diag));
     if (needed != available)
         return hlo_fail(diag, HLO_INVALID, "the array %s: its shape needs %" PRIu64 " bytes, but %zu follow the header",
                         needed > available ? "is truncated" : "has more after it (np.savez stores several arrays)",
@@ -172,7 +180,8 @@ hlo_status hlo_npy_read_header(const hlo_config *config, const uint8_t *file, si
                                hlo_diag *diag)
 {
     if (size < MAGIC_SIZE || memcmp(file, HLO_NPY_MAGIC, MAGIC_SIZE) != 0)
-        return hlo_fail(diag, HLO_INVALID, "this is not a NumPy array; save inputs with np.save or np.savez");
+        return hlo_fail(diag, HLO_INVALID,
+                        "this is not a NumPy array; save inputs with np.save or np.savez, or as .safetensors");
 
     int version = size > MAGIC_SIZE ? file[MAGIC_SIZE] : 1, length_size = version == 1 ? 2 : 4;
     size_t start = MAGIC_SIZE + 2 + (size_t)length_size;
@@ -205,12 +214,12 @@ static void from_fortran_order(const hlo_npy_header *header, const uint8_t *from
     }
 }
 
-void hlo_npy_read_elements(const hlo_npy_header *header, const uint8_t *from, uint8_t *to)
+void hlo_npy_read_elements(const hlo_config *config, const hlo_npy_header *header, const uint8_t *from, uint8_t *to)
 {
     if (header->fortran_order)
         from_fortran_order(header, from, to);
     else if (to != from)
-        memmove(to, from, header->data_size);
+        hlo_copy_input(config, to, from, header->data_size);
     if (header->big_endian != host_is_big_endian())
         swap_bytes(header->dtype, header->item_size, to, header->data_size);
     if (header->dtype == HLO_PRED)

@@ -20,8 +20,11 @@ typedef struct {
 hlo_status hlo_npy_read_header(const hlo_config *config, const uint8_t *file, size_t size, hlo_npy_header *header,
                                hlo_diag *diag);
 
-/* Lays stored elements out as an hlo_tensor's. `to` may overlap `from` unless they are in Fortran order. */
-void hlo_npy_read_elements(const hlo_npy_header *header, const uint8_t *from, uint8_t *to);
+/* Lays stored elements out as an hlo_tensor's. They are input, or else `to` is `from`, in C order. */
+void hlo_npy_read_elements(const hlo_config *config, const hlo_npy_header *header, const uint8_t *from, uint8_t *to);
+
+/* The bytes that the shape needs, unless it is past a limit. */
+hlo_status hlo_npy_measure(const hlo_config *config, const hlo_npy_header *header, uint64_t *data_size, hlo_diag *diag);
 
 bool hlo_numpy_has_dtype(hlo_dtype dtype);
 

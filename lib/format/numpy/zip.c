@@ -117,11 +117,12 @@ hlo_status hlo_zip_next(hlo_zip *zip, hlo_zip_member *member, hlo_diag *diag)
     return HLO_OK;
 }
 
-hlo_status hlo_zip_unpack(const hlo_zip_member *member, const hlo_crc_tables *tables, uint8_t *to, hlo_diag *diag)
+hlo_status hlo_zip_unpack(const hlo_config *config, const hlo_zip_member *member, const hlo_crc_tables *tables,
+                          uint8_t *to, hlo_diag *diag)
 {
     if (member->method == ZIP_STORED)
-        memcpy(to, member->packed, (size_t)member->size);
-    else if (!hlo_inflate(member->packed, (size_t)member->packed_size, to, (size_t)member->size))
+        hlo_copy_input(config, to, member->packed, (size_t)member->size);
+    else if (!hlo_inflate(config, member->packed, (size_t)member->packed_size, to, (size_t)member->size))
         return corrupt("the compressed data is damaged", diag);
     if (hlo_crc_extend(tables, 0, to, (size_t)member->size) != member->crc)
         return corrupt("the checksum does not match", diag);

@@ -47,6 +47,7 @@ hlo_status hlo_zip_open(const uint8_t *bytes, size_t size, hlo_zip *zip, hlo_dia
 hlo_status hlo_zip_next(hlo_zip *zip, hlo_zip_member *member, hlo_diag *diag);
 
 /* Fills member->size bytes, and verifies their checksum. */
-hlo_status hlo_zip_unpack(const hlo_zip_member *member, const hlo_crc_tables *tables, uint8_t *to, hlo_diag *diag);
+hlo_status hlo_zip_unpack(const hlo_config *config, const hlo_zip_member *member, const hlo_crc_tables *tables,
+                          uint8_t *to, hlo_diag *diag);
 
 #endif
