@@ -10,7 +10,9 @@ typedef enum {
     HLO_BACKEND_COMPILED = 1, /* it was set up to stop after compiling, and got that far */
     HLO_BACKEND_REFUSED = 2,  /* it reported an error, as for an op that it lacks */
     HLO_BACKEND_CRASHED = 3,
-    HLO_BACKEND_HUNG = 4 /* it passed its time limit */
+    HLO_BACKEND_HUNG = 4, /* it passed its time limit */
+    /* The module could not be handed to it, as when it has too few devices. That is neither a fault nor a pass. */
+    HLO_BACKEND_NOT_GIVEN = 5
 } hlo_outcome;
 
 /* What came of one run. It starts zeroed. Its pointers are the backend's, and last until the backend's next run. */
@@ -19,7 +21,8 @@ typedef struct {
     /* If it ran. A faulty backend may give any number of them, of any type and shape. */
     const hlo_tensor *results;
     size_t result_count;
-    /* If it failed: a line that says how, then perhaps more that the backend printed. May be NULL. */
+    /* If it failed or was not given the module: a line that says how, then perhaps more that the backend printed. May
+     * be NULL. */
     const char *message;
     int code; /* tells kinds of refusal apart, as a process's exit status does */
 } hlo_reply;

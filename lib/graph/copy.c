@@ -120,8 +120,11 @@ void hlo_copy_body(hlo_copier *copier, hlo_function function)
         if (!copier->labels[op.instr->label])
             copier->labels[op.instr->label] = hlo_store_label_of(&copier->to->module->store, graph, op.instr->label);
         copier->to->label = copier->labels[op.instr->label];
+
+        hlo_value first_new = (hlo_value)copier->to->module->store.values.count;
         if (!copier->pass->rewrite || !copier->pass->rewrite(copier, &op))
             hlo_map_results(copier, &op, hlo_copy_instr(copier, &op, NULL));
+        hlo_copy_op_annotations(copier, &op, first_new);
     }
     copier->to->label = outer_label;
 }
@@ -184,6 +187,7 @@ hlo_status hlo_copy_module(const hlo_module *from, const hlo_pass *pass, void *u
     copy_facts(copier.to, from);
     if (hlo_builder_ok(copier.to, live != NULL))
         entry = pass->copy_entry ? pass->copy_entry(&copier) : hlo_copy_function(&copier, from->entry);
+    hlo_copy_other_annotations(&copier, entry);
     hlo_release(&store->config, live);
     hlo_bump_release(&copier.temporaries);
     return hlo_builder_finish(copier.to, entry, copy, diag);

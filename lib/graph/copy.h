@@ -1,8 +1,10 @@
 /* Copy with substitution: the one routine behind every pass. It rebuilds a module through the builder, so a pass
- * cannot make an invalid graph, and it drops what nothing depends on. Errors stick in the builder, as ever. */
+ * cannot make an invalid graph, and it drops what nothing depends on. Annotations follow their values.
+ * Errors stick in the builder, as ever. */
 #ifndef HLO_GRAPH_COPY_H
 #define HLO_GRAPH_COPY_H
 
+#include "graph/annotations.h"
 #include "graph/types.h"
 
 typedef struct hlo_copier hlo_copier;
@@ -16,6 +18,8 @@ typedef struct {
     hlo_type (*retype)(hlo_copier *copier, hlo_type type);
     /* Builds the copy's entry function, in place of hlo_copy_function. */
     hlo_function (*copy_entry)(hlo_copier *copier);
+    /* Whether the copy leaves out the annotations that this value or result of the original bears. */
+    bool (*drops_annotations)(hlo_copier *copier, hlo_bearer bearer);
 } hlo_pass;
 
 struct hlo_copier {
@@ -76,5 +80,10 @@ size_t hlo_attrs_of(const hlo_node *op, hlo_attr attrs[2 * HLO_MAX_ATTRS]);
 
 /* Records an error that names the instruction which is being copied, and gives true. */
 bool hlo_refuse(hlo_copier *copier, hlo_status status, const char *format, ...) HLO_PRINTF(3);
+
+/* copy_annotations.c, for copy.c. The first carries those of an op's results, where the copy has made these from the
+ * value `first_new` on. The second carries those of parameters, of the entry's results and of the module. */
+void hlo_copy_op_annotations(hlo_copier *copier, const hlo_node *op, hlo_value first_new);
+void hlo_copy_other_annotations(hlo_copier *copier, hlo_function entry);
 
 #endif

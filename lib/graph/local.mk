@@ -1,9 +1,12 @@
 libhlo_la_SOURCES += \
+	lib/graph/annotations.c \
+	lib/graph/annotations.h \
 	lib/graph/attrs.c \
 	lib/graph/builder.c \
 	lib/graph/builder.h \
 	lib/graph/copy.c \
 	lib/graph/copy.h \
+	lib/graph/copy_annotations.c \
 	lib/graph/emit.c \
 	lib/graph/emit.h \
 	lib/graph/instr.c \

@@ -8,8 +8,10 @@ void hlo_module_free(hlo_module *module)
         return;
 
     hlo_config config = module->store.config;
-    void *blocks[] = {module->blobs.at,   module->functions.at, module->parameter_names.at, module->parameters.at,
-                      module->results.at, module->aliases.at,   module->placements[0].at,   module->placements[1].at};
+    void *blocks[] = {module->blobs.at,         module->functions.at,     module->parameter_names.at,
+                      module->parameters.at,    module->results.at,       module->aliases.at,
+                      module->placements[0].at, module->placements[1].at, module->annotations[0].at,
+                      module->annotations[1].at};
 
     for (size_t i = 0; i < HLO_COUNT(blocks); i++)
         hlo_release(&config, blocks[i]);

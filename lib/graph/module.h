@@ -34,6 +34,9 @@ typedef struct {
 /* A result that the module's author wants made in the memory of a donated parameter, by their flattened indices. */
 typedef hlo_state_pair hlo_alias;
 
+/* By value or by result, up to the last one that has any. See graph/annotations.h. */
+typedef HLO_VECTOR(struct hlo_annotations) hlo_annotation_table;
+
 struct hlo_module {
     hlo_store store;
     hlo_bump bytes; /* owns the blobs, except those that a copy borrows from its original */
@@ -43,6 +46,7 @@ struct hlo_module {
     HLO_VECTOR(hlo_leaf) parameters, results;
     HLO_VECTOR(hlo_alias) aliases;
     HLO_VECTOR(hlo_placement) placements[2]; /* of the parameters and of the results; their strings are in `bytes` */
+    hlo_annotation_table annotations[2];     /* of the values and of the entry's results */
     hlo_function entry;
     uint32_t name;
     uint32_t frontend_attributes; /* in text, as HLO text has them; they define the meshes of Shardy's calls */

@@ -13,6 +13,11 @@ typedef hlo_status hlo_pass_fn(const hlo_module *module, const hlo_prepare_optio
  * entry has no token among its parameters and results, and only a bounded dimension can be dynamic. */
 hlo_pass_fn hlo_specialize;
 
+/* hlo_specialize for a module that a backend will get, in whole or in part. It inlines as much as it can, and keeps the
+ * annotations, the copies that constrain a sharding, and each manual_computation as one op. `args` may be NULL. */
+hlo_status hlo_flatten(const hlo_module *module, const hlo_tensor *args, size_t arg_count, hlo_module **copy,
+                       hlo_diag *diag);
+
 /* Writes quantized tensors as the integers that they store, and ops on them with ordinary ones. */
 hlo_pass_fn hlo_unquantize;
 

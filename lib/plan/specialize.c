@@ -9,6 +9,7 @@ enum { SMALL_CALLEE = 48, SMALL_CALLEE_FOR_TILES = 512 };
 
 typedef struct {
     const hlo_prepare_options *options;
+    bool keeps_annotations;
     hlo_folder folder;
 } specializer;
 
@@ -291,13 +292,17 @@ static bool rewrite(hlo_copier *copier, const hlo_node *op)
         return hlo_map_results(copier, op, hlo_operand_value(&tuple, (int)hlo_attr_int(op, ELEMENT_INDEX)));
     }
     case HLO_OP_COPY:
+        if (state->keeps_annotations &&
+            *hlo_annotation(copier->from, hlo_on_value(hlo_result_value(op, 0)), HLO_SDY_OP))
+            return copy_flattened(copier, op, HLO_OP_COPY);
+        return map_results_to(copier, op, op->instr->operands);
     case HLO_OP_OPTIMIZATION_BARRIER: return map_results_to(copier, op, op->instr->operands);
     case HLO_OP_CALL:
     case HLO_OP_COMPOSITE:
     case HLO_OP_FUSION: return specialize_call(copier, op);
     default:
-        return hlo_expand_shard_map(copier, op) || hlo_refine(copier, &state->folder, op) ||
-               copy_flattened(copier, op, hlo_opcode_of(op));
+        return (!state->keeps_annotations && hlo_expand_shard_map(copier, op)) ||
+               hlo_refine(copier, &state->folder, op) || copy_flattened(copier, op, hlo_opcode_of(op));
     }
 }
 
@@ -320,11 +325,17 @@ static hlo_function copy_entry(hlo_copier *copier)
     return hlo_end_function(copier->to, results.at, kept);
 }
 
-hlo_status hlo_specialize(const hlo_module *module, const hlo_prepare_options *options, hlo_module **copy,
-                          hlo_diag *diag)
+static bool drops_annotations(hlo_copier *copier, hlo_bearer bearer)
 {
-    static const hlo_pass pass = {.rewrite = rewrite, .copy_entry = copy_entry};
-    specializer state = {.options = options};
+    (void)bearer;
+    return !((const specializer *)copier->user)->keeps_annotations;
+}
+
+static hlo_status specialize(const hlo_module *module, const hlo_prepare_options *options, bool keeps_annotations,
+                             hlo_module **copy, hlo_diag *diag)
+{
+    static const hlo_pass pass = {.rewrite = rewrite, .copy_entry = copy_entry, .drops_annotations = drops_annotations};
+    specializer state = {.options = options, .keeps_annotations = keeps_annotations};
 
     if (options->args && options->arg_count != module->parameters.count)
         return hlo_fail(diag, HLO_INVALID, "the module expects %zu arguments, but got %zu", module->parameters.count,
@@ -333,4 +344,21 @@ hlo_status hlo_specialize(const hlo_module *module, const hlo_prepare_options *o
     hlo_status status = hlo_copy_module(module, &pass, &state, copy, diag);
     hlo_folder_release(&state.folder, &module->store.config);
     return status;
+}
+
+hlo_status hlo_specialize(const hlo_module *module, const hlo_prepare_options *options, hlo_module **copy,
+                          hlo_diag *diag)
+{
+    return specialize(module, options, false, copy, diag);
+}
+
+hlo_status hlo_flatten(const hlo_module *module, const hlo_tensor *args, size_t arg_count, hlo_module **copy,
+                       hlo_diag *diag)
+{
+    /* The tile path's setting inlines the most. */
+    hlo_prepare_options options = {.kernels = HLO_KERNELS_TILE, .args = args, .arg_count = arg_count};
+
+    /* Between the calls that mark the edges of a shard_map, each device has a value of its own, so no cut could go
+     * there. Such a module becomes the program that each device runs, to which shardings do not apply. */
+    return specialize(module, &options, !hlo_has_shard_map_calls(module), copy, diag);
 }

@@ -24,7 +24,8 @@ static const char classic[] =
     "alias 0 0";
 
 static const char modern[] =
-    "manual_computation(1) mesh=[2, 2] device_ids=[3, 2, 1, 0] manual_axes=[1] in_shardings=[1, -1, -1]\n"
+    "copy(1) -> f32[4,6]\n"
+    "manual_computation(3) mesh=[2, 2] device_ids=[3, 2, 1, 0] manual_axes=[1] in_shardings=[1, -1, -1]\n"
     "out_shardings=[1, -1, -1] {2} -> f32[4,6]\n"
     "algorithm=dot_tf32_tf32_f32_x3\n"
     "all_gather(1) replica_groups=[3, 1, 2, 0] group_size=2\n"

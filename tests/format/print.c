@@ -94,8 +94,7 @@ static const struct {
      "z = f32[4] bitcast(y)",
      "= f32[2,2] copy(%y)"},
     {HLO_PRINT_STABLEHLO, HLO_OK, SHARD_MAP,
-     "<[<mesh<[\"axis0\"=2, \"axis1\"=1], device_ids=[1, 0]>, [{}, {\"axis1\", \"axis0\"}]>]>, "
-     "manual_axes = #sdy<manual_axes{\"axis0\", \"axis1\"}>"},
+     "<[<@m, [{}, {\"y\", \"x\"}]>]>, manual_axes = #sdy<manual_axes{\"x\", \"y\"}>"},
     {HLO_PRINT_STABLEHLO, HLO_OK, SHARD_MAP, "sdy.return %"},
 #define QUANTIZED "func.func @main(%x: tensor<2x!quant.uniform<i8:f32:0, {0.5:1, 2.0:0}>>) { return }"
     {HLO_PRINT_STABLEHLO, HLO_OK, QUANTIZED, "!quant.uniform<i8<-128:127>:f32:0, {0.5:1, 2.0:0}>"},

@@ -2,6 +2,7 @@
 #include "format/hlo/import.h"
 
 #include "format/hlo/spelling.h"
+#include "graph/annotations.h"
 
 /* Where a depth-first walk stands in one computation. */
 typedef struct {
@@ -83,6 +84,7 @@ static void build_parameters(xla_reader *reader, const xla_computation *computat
         if (computation == reader->entry && is_argument_name(instr->op_name))
             name = instr->op_name;
         instr->value = hlo_parameter(reader->builder, instr->type, hlo_xla_copy(reader, name.at, name.length));
+        hlo_xla_annotate(reader, instr);
     }
 }
 
@@ -206,49 +208,29 @@ static void add_aliases(xla_reader *reader, hlo_function entry)
     hlo_map_release(reader->config, &counter.starts);
 }
 
-/* The first braces in `*rest` with what they hold, in room that the module owns. */
-static const char *take_sharding(xla_reader *reader, xla_chars *rest)
-{
-    size_t start = 0, end;
-
-    while (start < rest->length && rest->at[start] != '{')
-        start++;
-    if (start == rest->length)
-        return "";
-    end = start + 1;
-    for (size_t depth = 1; end < rest->length && depth > 0; end++)
-        depth = depth + (rest->at[end] == '{') - (rest->at[end] == '}');
-
-    char *text = hlo_builder_room(reader->builder, end - start + 1);
-    if (text)
-        memcpy(text, rest->at + start, end - start);
-    *rest = (xla_chars){rest->at + end, rest->length - end};
-    return text;
-}
-
-/* Each leaf of `type` gets the next sharding of `*list`, or `shared` if that is not NULL. */
-static void place_leaves(xla_reader *reader, bool is_result, hlo_type type, const char *shared, xla_chars *list)
+static void place_leaves(xla_reader *reader, bool is_result, hlo_type type, hlo_leaf_walk *shardings)
 {
     hlo_shape shape = xla_shape(reader, type);
 
-    if (shape.dtype != HLO_TUPLE)
-        hlo_builder_add_placement(
-            reader->builder, is_result,
-            (hlo_placement){.sharding = shared ? shared : take_sharding(reader, list), .memory = "", .layout = ""});
-    for (int i = 0; shape.dtype == HLO_TUPLE && i < shape.rank && xla_ok(reader); i++)
-        place_leaves(reader, is_result, (hlo_type)shape.dims[i], shared, list);
+    if (shape.dtype == HLO_TUPLE) {
+        for (int i = 0; i < shape.rank && xla_ok(reader); i++)
+            place_leaves(reader, is_result, (hlo_type)shape.dims[i], shardings);
+        return;
+    }
+
+    /* The store has each text once, however many leaves share it. */
+    hlo_braces sharding = hlo_next_leaf(shardings);
+    uint32_t text = hlo_store_string(&reader->builder->module->store, sharding.at, sharding.length);
+    hlo_builder_add_placement(
+        reader->builder, is_result,
+        (hlo_placement){.sharding = hlo_builder_graph(reader->builder)->text + text, .memory = "", .layout = ""});
 }
 
-/* A tuple has one sharding for all its leaves, or a flat list of them: {{replicated}, {devices=[2]0,1}} */
 static void place_instr(xla_reader *reader, bool is_result, const xla_instr *instr)
 {
-    xla_chars text = instr->sharding;
-    bool is_list = text.length > 1 && text.at[1] == '{';
+    hlo_leaf_walk shardings = hlo_walk_leaves(instr->sharding.at, instr->sharding.length);
 
-    if (is_list)
-        text = (xla_chars){text.at + 1, text.length - 1};
-    place_leaves(reader, is_result, hlo_type_of(reader->builder, instr->value),
-                 is_list ? NULL : take_sharding(reader, &text), &text);
+    place_leaves(reader, is_result, hlo_type_of(reader->builder, instr->value), &shardings);
 }
 
 static void add_placements(xla_reader *reader)
@@ -277,5 +259,7 @@ hlo_function hlo_xla_import(xla_reader *reader)
         add_aliases(reader, reader->entry->functions[XLA_WHOLE]);
     if (xla_ok(reader))
         add_placements(reader);
+    if (xla_ok(reader))
+        hlo_xla_annotate_entry(reader, reader->entry->functions[XLA_WHOLE]);
     return reader->entry->functions[XLA_WHOLE];
 }

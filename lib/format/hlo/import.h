@@ -22,4 +22,8 @@ hlo_value hlo_xla_tuple(xla_reader *reader, const hlo_value *elements, size_t co
 /* The values of an instruction's operands, with room for one more; NULL after an error. */
 hlo_value *hlo_xla_operand_values(xla_reader *reader, const xla_instr *instr);
 
+/* annotations.c: for an instruction that has its value, and for the entry that has been built. */
+void hlo_xla_annotate(xla_reader *reader, const xla_instr *instr);
+void hlo_xla_annotate_entry(xla_reader *reader, hlo_function entry);
+
 #endif

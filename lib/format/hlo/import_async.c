@@ -135,4 +135,6 @@ void hlo_xla_import_instr(xla_reader *reader, xla_instr *instr)
         instr->async_result = instr->op == HLO_OP_RECV ? 0 : import_start(reader, instr);
     else
         instr->value = import_passing(reader, instr);
+    if (instr->form == XLA_PLAIN)
+        hlo_xla_annotate(reader, instr);
 }

@@ -1,4 +1,5 @@
 libhlo_la_SOURCES += \
+	lib/format/hlo/annotations.c \
 	lib/format/hlo/groups.c \
 	lib/format/hlo/groups.h \
 	lib/format/hlo/import.c \

@@ -24,6 +24,7 @@ enum {
     INSTR_OPERANDS = 36,
     INSTR_SHARDING = 40,
     INSTR_CALLEES = 38,
+    INSTR_CONFIG = 43,
     INSTR_FRONTEND = 68,
     INSTR_IS_COMPOSITE = 89,
     INSTR_SPARSITY = 98,
@@ -108,15 +109,19 @@ static void read_constant(xla_reader *reader, xla_chars literal, xla_computation
 }
 
 /* Newer releases keep a backend_config in a message, which holds it or its position among the module's payloads. */
-static void read_payload(xla_reader *reader, xla_chars payload, const payloads *shared)
+static xla_chars read_config(xla_reader *reader, xla_chars message, const payloads *shared)
 {
+    xla_chars payload = wire_bytes(reader, message, INSTR_PAYLOAD);
     wire_field position = hlo_wire_get(reader, payload, 2);
 
-    if (position.number && position.value >= shared->count)
-        xla_fail(reader, "a backend_config is missing from the module's payloads");
-    else if (payload.length)
-        hlo_xla_set_text(reader, HLO_OP_CUSTOM_CALL, CALL_CONFIG,
-                         position.number ? shared->at[position.value] : wire_bytes(reader, payload, 1));
+    if (!payload.length)
+        return wire_bytes(reader, message, INSTR_CONFIG);
+    if (!position.number)
+        return wire_bytes(reader, payload, 1);
+    if (position.value < shared->count)
+        return shared->at[position.value];
+    xla_fail(reader, "a backend_config is missing from the module's payloads");
+    return (xla_chars){0};
 }
 
 static void read_operation(xla_reader *reader, xla_chars message, xla_instr *instr, const payloads *shared)
@@ -131,8 +136,9 @@ static void read_operation(xla_reader *reader, xla_chars message, xla_instr *ins
         (void)XLA_PUSH(reader, &reader->callees, callee);
     }
     hlo_xla_proto_attrs(reader, message, instr->op);
-    if (instr->op == HLO_OP_CUSTOM_CALL)
-        read_payload(reader, wire_bytes(reader, message, INSTR_PAYLOAD), shared);
+    instr->config = read_config(reader, message, shared);
+    if (instr->op == HLO_OP_CUSTOM_CALL && wire_bytes(reader, message, INSTR_PAYLOAD).length)
+        hlo_xla_set_text(reader, HLO_OP_CUSTOM_CALL, CALL_CONFIG, instr->config);
     if (instr->op == HLO_OP_CONVOLUTION && wire_bytes(reader, message, INSTR_SPARSITY).length)
         hlo_builder_fail(reader->builder, HLO_UNSUPPORTED, "convolution with sparsity_config is not supported");
     if (instr->op == HLO_OP_CALL && wire_int(reader, message, INSTR_IS_COMPOSITE)) {
@@ -163,6 +169,7 @@ static void read_instr(xla_reader *reader, xla_chars message, xla_computation *c
     xla_chars sharding = wire_bytes(reader, message, INSTR_SHARDING);
     if (sharding.length && instr->op != HLO_OP_CUSTOM_CALL)
         instr->sharding = hlo_xla_proto_sharding(reader, sharding);
+    instr->frontend = hlo_xla_proto_frontend(reader, wire_bytes(reader, message, INSTR_FRONTEND));
 
     hlo_list operands = hlo_wire_ints(reader, message, INSTR_OPERANDS);
     for (int i = 0; i < operands.count; i++)

@@ -84,7 +84,7 @@ void hlo_xla_choose_entry(xla_reader *reader, const char *name)
         xla_computation *computation = reader->computations.at[i];
         if (computation->is_defined && xla_equals(computation->name, name + (*name == '%'))) {
             if (computation != reader->entry)
-                reader->aliases.count = 0;
+                reader->aliases.count = reader->entry_layout.length = 0;
             reader->entry = computation;
             return;
         }

@@ -46,6 +46,8 @@ typedef struct xla_instr {
     int64_t number;                /* of a parameter */
     xla_chars op_name;             /* of a parameter, from its metadata */
     xla_chars sharding;            /* as HLO text has it; a custom call has it as an attribute instead */
+    xla_chars frontend, config;    /* the same for its frontend attributes and its backend_config */
+    xla_chars shape_text;          /* with its layouts, where it was read from text */
     const void *data;              /* of a constant, in the module's memory */
     size_t size;                   /* of the data: all the elements, or one to repeat */
     bool is_used;                  /* as an operand */
@@ -79,6 +81,7 @@ typedef struct {
     const hlo_config *config;
     hlo_bump bump; /* holds the records */
     xla_computation *entry;
+    xla_chars entry_layout; /* the text of the header's entry_computation_layout, if that is about `entry` */
     HLO_VECTOR(xla_alias) aliases;
     HLO_VECTOR(xla_instr *) instrs;
     HLO_VECTOR(xla_computation *) computations;

@@ -60,12 +60,10 @@ static void keep_frontend_attributes(xla_reader *reader, xla_chars text)
     hlo_builder_set_frontend_attributes(reader->builder, text.at, text.length);
 }
 
-/* Gives where the entry's signature stands, or NULL. */
-static const char *parse_header(xla_scanner *in)
+static void parse_header(xla_scanner *in)
 {
     xla_chars name = hlo_xla_name(in, "the module's name");
     int64_t replicas = 1, partitions = 1;
-    const char *signature = NULL;
 
     hlo_builder_set_name(in->reader->builder, name.at, name.length);
     while (hlo_xla_accept(in, ',')) {
@@ -80,13 +78,12 @@ static const char *parse_header(xla_scanner *in)
         else if (xla_equals(key, "input_output_alias"))
             parse_aliases(in);
         else if (xla_equals(key, "entry_computation_layout"))
-            signature = hlo_xla_skip_value(in).at;
+            in->reader->entry_layout = hlo_xla_skip_value(in);
         else
             hlo_xla_skip_value(in);
     }
     hlo_xla_locate(in, name.at);
     hlo_builder_set_grid(in->reader->builder, replicas, partitions);
-    return signature;
 }
 
 enum { FILE_NAMES, FUNCTION_NAMES, FILE_LOCATIONS, STACK_FRAMES, TABLE_COUNT };
@@ -153,9 +150,10 @@ static void parse_module(xla_scanner *in, const char *entry)
 {
     xla_reader *reader = in->reader;
     bool has_header = hlo_xla_accept_word(in, "HloModule");
-    const char *signature = has_header ? parse_header(in) : NULL;
     xla_computation *last = NULL;
 
+    if (has_header)
+        parse_header(in);
     if (!has_header && at_instruction(*in) && (last = hlo_xla_computation(reader, (xla_chars){"main", 4})))
         hlo_xla_parse_body(in, last, true);
     while (hlo_xla_peek(in) || in->at < in->end)
@@ -164,8 +162,8 @@ static void parse_module(xla_scanner *in, const char *entry)
     if (!last) {
         hlo_xla_expected(in, "a computation");
     } else if (!reader->entry) {
-        if (signature && !entry)
-            check_default_entry(in, signature, last);
+        if (reader->entry_layout.length && !entry)
+            check_default_entry(in, reader->entry_layout.at, last);
         reader->entry = last;
     }
     hlo_xla_choose_entry(reader, entry);

@@ -189,6 +189,10 @@ static void parse_attrs(xla_scanner *in, xla_instr *instr, xla_marks marks)
             hlo_xla_parse_attr(in, op, row);
         else if (xla_equals(name, "sharding"))
             instr->sharding = hlo_xla_skip_value(in);
+        else if (xla_equals(name, "frontend_attributes"))
+            instr->frontend = hlo_xla_skip_value(in);
+        else if (xla_equals(name, "backend_config"))
+            instr->config = hlo_xla_peek(in) == '"' ? hlo_xla_string(in) : hlo_xla_skip_value(in);
         else if (op == HLO_OP_CALL && xla_equals(name, "is_composite"))
             is_composite = xla_equals(hlo_xla_word(in), "true");
         else if (!op || op == HLO_OP_SEND || op == HLO_OP_RECV || !parse_callees(in, name, marks.callees))
@@ -240,8 +244,11 @@ static void parse_instruction(xla_scanner *in, scope *within)
         xla_fail(in->reader, "a computation has only one ROOT");
     if (is_root)
         within->computation->root = instr;
-    if (hlo_xla_at_shape(in))
+    if (hlo_xla_at_shape(in)) {
+        const char *shape = in->at;
         instr->type = hlo_xla_parse_shape(in, &instr->layout);
+        instr->shape_text = (xla_chars){shape, (size_t)(in->at - shape)};
+    }
     parse_operation(in, within, instr, marks, true);
     define(in, within, name, number);
 }

@@ -51,6 +51,14 @@ static mlir_attr *read_list(attr_reader *reader)
     return hlo_mlir_take_entries(reader->file, MLIR_LIST, mark);
 }
 
+static mlir_attr *read_optional_number(attr_reader *reader)
+{
+    bool is_present;
+    uint64_t number = hlo_mlir_read_flagged(&reader->cursor, &is_present);
+
+    return is_present ? hlo_mlir_int_attr(reader->file, HLO_S64, (int64_t)number) : NULL;
+}
+
 /* NULL for a field that is left out. */
 static mlir_attr *read_field(attr_reader *reader, char form)
 {
@@ -65,6 +73,7 @@ static mlir_attr *read_field(attr_reader *reader, char form)
     case 'u': return hlo_mlir_int_attr(file, HLO_S32, (int64_t)(hlo_mlir_read_varint(cursor) & INT32_MAX));
     case 'v': return hlo_mlir_int_attr(file, HLO_PRED, hlo_mlir_read_varint(cursor) != 0);
     case 'b': return hlo_mlir_int_attr(file, HLO_PRED, hlo_mlir_read_byte(cursor) != 0);
+    case 'f': return read_optional_number(reader);
     case 's': return hlo_mlir_text_attr(file, MLIR_STRING, hlo_mlir_read_string(code, cursor));
     case '@': return hlo_mlir_text_attr(file, MLIR_SYMBOL, read_name(reader));
     case 't': return hlo_mlir_new_attr(file, (mlir_attr){.kind = MLIR_TYPE, .type = hlo_mlir_read_type(code, cursor)});
@@ -309,8 +318,8 @@ static const attr_encoding sdy_attrs[] = {
     [2] = {read_struct, "A:axes I:device_ids"},
     [3] = {read_struct, SUB_AXIS},
     [4] = {read_struct, "s:name ?:sub_axis_info"},
-    [5] = {read_single, "A"}, /* the axes of one dimension */
-    [6] = {read_struct, "a:mesh A:dims"},
+    [5] = {read_struct, "A:axes b:is_closed f:priority"},
+    [6] = {read_struct, "a:mesh A:dims A:replicated"},
     [7] = {read_single, "A"}, /* a sharding for each value */
     [15] = {read_struct, UNREDUCED_SHARDING},
     [16] = {read_single, "A"},

@@ -170,7 +170,10 @@ hlo_function hlo_mlir_import_function(mlir_importer *importer, const mlir_symbol
         type->type->members.count != op->regions->arguments.count)
         return MLIR_FAIL(file, "the function @%.*s has no function_type that fits its parameters",
                          MLIR_SHOW(function->name));
-    return import_region(importer, op->regions, terminated(file, function->name), type->type);
+
+    hlo_function built = import_region(importer, op->regions, terminated(file, function->name), type->type);
+    hlo_mlir_annotate_parameters(importer, op);
+    return built;
 }
 
 /* Pushes the functions that the op names or, if it names none, its regions. */
@@ -250,6 +253,7 @@ static void build(mlir_importer *importer, const mlir_op *op, size_t mark)
     hlo_value first = hlo_mlir_build_op(&step);
     for (uint32_t i = 0; i < op->results.count; i++)
         file->values.at[op->results.first + i].built = first + i;
+    hlo_mlir_annotate_op(importer, op, first);
 }
 
 static void import_op(mlir_importer *importer, const mlir_op *op)
@@ -265,6 +269,7 @@ static void import_op(mlir_importer *importer, const mlir_op *op)
     case MLIR_PASS_ON:
         push_operands(importer, op);
         forward_results(importer, op, mark);
+        hlo_mlir_keep_constraint(importer, op);
         break;
     case MLIR_INLINE: import_async_start(importer, op); break;
     default: hlo_mlir_refuse_op(importer->file, op->kind); break;

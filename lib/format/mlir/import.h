@@ -34,6 +34,7 @@ typedef struct {
     mlir_file *file;
     hlo_builder *builder;
     mlir_names symbols;
+    mlir_names xla_shardings; /* by the spelling of a Shardy sharding */
     HLO_VECTOR(mlir_symbol *) callees;
     HLO_VECTOR(uint32_t) ids; /* a stack of the builder's handles */
 } mlir_importer;
@@ -99,8 +100,19 @@ int64_t hlo_mlir_sole_device(mlir_importer *importer, const mlir_attr *sharding)
 /* placement.c */
 /* In XLA's syntax. Of Shardy's, only one that names a sole device makes a difference to a call. */
 mlir_text hlo_mlir_sharding_of_call(mlir_step *step);
+/* A Shardy sharding in XLA's syntax, in room that the module owns; "" for a mesh that is too large. */
+const char *hlo_mlir_xla_sharding(mlir_importer *importer, const mlir_attr *sharding);
 /* For an entry that has been built. */
 void hlo_mlir_import_placements(mlir_importer *importer, const mlir_op *entry);
+
+/* annotations.c. Each takes what has been built; `first` is the op's first result. */
+void hlo_mlir_annotate_op(mlir_importer *importer, const mlir_op *op, hlo_value first);
+void hlo_mlir_annotate_parameters(mlir_importer *importer, const mlir_op *function);
+void hlo_mlir_annotate_results(mlir_importer *importer, const mlir_op *entry);
+/* If the op, which has passed its operand on, constrains a sharding, makes its result a copy that says so. */
+void hlo_mlir_keep_constraint(mlir_importer *importer, const mlir_op *op);
+/* Those among `ops` and the ops after it. */
+void hlo_mlir_keep_meshes(mlir_file *file, const mlir_op *ops);
 
 /* elements.c: all the elements of a dense attribute, or one to repeat, in room that the module owns. */
 hlo_blob hlo_mlir_elements(mlir_file *file, mlir_attr *attr);
@@ -108,5 +120,9 @@ hlo_blob hlo_mlir_elements(mlir_file *file, mlir_attr *attr);
 /* spell.c: an attribute as MLIR text, with the keys of dictionaries in order; and a dictionary as HLO text has it. */
 mlir_text hlo_mlir_spell(mlir_file *file, const mlir_attr *attr);
 mlir_text hlo_mlir_spell_frontend_attributes(mlir_file *file, const mlir_attr *dictionary);
+/* Shardy's: a sharding, the attributes of a manual_computation, and a line for each mesh from `ops` on. */
+mlir_text hlo_mlir_spell_sharding(mlir_file *file, const mlir_attr *sharding);
+mlir_text hlo_mlir_spell_manual_attrs(mlir_file *file, const mlir_attr *attrs);
+mlir_text hlo_mlir_spell_meshes(mlir_file *file, const mlir_op *ops);
 
 #endif

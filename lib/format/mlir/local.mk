@@ -1,4 +1,5 @@
 libhlo_la_SOURCES += \
+	lib/format/mlir/annotations.c \
 	lib/format/mlir/bytecode.c \
 	lib/format/mlir/bytecode.h \
 	lib/format/mlir/bytecode_attrs.c \

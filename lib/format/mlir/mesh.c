@@ -2,7 +2,8 @@
  *
  *   a mesh as      {axes = [{name, size}, ...], device_ids}, or as the symbol of an sdy.mesh;
  *   an axis as     {name, sub_axis_info = {pre_size, size}}, or as its name alone;
- *   a sharding as  {mesh, dims = [[axis, ...], ...], unreduced = [axis, ...]}. */
+ *   a sharding as  {mesh, dims = [dimension, ...], replicated = [axis, ...], unreduced = [axis, ...]};
+ *   a dimension as {axes = [axis, ...], is_closed, priority}. */
 #include "format/mlir/import.h"
 
 /* Every device is listed, and simulated. */
@@ -153,7 +154,7 @@ static hlo_list list_shardings(mlir_file *file, const device_mesh *mesh, const m
         if (hlo_mlir_item_count(dims) > HLO_MAX_RANK)
             MLIR_FAIL(file, "a sharding has more dimensions than any tensor");
         for (size_t d = 0; d < hlo_mlir_item_count(dims) && mlir_ok(file); d++) {
-            push_axes(file, mesh, dims->entries[d].value, &manual);
+            push_axes(file, mesh, hlo_mlir_get(dims->entries[d].value, "axes"), &manual);
             MLIR_PUSH(file, &file->ints, -1);
         }
     }
@@ -186,7 +187,7 @@ static size_t split_digits(mlir_file *file, const device_mesh *mesh, const mlir_
     size_t count = 0;
 
     for (size_t d = 0; d < hlo_mlir_item_count(dims); d++) {
-        const mlir_attr *axes = dims->entries[d].value;
+        const mlir_attr *axes = hlo_mlir_get(dims->entries[d].value, "axes");
         int64_t tiles = 1;
 
         for (size_t i = 0; i < hlo_mlir_item_count(axes) && mlir_ok(file); i++) {

@@ -145,8 +145,7 @@ static mlir_attr *parse_axis_list(mlir_lexer *lexer, const char *open, const cha
     size_t mark = lexer->file->entries.count;
 
     MLIR_FOR_ITEMS (lexer, open, close)
-        if (!mlir_accept(lexer, "?"))
-            hlo_mlir_put(lexer->file, "", parse_axis(lexer));
+        hlo_mlir_put(lexer->file, "", parse_axis(lexer));
     return hlo_mlir_take_entries(lexer->file, MLIR_LIST, mark);
 }
 
@@ -169,15 +168,34 @@ mlir_attr *hlo_mlir_parse_mesh(mlir_lexer *lexer)
     return hlo_mlir_take_entries(file, MLIR_DICT, mark);
 }
 
+/* {"x", ?}p1, where the ? lets a compiler add more axes. */
+static mlir_attr *parse_dimension_sharding(mlir_lexer *lexer)
+{
+    mlir_file *file = lexer->file;
+    size_t mark = file->entries.count;
+    bool is_closed = true;
+
+    MLIR_FOR_ITEMS (lexer, "{", "}") {
+        if (mlir_accept(lexer, "?"))
+            is_closed = false;
+        else
+            hlo_mlir_put(file, "", parse_axis(lexer));
+    }
+    hlo_mlir_put(file, "axes", hlo_mlir_take_entries(file, MLIR_LIST, mark));
+    hlo_mlir_put(file, "is_closed", hlo_mlir_int_attr(file, HLO_PRED, is_closed));
+    if (*lexer->at == 'p') {
+        mlir_seek(lexer, lexer->at + 1);
+        hlo_mlir_put(file, "priority", hlo_mlir_int_attr(file, HLO_S64, hlo_mlir_integer(lexer)));
+    }
+    return hlo_mlir_take_entries(file, MLIR_DICT, mark);
+}
+
 static mlir_attr *parse_dimension_shardings(mlir_lexer *lexer)
 {
     size_t mark = lexer->file->entries.count;
 
-    MLIR_FOR_ITEMS (lexer, "[", "]") {
-        hlo_mlir_put(lexer->file, "", hlo_mlir_parse_axes(lexer));
-        if (*lexer->at == 'p') /* a priority */
-            hlo_mlir_word(lexer);
-    }
+    MLIR_FOR_ITEMS (lexer, "[", "]")
+        hlo_mlir_put(lexer->file, "", parse_dimension_sharding(lexer));
     return hlo_mlir_take_entries(lexer->file, MLIR_LIST, mark);
 }
 

@@ -113,6 +113,15 @@ static bool divides(mlir_tiling tiling, const mlir_type *type)
     return true;
 }
 
+const char *hlo_mlir_xla_sharding(mlir_importer *importer, const mlir_attr *sharding)
+{
+    if (hlo_mlir_item_count(hlo_mlir_get(sharding, "unreduced")))
+        return "{unreduced}";
+
+    mlir_tiling tiling = hlo_mlir_tiling_of(importer, sharding);
+    return mlir_ok(importer->file) && tiling.count > 0 ? spell_tiling(importer->file, tiling) : "";
+}
+
 /* `inferred` serves if nothing is stated, and if its tiles are whole. */
 static const char *sharding_of(mlir_importer *importer, const mlir_attr *attrs, const mlir_attr *inferred,
                                const mlir_type *type)
@@ -122,13 +131,11 @@ static const char *sharding_of(mlir_importer *importer, const mlir_attr *attrs, 
 
     if (text.length || !hlo_mlir_get(sharding, "mesh"))
         return kept(importer->file, text);
-    if (hlo_mlir_item_count(hlo_mlir_get(sharding, "unreduced")))
-        return "{unreduced}";
 
-    mlir_tiling tiling = hlo_mlir_tiling_of(importer, sharding);
-    return mlir_ok(importer->file) && tiling.count > 0 && (stated || divides(tiling, type))
-               ? spell_tiling(importer->file, tiling)
-               : "";
+    bool is_unreduced = hlo_mlir_item_count(hlo_mlir_get(sharding, "unreduced")) > 0;
+    if (!stated && !is_unreduced && !divides(hlo_mlir_tiling_of(importer, sharding), type))
+        return "";
+    return hlo_mlir_xla_sharding(importer, sharding);
 }
 
 static void place(mlir_importer *importer, bool is_result, const mlir_attr *attrs, const mlir_attr *inferred,

@@ -237,3 +237,112 @@ mlir_text hlo_mlir_spell_frontend_attributes(mlir_file *file, const mlir_attr *d
     put_dictionary(&speller, dictionary, true);
     return finish(&speller);
 }
+
+/* "x", "x"=2 or "x":(1)2 */
+static void put_axis(spelling *speller, const mlir_attr *axis)
+{
+    const mlir_attr *part = hlo_mlir_get(axis, "sub_axis_info");
+
+    put_string(speller, axis->kind == MLIR_STRING ? axis->text : hlo_mlir_get_text(axis, "name"), false);
+    if (hlo_mlir_get(axis, "size"))
+        put(speller, "=%" PRId64, hlo_mlir_get_int(axis, "size", 0));
+    if (part)
+        put(speller, ":(%" PRId64 ")%" PRId64, hlo_mlir_get_int(part, "pre_size", 1),
+            hlo_mlir_get_int(part, "size", 1));
+}
+
+/* Each item of a list, with commas between them. */
+static void put_each(spelling *speller, const mlir_attr *list, void (*put_item)(spelling *, const mlir_attr *))
+{
+    for (size_t i = 0; i < hlo_mlir_item_count(list) && mlir_ok(speller->file); i++) {
+        put(speller, "%s", i ? ", " : "");
+        put_item(speller, list->entries[i].value);
+    }
+}
+
+static void put_mesh(spelling *speller, const mlir_attr *mesh)
+{
+    hlo_list ids = hlo_mlir_ints_of(speller->file, hlo_mlir_get(mesh, "device_ids"), "device_ids");
+
+    put(speller, "<[");
+    put_each(speller, hlo_mlir_get(mesh, "axes"), put_axis);
+    for (int i = 0; i < ids.count; i++)
+        put(speller, "%s%" PRId64, i ? ", " : "], device_ids=[", ids.at[i]);
+    put(speller, "]>");
+}
+
+static void put_dimension(spelling *speller, const mlir_attr *dimension)
+{
+    const mlir_attr *axes = hlo_mlir_get(dimension, "axes");
+
+    put(speller, "{");
+    put_each(speller, axes, put_axis);
+    if (!hlo_mlir_get_int(dimension, "is_closed", 1))
+        put(speller, "%s?", hlo_mlir_item_count(axes) ? ", " : "");
+    put(speller, "}");
+    if (hlo_mlir_get(dimension, "priority"))
+        put(speller, "p%" PRId64, hlo_mlir_get_int(dimension, "priority", 0));
+}
+
+static void put_sharding(spelling *speller, const mlir_attr *sharding)
+{
+    static const char *const other_axes[] = {"replicated", "unreduced"};
+    const mlir_attr *mesh = hlo_mlir_get(sharding, "mesh");
+
+    if (mesh && (mesh->kind == MLIR_SYMBOL || mesh->kind == MLIR_STRING)) {
+        put(speller, "<@");
+        put_name(speller, mesh->text);
+    } else {
+        put(speller, "<mesh");
+        put_mesh(speller, mesh);
+    }
+    put(speller, ", [");
+    put_each(speller, hlo_mlir_get(sharding, "dims"), put_dimension);
+    put(speller, "]");
+    for (size_t i = 0; i < HLO_COUNT(other_axes); i++) {
+        if (hlo_mlir_item_count(hlo_mlir_get(sharding, other_axes[i])) == 0)
+            continue;
+        put(speller, ", %s={", other_axes[i]);
+        put_each(speller, hlo_mlir_get(sharding, other_axes[i]), put_axis);
+        put(speller, "}");
+    }
+    put(speller, ">");
+}
+
+mlir_text hlo_mlir_spell_sharding(mlir_file *file, const mlir_attr *sharding)
+{
+    spelling speller = {.file = file};
+
+    put_sharding(&speller, sharding);
+    return finish(&speller);
+}
+
+mlir_text hlo_mlir_spell_manual_attrs(mlir_file *file, const mlir_attr *attrs)
+{
+    spelling speller = {.file = file};
+
+    put(&speller, "{in_shardings = #sdy.sharding_per_value<[");
+    put_each(&speller, hlo_mlir_get(attrs, "in_shardings"), put_sharding);
+    put(&speller, "]>, manual_axes = #sdy<manual_axes{");
+    put_each(&speller, hlo_mlir_get(attrs, "manual_axes"), put_axis);
+    put(&speller, "}>, out_shardings = #sdy.sharding_per_value<[");
+    put_each(&speller, hlo_mlir_get(attrs, "out_shardings"), put_sharding);
+    put(&speller, "]>}");
+    return finish(&speller);
+}
+
+mlir_text hlo_mlir_spell_meshes(mlir_file *file, const mlir_op *ops)
+{
+    spelling speller = {.file = file};
+
+    for (const mlir_op *op = ops; op; op = op->next) {
+        if (strcmp(op->kind->name, "sdy.mesh") != 0)
+            continue;
+        put(&speller, "sdy.mesh @");
+        put_name(&speller, hlo_mlir_get_text(op->attrs, "sym_name"));
+        put(&speller, " = ");
+        put_mesh(&speller, hlo_mlir_get(op->attrs, "mesh"));
+        put(&speller, "\n");
+    }
+    return finish(&speller);
+}

@@ -249,14 +249,17 @@ hlo_function hlo_mlir_import(mlir_file *file, const char *entry_name)
     if (module)
         import_module_attrs(file, module);
     define_symbols(&importer, module ? module->regions->ops : file->top.ops);
+    hlo_mlir_keep_meshes(file, module ? module->regions->ops : file->top.ops);
     mlir_symbol *entry = mlir_ok(file) ? find_entry(&importer, entry_name) : NULL;
     if (entry && hlo_builder_ok(file->builder, HLO_RESERVE(file->config, &importer.ids, 1)))
         import_with_callees(&importer, entry);
     if (entry && mlir_ok(file)) {
         import_aliases(file, entry->op);
         hlo_mlir_import_placements(&importer, entry->op);
+        hlo_mlir_annotate_results(&importer, entry->op);
     }
     hlo_mlir_forget(file, &importer.symbols);
+    hlo_mlir_forget(file, &importer.xla_shardings);
     hlo_release(file->config, importer.callees.at);
     hlo_release(file->config, importer.ids.at);
     return entry ? entry->built : 0;

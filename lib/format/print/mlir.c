@@ -243,9 +243,13 @@ static void put_constant(printer *p, const hlo_node *op, int depth)
     hlo_shape shape = hlo_type_storage(p->graph, type);
     bool is_quantized = hlo_type_quantization(p->graph, type).count > 0;
     const char *name = p->names[hlo_result_value(op, 0)] = hlo_fresh_name(p, op_stem(op), "");
+    mlir_dictionary annotations = {p, op, false};
 
     indent(p, depth);
-    hlo_putf(p, "%%%s = %s dense<", name, is_quantized ? "\"stablehlo.constant\"() {value =" : "stablehlo.constant");
+    hlo_putf(p, "%%%s = %s", name, is_quantized ? "\"stablehlo.constant\"() {value =" : "stablehlo.constant");
+    if (!is_quantized)
+        hlo_mlir_put_op_annotations(&annotations);
+    hlo_put(p, annotations.is_open ? "} dense<" : " dense<");
     if (shape.count > 0)
         hlo_put_elements(
             p, hlo_attr_int(op, CONSTANT_SPLAT) || shape.count == 1 ? hlo_shape_of(shape.dtype, 0, NULL) : shape,
@@ -283,7 +287,7 @@ static void put_body(printer *p, hlo_function id, int depth)
         if (hlo_opcode_of(&op) == HLO_OP_CONSTANT)
             put_constant(p, &op, depth);
         else if (hlo_opcode_of(&op) == HLO_OP_COPY)
-            p->names[hlo_result_value(&op, 0)] = name_of(p, hlo_operand_value(&op, 0));
+            hlo_mlir_put_copy(p, &op, depth);
         else if (hlo_opcode_of(&op) == HLO_OP_BITCAST)
             hlo_mlir_put_bitcast(p, &op, depth);
         else if (obstacle(p, &op))
@@ -303,6 +307,7 @@ static void put_parameters(printer *p, hlo_function id)
         p->names[value] = hlo_fresh_name(p, hlo_given_name(p, value), "");
         hlo_putf(p, "%s%%%s: ", i ? ", " : "", p->names[value]);
         hlo_mlir_put_type(p, p->graph->values[value].type);
+        hlo_mlir_put_port_annotations(p, hlo_on_value(value), id == p->module->entry);
         if (id == p->module->entry && *given && strcmp(given, p->names[value]) != 0) {
             hlo_put(p, " loc(");
             hlo_put_string(p, given, strlen(given), HLO_PRINT_STABLEHLO);
@@ -322,6 +327,8 @@ static void put_function(printer *p, hlo_function id, const char *name)
     for (size_t i = 0; i < function->results.count; i++) {
         hlo_put(p, i ? ", " : "");
         hlo_mlir_put_type(p, p->graph->values[hlo_span_id(p->graph, function->results, i)].type);
+        if (id == p->module->entry)
+            hlo_mlir_put_port_annotations(p, hlo_on_result(i), true);
     }
     hlo_put(p, ") {\n");
     put_body(p, id, 2);
@@ -359,6 +366,7 @@ void hlo_print_stablehlo(printer *p)
         hlo_put_string(p, name, strlen(name), HLO_PRINT_STABLEHLO);
     hlo_mlir_put_module_attrs(p);
     hlo_put(p, " {\n");
+    hlo_mlir_put_meshes(p);
     put_callees(p, module->entry, is_searched);
     put_function(p, module->entry, entry);
     hlo_put(p, "}\n");

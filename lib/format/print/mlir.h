@@ -7,6 +7,24 @@
 void hlo_mlir_put_type(printer *p, hlo_type type);
 void hlo_mlir_put_tensor_type(printer *p, hlo_shape shape);
 
+/* A dictionary of attributes that is being written. Its first key opens it. */
+typedef struct {
+    printer *p;
+    const hlo_node *op; /* or NULL */
+    bool is_open;
+} mlir_dictionary;
+
+void hlo_mlir_put_key(mlir_dictionary *d, const char *name);
+/* From the syntax of HLO text. Writes nothing if there are none. */
+void hlo_mlir_put_frontend(mlir_dictionary *d, const char *at);
+
+/* mlir_annotations.c. A port is a function's parameter or result. */
+void hlo_mlir_put_op_annotations(mlir_dictionary *d);
+void hlo_mlir_put_port_annotations(printer *p, hlo_bearer port, bool is_of_entry);
+void hlo_mlir_put_meshes(printer *p);
+/* StableHLO has no copy, so this writes nothing unless it stands for one of Shardy's ops. */
+void hlo_mlir_put_copy(printer *p, const hlo_node *op, int depth);
+
 /* The dictionary after an op's operands and regions, if it has attributes. Its callees have their names. */
 void hlo_mlir_put_attrs(printer *p, const hlo_node *op);
 void hlo_mlir_put_manual_attrs(printer *p, const hlo_node *op);

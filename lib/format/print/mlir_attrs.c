@@ -5,13 +5,7 @@
 #include "format/print/library_calls.h"
 #include "format/print/mlir.h"
 
-typedef struct {
-    printer *p;
-    const hlo_node *op;
-    bool is_open;
-} dictionary;
-
-static void key(dictionary *d, const char *name)
+void hlo_mlir_put_key(mlir_dictionary *d, const char *name)
 {
     hlo_putf(d->p, "%s%s = ", d->is_open ? ", " : " {", name);
     d->is_open = true;
@@ -23,7 +17,7 @@ static bool is_among(const char *name, const char *words)
 }
 
 /* Attributes `first` to `last` are the fields of one struct. */
-static void put_fields(dictionary *d, int first, int last, bool follows)
+static void put_fields(mlir_dictionary *d, int first, int last, bool follows)
 {
     for (int i = first; i <= last; i++) {
         const hlo_attr_info *info = &hlo_ops[hlo_opcode_of(d->op)].attrs[i];
@@ -38,24 +32,24 @@ static void put_fields(dictionary *d, int first, int last, bool follows)
 }
 
 /* Writes the op's dimension numbers, and gives a bit for each attribute that they hold. */
-static uint32_t put_dimension_numbers(dictionary *d)
+static uint32_t put_dimension_numbers(mlir_dictionary *d)
 {
     hlo_opcode code = hlo_opcode_of(d->op);
     bool is_ragged = code == HLO_OP_RAGGED_DOT, is_scatter = code == HLO_OP_SCATTER;
     int first = 0, last = -1;
 
     if (code == HLO_OP_DOT_GENERAL || is_ragged) {
-        key(d, is_ragged ? "ragged_dot_dimension_numbers" : "dot_dimension_numbers");
+        hlo_mlir_put_key(d, is_ragged ? "ragged_dot_dimension_numbers" : "dot_dimension_numbers");
         hlo_put(d->p, is_ragged ? "#chlo.ragged_dot<" : "#stablehlo.dot<");
         put_fields(d, first, last = DOT_RHS_CONTRACTING, false);
         if (is_ragged)
             put_fields(d, DOT_LHS_RAGGED, last = DOT_RHS_GROUP, true);
     } else if (code == HLO_OP_GATHER || code == HLO_OP_DYNAMIC_GATHER || is_scatter) {
-        key(d, is_scatter ? "scatter_dimension_numbers" : "dimension_numbers");
+        hlo_mlir_put_key(d, is_scatter ? "scatter_dimension_numbers" : "dimension_numbers");
         hlo_put(d->p, is_scatter ? "#stablehlo.scatter<" : "#stablehlo.gather<");
         put_fields(d, first, last = GATHER_INDEX_VECTOR_DIM, false);
     } else if (code == HLO_OP_CONVOLUTION || code == HLO_OP_DYNAMIC_CONV) {
-        key(d, "dimension_numbers");
+        hlo_mlir_put_key(d, "dimension_numbers");
         for (int which = 0; which < 3; which++) {
             hlo_put(d->p, which == 0 ? "#stablehlo.conv<[" : which == 1 ? "x[" : "->[");
             hlo_put_labels(d->p, d->op, which, ", ");
@@ -68,7 +62,7 @@ static uint32_t put_dimension_numbers(dictionary *d)
     return (UINT32_C(1) << (last + 1)) - (UINT32_C(1) << first);
 }
 
-static void put_int(dictionary *d, const hlo_attr_info *info, int64_t value)
+static void put_int(mlir_dictionary *d, const hlo_attr_info *info, int64_t value)
 {
     hlo_opcode code = hlo_opcode_of(d->op);
     bool is_transfer = code == HLO_OP_SEND || code == HLO_OP_RECV;
@@ -78,24 +72,24 @@ static void put_int(dictionary *d, const hlo_attr_info *info, int64_t value)
     } else if (is_among(info->name, "channel_id")) {
         int type = is_transfer && hlo_attr_int(d->op, CHANNEL_HOST) ? 2 + (code == HLO_OP_RECV) : 1;
         if (value || is_transfer) {
-            key(d, "channel_handle");
+            hlo_mlir_put_key(d, "channel_handle");
             hlo_putf(d->p, "#stablehlo.channel_handle<handle = %" PRId64 ", type = %d>", value, type);
         }
     } else if (is_among(info->name,
                         "has_side_effect indices_are_sorted unique_indices is_stable is_reverse is_associative "
                         "lower left_side unit_diagonal is_host_transfer use_global_device_ids has_dynamic_root")) {
         if (value || code == HLO_OP_TRIANGULAR_SOLVE) {
-            key(d, info->name);
+            hlo_mlir_put_key(d, info->name);
             hlo_put(d->p, is_among(info->name, "use_global_device_ids") ? "unit" : value ? "true" : "false");
         }
     } else {
-        key(d, info->name);
+        hlo_mlir_put_key(d, info->name);
         hlo_putf(d->p, "%" PRId64 " : i%d", value,
                  is_among(info->name, "index exponent_bits mantissa_bits version api_version") ? 32 : 64);
     }
 }
 
-static void put_ints(dictionary *d, const hlo_attr_info *info, hlo_list list)
+static void put_ints(mlir_dictionary *d, const hlo_attr_info *info, hlo_list list)
 {
     bool is_groups = is_among(info->name, "replica_groups"), is_flags = is_among(info->name, "window_reversal");
     hlo_opcode code = hlo_opcode_of(d->op);
@@ -105,7 +99,7 @@ static void put_ints(dictionary *d, const hlo_attr_info *info, hlo_list list)
          is_among(info->name, "window_strides padding base_dilations window_dilations lhs_dilation rhs_dilation") ||
          code == HLO_OP_DYNAMIC_GATHER || code == HLO_OP_SEND || code == HLO_OP_RECV))
         return;
-    key(d, info->name);
+    hlo_mlir_put_key(d, info->name);
     if (is_groups || is_among(info->name, "padding source_target_pairs")) {
         int64_t width = is_groups ? hlo_attr_int(d->op, GROUP_SIZE) : 2;
         hlo_put(d->p, "dense<");
@@ -129,7 +123,7 @@ static void put_ints(dictionary *d, const hlo_attr_info *info, hlo_list list)
     hlo_put(d->p, ">");
 }
 
-static void put_words(dictionary *d, const hlo_attr_info *info, hlo_list list)
+static void put_words(mlir_dictionary *d, const hlo_attr_info *info, hlo_list list)
 {
     bool is_list = info->form == HLO_IS_WORDS, is_type = is_among(info->name, "compare_type");
     const char *kind = is_list                               ? "precision"
@@ -139,7 +133,7 @@ static void put_words(dictionary *d, const hlo_attr_info *info, hlo_list list)
 
     if (list.count == 0 || (is_type && list.at[0] == HLO_COMPARE_NOTYPE))
         return;
-    key(d, info->name);
+    hlo_mlir_put_key(d, info->name);
     for (int i = 0; i < list.count; i++) {
         hlo_putf(d->p, "%s#stablehlo<%s ", i ? ", " : is_list ? "[" : "", kind);
         hlo_put_word(d->p, info, list.at[i], false);
@@ -149,12 +143,12 @@ static void put_words(dictionary *d, const hlo_attr_info *info, hlo_list list)
 }
 
 /* From XLA's name for it, such as dot_bf16_bf16_f32_x3. */
-static void put_algorithm(dictionary *d, const char *name)
+static void put_algorithm(mlir_dictionary *d, const char *name)
 {
     static const char *const fields[] = {"lhs_precision_type", "rhs_precision_type", "accumulation_type"};
     const char *at = name + strcspn(name, "_");
 
-    key(d, "algorithm");
+    hlo_mlir_put_key(d, "algorithm");
     hlo_put(d->p, "#stablehlo.dot_algorithm<");
     for (size_t i = 0; i < HLO_COUNT(fields); i++) {
         at += *at == '_';
@@ -204,7 +198,7 @@ static int by_key(const void *a, const void *b)
 }
 
 /* From {key="value",other={...}}, in the order of the keys, as MLIR keeps a dictionary. */
-static void put_frontend(dictionary *d, const char *at)
+void hlo_mlir_put_frontend(mlir_dictionary *d, const char *at)
 {
     HLO_VECTOR(frontend_entry) entries = {0};
     char *out = hlo_printer_room(d->p, strlen(at) + 1, 1);
@@ -221,7 +215,7 @@ static void put_frontend(dictionary *d, const char *at)
     if (entries.count == 0)
         return;
     qsort(entries.at, entries.count, sizeof *entries.at, by_key);
-    key(d, "mhlo.frontend_attributes");
+    hlo_mlir_put_key(d, "mhlo.frontend_attributes");
     for (size_t i = 0; i < entries.count; i++) {
         hlo_put(d->p, i ? ", " : "{");
         hlo_put_string(d->p, entries.at[i].key, strlen(entries.at[i].key), HLO_PRINT_STABLEHLO);
@@ -232,14 +226,14 @@ static void put_frontend(dictionary *d, const char *at)
     hlo_release(d->p->config, entries.at);
 }
 
-static void put_layout(dictionary *d, hlo_shape shape, int matrix_rank, bool is_first)
+static void put_layout(mlir_dictionary *d, hlo_shape shape, int matrix_rank, bool is_first)
 {
     hlo_putf(d->p, "%sdense<%s", is_first ? "[" : ", ", shape.rank ? "[" : "");
     hlo_put_list(d->p, hlo_layout_in_call(d->p, shape, matrix_rank), ", ");
     hlo_putf(d->p, "%s> : tensor<%dxindex>", shape.rank ? "]" : "", shape.rank);
 }
 
-static void put_lapack_layouts(dictionary *d)
+static void put_lapack_layouts(mlir_dictionary *d)
 {
     const hlo_node *op = d->op;
     int matrix_rank = hlo_matrix_rank_of_call(op);
@@ -249,58 +243,60 @@ static void put_lapack_layouts(dictionary *d)
 
     hlo_shape first = hlo_result_shape(op, 0);
     bool is_tuple = first.dtype == HLO_TUPLE && first.rank > 0;
-    key(d, "operand_layouts");
+    hlo_mlir_put_key(d, "operand_layouts");
     for (int i = 0; i < hlo_operand_count(op); i++)
         put_layout(d, hlo_operand_shape(op, i), matrix_rank, i == 0);
     hlo_put(d->p, "]");
-    key(d, "result_layouts");
+    hlo_mlir_put_key(d, "result_layouts");
     for (int i = 0; i < (is_tuple ? first.rank : hlo_result_count(op)); i++)
         put_layout(d, is_tuple ? hlo_type_shape(op->graph, (hlo_type)first.dims[i]) : hlo_result_shape(op, i),
                    matrix_rank, i == 0);
     hlo_put(d->p, "]");
 }
 
-static void put_text(dictionary *d, const hlo_attr_info *info, const char *text, size_t length)
+static void put_text(mlir_dictionary *d, const hlo_attr_info *info, const char *text, size_t length)
 {
     bool is_typed = is_among(info->name, "backend_config") && hlo_is_typed_call(d->op);
 
     if ((length == 0 && info->fallback != HLO_REQUIRED) || is_among(info->name, "kind"))
         return;
+    if (is_among(info->name, "sharding") && hlo_all_results_have(d->p, d->op, HLO_SDY_SHARDING))
+        return;
     if (is_among(info->name, "algorithm")) {
         put_algorithm(d, text);
     } else if (is_among(info->name, "frontend_attributes")) {
-        put_frontend(d, text);
+        hlo_mlir_put_frontend(d, text);
     } else if (is_typed || is_among(info->name, "composite_attributes")) {
         if (strcmp(text, "{}") == 0)
             return;
         if (!hlo_is_dictionary(text, length) || (text[1] == '"' && !strstr(text, " = ")))
             hlo_cannot_print(d->p, d->op, "StableHLO", "attributes that are no MLIR dictionary");
-        key(d, info->name);
+        hlo_mlir_put_key(d, info->name);
         hlo_put(d->p, text);
     } else {
-        key(d, is_among(info->name, "sharding") ? "mhlo.sharding" : info->name);
+        hlo_mlir_put_key(d, is_among(info->name, "sharding") ? "mhlo.sharding" : info->name);
         hlo_put_string(d->p, text, length, HLO_PRINT_STABLEHLO);
     }
 }
 
-static void put_callees(dictionary *d)
+static void put_callees(mlir_dictionary *d)
 {
     hlo_opcode code = hlo_opcode_of(d->op);
     bool is_list = code == HLO_OP_CUSTOM_CALL;
 
     if (!names_its_callees(code) || hlo_region_count(d->op) == 0)
         return;
-    key(d, is_list ? "called_computations" : code == HLO_OP_COMPOSITE ? "decomposition" : "callee");
+    hlo_mlir_put_key(d, is_list ? "called_computations" : code == HLO_OP_COMPOSITE ? "decomposition" : "callee");
     for (int r = 0; r < hlo_region_count(d->op); r++)
         hlo_putf(d->p, "%s@%s", r ? ", " : is_list ? "[" : "", d->p->function_names[hlo_region_id(d->op, r)]);
     hlo_put(d->p, is_list ? "]" : "");
 }
 
-static void put_segments(dictionary *d, const char *name, int count)
+static void put_segments(mlir_dictionary *d, const char *name, int count)
 {
     int64_t carries = hlo_attr_int(d->op, SCAN_CARRIES);
 
-    key(d, name);
+    hlo_mlir_put_key(d, name);
     hlo_putf(d->p, "array<i32: %" PRId64 ", %" PRId64 ">", count - carries, carries);
 }
 
@@ -314,12 +310,12 @@ void hlo_mlir_put_module_attrs(printer *p)
 {
     const char *frontend = p->graph->text + p->module->frontend_attributes;
     bool has_grid = p->module->replicas > 1 || p->module->partitions > 1;
-    dictionary d = {p, NULL, false};
+    mlir_dictionary d = {p, NULL, false};
 
     hlo_put(p, has_grid || strchr(frontend, '=') ? " attributes" : "");
-    put_frontend(&d, frontend);
+    hlo_mlir_put_frontend(&d, frontend);
     if (has_grid) {
-        key(&d, "mhlo.num_partitions");
+        hlo_mlir_put_key(&d, "mhlo.num_partitions");
         hlo_putf(p, "%" PRId64 " : i32, mhlo.num_replicas = %" PRId64 " : i32", p->module->partitions,
                  p->module->replicas);
     }
@@ -329,7 +325,7 @@ void hlo_mlir_put_module_attrs(printer *p)
 static void put_row_attrs(printer *p, const hlo_node *op)
 {
     const hlo_op_info *row = &hlo_ops[hlo_opcode_of(op)];
-    dictionary d = {p, op, false};
+    mlir_dictionary d = {p, op, false};
     uint32_t written = put_dimension_numbers(&d);
 
     for (int i = 0; i < row->attr_count; i++) {
@@ -346,13 +342,14 @@ static void put_row_attrs(printer *p, const hlo_node *op)
         } else if (info->form == HLO_IS_TEXT) {
             put_text(&d, info, hlo_attr_text(op, i), hlo_attr_text_length(op, i));
         } else if (info->form == HLO_IS_FLOAT) {
-            key(&d, info->name);
+            hlo_mlir_put_key(&d, info->name);
             hlo_putf(p, "%s : f32", hlo_float_text(HLO_F32, hlo_attr_float(op, i)).text);
         } else {
             put_words(&d, info, hlo_attr_list(op, i));
         }
     }
     put_callees(&d);
+    hlo_mlir_put_op_annotations(&d);
     if (hlo_opcode_of(op) == HLO_OP_SCAN) {
         put_segments(&d, "operandSegmentSizes", hlo_operand_count(op));
         put_segments(&d, "resultSegmentSizes", hlo_result_count(op));

@@ -1,4 +1,5 @@
-/* StableHLO text: the shardings of a shard_map. The graph knows a mesh's axes by position, so they are named by it. */
+/* StableHLO text: the shardings of a shard_map. Unless an annotation has their names, the axes of the mesh are
+ * named by their positions. */
 #include "format/print/mlir.h"
 
 /* Takes the axes up to the next -1, or to the end, off the front of `*axes`. */
@@ -52,6 +53,10 @@ void hlo_mlir_put_manual_attrs(printer *p, const hlo_node *op)
 {
     hlo_list manual = hlo_attr_list(op, MANUAL_AXES);
 
+    if (hlo_result_count(op) > 0 && *result_annotation(p, op, 0, HLO_SDY_MANUAL)) {
+        hlo_putf(p, " %s", result_annotation(p, op, 0, HLO_SDY_MANUAL));
+        return;
+    }
     hlo_put(p, " {");
     put_shardings(p, op, MANUAL_IN);
     hlo_put(p, ", manual_axes = #sdy<manual_axes");

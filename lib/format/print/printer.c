@@ -192,6 +192,35 @@ const char *hlo_given_name(const printer *p, hlo_value value)
     return *hlo_parameter_name(p->module, value) ? hlo_parameter_name(p->module, value) : "arg";
 }
 
+bool hlo_all_results_have(const printer *p, const hlo_node *op, hlo_annotation_kind kind)
+{
+    for (int i = 0; i < hlo_result_count(op); i++)
+        if (!*result_annotation(p, op, i, kind))
+            return false;
+    return hlo_result_count(op) > 0;
+}
+
+const char *hlo_xla_sharding_of_op(printer *p, const hlo_node *op)
+{
+    size_t size = sizeof "{}";
+
+    if (!hlo_all_results_have(p, op, HLO_XLA_SHARDING))
+        return "";
+    if (hlo_result_count(op) == 1)
+        return result_annotation(p, op, 0, HLO_XLA_SHARDING);
+    for (int i = 0; i < hlo_result_count(op); i++)
+        size += strlen(result_annotation(p, op, i, HLO_XLA_SHARDING)) + strlen(", ");
+
+    char *list = hlo_printer_room(p, size, 1);
+    size_t used = 0;
+    for (int i = 0; list && i < hlo_result_count(op); i++) {
+        hlo_append(list + used, size - used, "%s%s%s", i ? ", " : "{", result_annotation(p, op, i, HLO_XLA_SHARDING),
+                   i + 1 == hlo_result_count(op) ? "}" : "");
+        used += strlen(list + used);
+    }
+    return list ? list : "";
+}
+
 hlo_status hlo_module_print(const hlo_module *module, hlo_print_form form, hlo_write_fn write, void *user,
                             hlo_diag *diag)
 {

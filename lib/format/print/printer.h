@@ -4,7 +4,7 @@
 
 #include <hlo/print.h>
 
-#include "graph/module.h"
+#include "graph/annotations.h"
 
 typedef struct {
     const hlo_module *module;
@@ -55,6 +55,16 @@ bool hlo_printer_ok(printer *p, bool allocated);
 const char *hlo_fresh_name(printer *p, const char *stem, const char *suffix);
 /* The name that the author gave a value, or one that says what it is. */
 const char *hlo_given_name(const printer *p, hlo_value value);
+
+static inline const char *result_annotation(const printer *p, const hlo_node *op, int index, hlo_annotation_kind kind)
+{
+    return hlo_annotation(p->module, hlo_on_value(hlo_result_value(op, index)), kind);
+}
+
+/* False for an op without results. */
+bool hlo_all_results_have(const printer *p, const hlo_node *op, hlo_annotation_kind kind);
+/* That of its one result, or the list of those of several; "" unless each has one. */
+const char *hlo_xla_sharding_of_op(printer *p, const hlo_node *op);
 
 static inline const char *op_stem(const hlo_node *op)
 {

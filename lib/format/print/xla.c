@@ -144,6 +144,7 @@ static void put_parameters(xla_printer *x, hlo_function id, const char *name, co
             hlo_put_string(p, given, strlen(given), HLO_PRINT_HLO);
             hlo_put(p, "}");
         }
+        hlo_xla_put_value_annotations(x, value);
         hlo_put(p, "\n");
     }
 }
@@ -204,8 +205,12 @@ static const char *put_computation(xla_printer *x, hlo_function id, const xla_pl
     hlo_putf(p, "\n%s%%%s {\n", id == p->module->entry ? "ENTRY " : "", name);
     put_parameters(x, id, name, plan);
     put_body(x, id);
-    if (!x->root)
+    if (!x->root) {
         hlo_xla_put_tuple(x, hlo_fresh_name(p, name, ".results"), results, true);
+        if (id == p->module->entry)
+            hlo_xla_put_result_shardings(x);
+        hlo_put(p, "\n");
+    }
     hlo_put(p, "}\n");
     if (is_plain)
         p->function_names[id] = name;

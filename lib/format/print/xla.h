@@ -31,7 +31,7 @@ typedef struct {
 /* Starts the line that defines `value`, up to its opcode. */
 void hlo_xla_define(xla_printer *x, hlo_value value, const char *stem);
 void hlo_xla_put_constant(xla_printer *x, const hlo_node *op);
-/* Write `name = (types) tuple(values)`, and a get-tuple-element of `tuple` for each value. */
+/* Write `name = (types) tuple(values)` without ending its line, and a get-tuple-element of `tuple` for each value. */
 void hlo_xla_put_tuple(xla_printer *x, const char *name, value_list values, bool is_root);
 void hlo_xla_put_tuple_type(printer *p, value_list values);
 void hlo_xla_unpack(xla_printer *x, const char *tuple, value_list values);
@@ -42,5 +42,12 @@ value_list hlo_xla_join(printer *p, hlo_span ids, value_list more);
 /* If `whole` is not 0, it is the tuple of the op's results, which nothing else uses, and the op defines it. */
 void hlo_xla_put_op(xla_printer *x, const hlo_node *op, const xla_plan *plan, hlo_value whole);
 void hlo_xla_put_attrs(printer *p, const hlo_node *op, const xla_plan *plan);
+
+/* xla_annotations.c. Those of a value serve an instruction that has no attributes to keep them in. */
+void hlo_xla_put_op_annotations(xla_printer *x, const hlo_node *op, const xla_plan *plan, hlo_value whole);
+void hlo_xla_put_value_annotations(xla_printer *x, hlo_value value);
+/* For the tuple of an entry that has several results. */
+void hlo_xla_put_result_shardings(xla_printer *x);
+hlo_leaf_walk hlo_xla_layouts_of(const xla_printer *x, hlo_value value);
 
 #endif

@@ -76,17 +76,41 @@ static void put_layout(printer *p, hlo_list layout)
     hlo_put(p, " ");
 }
 
+static void put_annotated_type(printer *p, hlo_type type, hlo_leaf_walk *layouts)
+{
+    hlo_shape shape = hlo_type_shape(p->graph, type);
+
+    if (shape.dtype != HLO_TUPLE) {
+        hlo_braces layout = hlo_next_leaf(layouts);
+        put_type(p, type, 0);
+        if (layout.length > strlen("{}") && hlo_is_dictionary(layout.at, layout.length))
+            hlo_put_bytes(p, layout.at, layout.length);
+        return;
+    }
+    hlo_put(p, "(");
+    for (int i = 0; i < shape.rank; i++) {
+        hlo_put(p, i ? ", " : "");
+        put_annotated_type(p, (hlo_type)shape.dims[i], layouts);
+    }
+    hlo_put(p, ")");
+}
+
+/* A layout that an op's meaning hangs on comes before an annotation. */
 static void define(xla_printer *x, hlo_value value, const char *stem, int matrix_rank)
 {
     printer *p = x->p;
     hlo_shape shape = hlo_value_shape(p->graph, value);
     bool is_tuple = shape.dtype == HLO_TUPLE;
+    hlo_leaf_walk layouts = hlo_xla_layouts_of(x, value);
 
     if (matrix_rank && !is_tuple)
         x->layouts[value] = hlo_layout_in_call(p, shape, matrix_rank);
     p->names[value] = hlo_fresh_name(p, stem, "");
     hlo_putf(p, "  %s%%%s = ", value == x->root ? "ROOT " : "", p->names[value]);
-    put_type(p, p->graph->values[value].type, is_tuple ? matrix_rank : 0);
+    if (matrix_rank || x->layouts[value].at)
+        put_type(p, p->graph->values[value].type, is_tuple ? matrix_rank : 0);
+    else
+        put_annotated_type(p, p->graph->values[value].type, &layouts);
     put_layout(p, x->layouts[value]);
 }
 
@@ -102,7 +126,7 @@ void hlo_xla_put_tuple(xla_printer *x, const char *name, value_list values, bool
     hlo_put(x->p, " tuple(");
     for (size_t i = 0; i < values.count; i++)
         hlo_putf(x->p, "%s%%%s", i ? ", " : "", name_of(x->p, values.at[i]));
-    hlo_put(x->p, ")\n");
+    hlo_put(x->p, ")");
 }
 
 void hlo_xla_unpack(xla_printer *x, const char *tuple, value_list values)
@@ -140,11 +164,13 @@ void hlo_xla_put_constant(xla_printer *x, const hlo_node *op)
     }
     hlo_put(p, "constant(");
     hlo_put_elements(p, repeats ? scalar : shape, data, HLO_PRINT_HLO);
-    hlo_put(p, ")\n");
+    hlo_put(p, repeats ? ")\n" : ")");
     if (repeats) {
         hlo_xla_define(x, hlo_result_value(op, 0), op_stem(op));
-        hlo_putf(p, "broadcast(%%%s), dimensions={}\n", element);
+        hlo_putf(p, "broadcast(%%%s), dimensions={}", element);
     }
+    hlo_xla_put_value_annotations(x, hlo_result_value(op, 0));
+    hlo_put(p, "\n");
 }
 
 /* XLA's broadcast only adds dimensions, so those of size 1 that grow are dropped first. */
@@ -170,7 +196,9 @@ static void put_broadcast(xla_printer *x, const hlo_node *op)
     hlo_xla_define(x, hlo_result_value(op, 0), op_stem(op));
     hlo_putf(p, "broadcast(%%%s), dimensions={", operand);
     hlo_put_list(p, (hlo_list){targets, rank}, ",");
-    hlo_put(p, "}\n");
+    hlo_put(p, "}");
+    hlo_xla_put_value_annotations(x, hlo_result_value(op, 0));
+    hlo_put(p, "\n");
 }
 
 /* The element type that XLA needs of an operand: a combining region may be wider than its inputs, but not there. */
@@ -237,6 +265,7 @@ static const char *packed(xla_printer *x, const hlo_node *op, value_list values)
     const char *name = hlo_fresh_name(x->p, op_stem(op), ".operands");
 
     hlo_xla_put_tuple(x, name, values, false);
+    hlo_put(x->p, "\n");
     return name;
 }
 
@@ -326,7 +355,6 @@ static void put_call(printer *p, const hlo_node *op, const xla_plan *plan, const
     hlo_put(p, ")");
     put_layout_constraints(p, op);
     hlo_xla_put_attrs(p, op, plan);
-    hlo_put(p, "\n");
 }
 
 static const char *put_transfer_start(printer *p, const hlo_node *op, const xla_plan *plan, const char **operands,
@@ -338,6 +366,7 @@ static const char *put_transfer_start(printer *p, const hlo_node *op, const xla_
     put_type(p, hlo_opcode_of(op) == HLO_OP_SEND ? hlo_operand_type(op, 0) : hlo_result_type(op, 0), 0);
     hlo_put(p, ", u32[], token[]) ");
     put_call(p, op, plan, operands, count);
+    hlo_put(p, "\n");
     return name;
 }
 
@@ -353,6 +382,7 @@ static void put_all_to_all(xla_printer *x, const hlo_node *op, const xla_plan *p
 
     hlo_put(p, " ");
     put_call(p, op, plan, &operand, 1);
+    hlo_put(p, "\n");
     for (int d = 0; d < in.rank; d++)
         dims[d] = d == split ? in.dims[d] / count : in.dims[d];
     for (int64_t i = 0; parts && i < count && p->status == HLO_OK; i++) {
@@ -402,6 +432,8 @@ static void put_instruction(xla_printer *x, const hlo_node *op, const xla_plan *
                  hlo_attr_int(op, CHANNEL_ID), hlo_attr_int(op, CHANNEL_HOST) ? ", is_host_transfer=true" : "");
     } else {
         put_call(p, op, plan, operands, count);
+        hlo_xla_put_op_annotations(x, op, plan, whole);
+        hlo_put(p, "\n");
     }
     if (tuple)
         hlo_xla_unpack(x, tuple, results);

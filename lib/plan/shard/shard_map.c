@@ -164,23 +164,43 @@ static bool expand_gspmd_call(hlo_copier *copier, const hlo_node *op, bool enter
            hlo_map_results(copier, op, cross(copier, x, &tiling, enters, hlo_result_type(op, 0)));
 }
 
-bool hlo_expand_shard_map(hlo_copier *copier, const hlo_node *op)
+/* A call that enters a map or leaves one. */
+typedef struct {
+    const char *target;
+    bool (*expand)(hlo_copier *copier, const hlo_node *op, bool enters);
+    bool enters;
+} edge;
+
+static const edge *edge_of(const hlo_node *op)
 {
-    static const struct {
-        const char *target;
-        bool (*expand)(hlo_copier *copier, const hlo_node *op, bool enters);
-        bool enters;
-    } calls[] = {
+    static const edge edges[] = {
         {"xla.sdy.GlobalToLocalShape", expand_shardy_call, true},
         {"xla.sdy.LocalToGlobalShape", expand_shardy_call, false},
         {"SPMDFullToShardShape", expand_gspmd_call, true},
         {"SPMDShardToFullShape", expand_gspmd_call, false},
     };
 
+    for (size_t i = 0; hlo_opcode_of(op) == HLO_OP_CUSTOM_CALL && i < HLO_COUNT(edges); i++)
+        if (strcmp(edges[i].target, hlo_attr_text(op, CALL_TARGET)) == 0)
+            return &edges[i];
+    return NULL;
+}
+
+bool hlo_expand_shard_map(hlo_copier *copier, const hlo_node *op)
+{
+    const edge *call = edge_of(op);
+
     if (hlo_opcode_of(op) == HLO_OP_MANUAL_COMPUTATION)
         return expand_manual(copier, op);
-    for (size_t i = 0; hlo_opcode_of(op) == HLO_OP_CUSTOM_CALL && i < HLO_COUNT(calls); i++)
-        if (strcmp(calls[i].target, hlo_attr_text(op, CALL_TARGET)) == 0)
-            return calls[i].expand(copier, op, calls[i].enters);
+    return call && call->expand(copier, op, call->enters);
+}
+
+bool hlo_has_shard_map_calls(const hlo_module *module)
+{
+    const hlo_graph *graph = hlo_module_graph(module);
+
+    for (size_t i = 1; i < module->store.instrs.count; i++)
+        if (edge_of(&(hlo_node){graph, &graph->instrs[i]}))
+            return true;
     return false;
 }
