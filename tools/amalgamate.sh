@@ -20,8 +20,8 @@ join() {
     cat <<'END'
 /* The libhlo runtime in one file. Generated; licensed under Apache-2.0.
  *
- * Compile it as C11, without -ffast-math, and with -ffunction-sections -fdata-sections, and link with --gc-sections:
- * then only the kernels that a program names remain. It takes these settings:
+ * Compile it as C11 with -ffunction-sections -fdata-sections, and link with --gc-sections: then only the kernels that
+ * a program names remain. It refuses -ffast-math, and takes these settings:
  *   HLO_MAX_RANK    the largest NAME_MAX_RANK of the programs; lower saves stack
  *   HLO_STRIP       how many elements are widened at a time; each takes 48 bytes of stack
  *   HLO_WITH_TILE   adds the kernels of programs packed with --kernels tile; needs GCC or Clang */
@@ -48,7 +48,7 @@ join() {
 
 #include "hlo_runtime.h"
 END
-    join source "lib/base/diag.c $(echo lib/math/*.c lib/linalg/*.c lib/tensor/*.c) lib/op/frame.c $(echo lib/ref/*.c)
+    join source "lib/base/diag.c $(echo lib/base/float_*.c lib/math/*.c lib/linalg/*.c lib/tensor/*.c) lib/op/frame.c $(echo lib/ref/*.c)
         lib/run/observer.c lib/run/program.c lib/run/run.c lib/run/trusted.c lib/run/walker.c
         lib/op/tile.c $(echo lib/tile/*.c | sed 's|lib/tile/absent.c||') lib/tile/isa/cortex_m4.c lib/tile/isa/plain.c"
 } >"$out/hlo_runtime.c"

@@ -1,5 +1,6 @@
 /* The `hlo` command: picks a subcommand. */
 #include <errno.h>
+#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -62,6 +63,10 @@ int main(int argc, char **argv)
     /* A WASI program starts at the root. If the host does not share its own folder, it stays there. */
     if (getenv("PWD"))
         (void)chdir(getenv("PWD"));
+#endif
+#ifndef __wasi__
+    /* A library that was built with -Ofast sets the processor to flush subnormal numbers as it is loaded. */
+    fesetenv(FE_DFL_ENV);
 #endif
     int status = dispatch(argc, argv);
 

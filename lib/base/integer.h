@@ -25,6 +25,17 @@ static inline int64_t hlo_ceil_div(int64_t a, int64_t b)
     return a / b + (a % b != 0);
 }
 
+/* The greatest common divisor of two positive numbers. */
+static inline int64_t hlo_gcd(int64_t a, int64_t b)
+{
+    while (b != 0) {
+        int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
 /* The saturating forms stick at the type's ends, which lie past every limit, so one check after a formula does. */
 static inline int64_t hlo_saturating_add(int64_t a, int64_t b)
 {

@@ -1,6 +1,7 @@
 /* Recognizes a module's form by its content, and says what a file is if it is no module. */
 #include <string.h>
 
+#include "base/float_mode.h"
 #include "base/memory.h"
 #include "format/formats.h"
 #include "format/text.h"
@@ -143,8 +144,8 @@ static hlo_status read_text(const hlo_source *file, hlo_module **module, hlo_dia
     return status;
 }
 
-hlo_status hlo_module_read(const hlo_config *config, const void *bytes, size_t size, const char *entry,
-                           hlo_module **module, hlo_diag *diag)
+static hlo_status read_any_form(const hlo_config *config, const void *bytes, size_t size, const char *entry,
+                                hlo_module **module, hlo_diag *diag)
 {
     hlo_config resolved = hlo_config_resolve(config);
     hlo_source file = {&resolved, bytes, size, entry};
@@ -171,4 +172,13 @@ hlo_status hlo_module_read(const hlo_config *config, const void *bytes, size_t s
     if (hlo_is_hlo_proto(&file))
         return hlo_read_hlo_proto(&file, module, diag);
     return read_text(&file, module, diag);
+}
+
+hlo_status hlo_module_read(const hlo_config *config, const void *bytes, size_t size, const char *entry,
+                           hlo_module **module, hlo_diag *diag)
+{
+    hlo_status status;
+
+    HLO_IN_IEEE_MODE(status = read_any_form(config, bytes, size, entry, module, diag));
+    return status;
 }

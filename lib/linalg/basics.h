@@ -17,6 +17,12 @@
 /* QR iterations need two or three sweeps for each value. */
 enum { MAX_SWEEPS_PER_VALUE = 100 };
 
+/* Each loop that takes a cubic time in all asks this once a turn. */
+static inline bool is_wanted(hlo_matrix a)
+{
+    return !hlo_is_cancelled(a.cancellation);
+}
+
 static inline size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;
@@ -68,7 +74,7 @@ static inline hlo_vector row_from(hlo_matrix a, size_t i, size_t j)
 
 static inline hlo_matrix as_column(hlo_vector x)
 {
-    return (hlo_matrix){x.first, x.size, 1, x.step, 0};
+    return (hlo_matrix){x.first, x.size, 1, x.step, 0, NULL};
 }
 
 /* A square matrix in column-major order, which suits work on whole columns. */

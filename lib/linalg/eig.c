@@ -41,7 +41,7 @@ static void balance(hlo_matrix a, hlo_active_range range, double *d)
 
     for (size_t i = 0; i < a.rows; i++)
         d[i] = 1;
-    for (int pass = 0; changed && pass < MAX_BALANCING_PASSES; pass++) {
+    for (int pass = 0; changed && pass < MAX_BALANCING_PASSES && is_wanted(a); pass++) {
         changed = false;
         for (size_t i = range.low; i < range.high; i++) {
             int exponent = balancing_exponent(hlo_vector_norm(hlo_matrix_col(active, i - range.low)),
@@ -153,7 +153,7 @@ static void find_vector(const schur_form *s, size_t k, bool is_pair, hlo_linalg_
 
 static void find_vectors(const schur_form *s, hlo_linalg_side side, hlo_vector x, hlo_matrix vectors)
 {
-    for (size_t k = 0; k < vectors.cols; k++) {
+    for (size_t k = 0; k < vectors.cols && is_wanted(vectors); k++) {
         hlo_vector v = hlo_matrix_col(vectors, k);
         double pair_sign = s->field == HLO_LINALG_REAL ? s->values[k].im : 0;
 

@@ -51,7 +51,7 @@ static bool diagonalize(double *d, double *e, size_t n, hlo_matrix z)
             e[first - 1] = 0;
         if (first == last)
             last--;
-        else if (sweeps_left-- > 0)
+        else if (sweeps_left-- > 0 && is_wanted(z))
             sweep(d, e, first, last, z);
         else
             return false;
@@ -77,6 +77,7 @@ static int32_t decompose(hlo_matrix a, hlo_linalg_triangle triangle, bool want_v
     double *off_diagonal = (double *)(scratch + n);
     hlo_matrix z = want_vectors ? by_columns(scratch + 2 * n, n) : HLO_NO_MATRIX;
 
+    z.cancellation = a.cancellation;
     keep_lower_triangle(lower);
     if (!hlo_matrix_is_finite(a))
         return HLO_LINALG_NOT_FINITE;

@@ -67,7 +67,7 @@ static void pass(const hlo_fft_plan *plan, size_t radix, size_t count, const hlo
     hlo_complex y[MAX_RADIX];
 
     for (size_t start = 0; start < step; start += count)
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < count && !hlo_is_cancelled(plan->cancellation); i++) {
             butterfly(plan, radix, from + start + i, step, y);
             for (size_t j = 0; j < radix; j++) /* multiplying by the root 1 would turn an infinity into a NaN */
                 to[start * radix + j * count + i] = j && start ? hlo_cmul(y[j], plan->roots[j * start]) : y[j];
@@ -99,7 +99,7 @@ static void prepare_convolution(const hlo_fft_plan *plan)
 
     for (size_t k = 0; k < padded; k++)
         plan->work[k] = (hlo_complex){0, 0};
-    for (size_t k = 0; k < n; k++) {
+    for (size_t k = 0; k < n && !hlo_is_cancelled(plan->cancellation); k++) {
         plan->chirp[k] = root_of_unity(square, 2 * n);
         plan->work[k] = plan->work[(padded - k) % padded] = hlo_conj(plan->chirp[k]);
         square = (square + 2 * k + 1) % (2 * n);
@@ -129,15 +129,16 @@ size_t hlo_fft_scratch(size_t length)
     return padded == length ? 3 * length : 4 * padded + length;
 }
 
-hlo_fft_plan hlo_fft_prepare(size_t length, hlo_complex *scratch)
+hlo_fft_plan hlo_fft_prepare(size_t length, hlo_complex *scratch, hlo_cancellation *cancellation)
 {
-    hlo_fft_plan plan = {.length = length, .padded = padded_length(length), .roots = scratch};
+    hlo_fft_plan plan = {
+        .length = length, .padded = padded_length(length), .roots = scratch, .cancellation = cancellation};
 
     if (length == 0)
         return plan;
     plan.work = plan.roots + plan.padded;
     plan.spare = plan.work + plan.padded;
-    for (size_t k = 0; k < plan.padded; k++)
+    for (size_t k = 0; k < plan.padded && !hlo_is_cancelled(cancellation); k++)
         plan.roots[k] = 2 * k > plan.padded ? hlo_conj(plan.roots[plan.padded - k]) : root_of_unity(k, plan.padded);
     if (plan.padded != length) {
         plan.filter = plan.spare + plan.padded;

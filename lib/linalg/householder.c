@@ -73,7 +73,7 @@ hlo_complex hlo_reflect_first_column(hlo_matrix a)
 
 void hlo_linalg_qr(hlo_matrix a, hlo_complex *taus)
 {
-    for (size_t k = 0; k < smaller(a.rows, a.cols); k++)
+    for (size_t k = 0; k < smaller(a.rows, a.cols) && is_wanted(a); k++)
         taus[k] = hlo_reflect_first_column(hlo_matrix_from(a, k, k));
 }
 
@@ -113,7 +113,7 @@ void hlo_linalg_qr_pivoted(hlo_matrix a, int32_t *columns, hlo_complex *taus)
         if (to_front)
             swap_numbered_columns(a, columns, fixed++, j);
     }
-    for (size_t k = 0; k < smaller(a.rows, a.cols); k++) {
+    for (size_t k = 0; k < smaller(a.rows, a.cols) && is_wanted(a); k++) {
         hlo_matrix rest = hlo_matrix_from(a, k, k);
 
         if (k >= fixed)
@@ -125,7 +125,7 @@ void hlo_linalg_qr_pivoted(hlo_matrix a, int32_t *columns, hlo_complex *taus)
 /* Applies the reflectors to the identity, last first: H(k) then touches nothing to the left of its own column. */
 void hlo_linalg_form_q(hlo_matrix a, const hlo_complex *taus, size_t count)
 {
-    for (size_t k = a.cols; k-- > 0;) {
+    for (size_t k = a.cols; k-- > 0 && is_wanted(a);) {
         hlo_complex tau = k < count ? taus[k] : from_real(0);
 
         hlo_reflect_left(col_from(a, k, k), tau, hlo_matrix_from(a, k, k + 1));
@@ -140,7 +140,7 @@ void hlo_linalg_apply_q(hlo_matrix reflectors, const hlo_complex *taus, size_t c
 {
     bool last_first = (side == HLO_LINALG_LEFT) != adjoint;
 
-    for (size_t step = 0; step < count; step++) {
+    for (size_t step = 0; step < count && is_wanted(reflectors); step++) {
         size_t k = last_first ? count - 1 - step : step;
         hlo_vector v = col_from(reflectors, k, k);
 
@@ -157,7 +157,7 @@ void hlo_linalg_hessenberg(hlo_matrix a, size_t low, size_t high, hlo_complex *t
 
     for (size_t k = 0; k + 1 < a.rows; k++)
         taus[k] = from_real(0);
-    for (size_t k = low; k + 1 < high; k++) {
+    for (size_t k = low; k + 1 < high && is_wanted(a); k++) {
         taus[k] = hlo_reflect_first_column(hlo_matrix_from(top, k + 1, k));
         hlo_reflect_right(col_from(top, k + 1, k), taus[k], hlo_matrix_from(corner, 0, k + 1));
     }
@@ -206,7 +206,7 @@ void hlo_linalg_tridiagonalize(hlo_matrix a, hlo_linalg_triangle triangle, doubl
 
     if (upper)
         tau_list = hlo_vector_reversed(tau_list);
-    for (size_t k = 0; k + 1 < n; k++) {
+    for (size_t k = 0; k + 1 < n && is_wanted(a); k++) {
         hlo_vector v = col_from(lower, k + 1, k);
         hlo_complex tau = hlo_reflector_make(v);
 

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#include "base/cancellation.h"
 #include "math/complex.h"
 
 typedef struct {
@@ -15,7 +16,8 @@ typedef struct {
 typedef struct {
     hlo_complex *first;
     size_t rows, cols;
-    ptrdiff_t row_step, col_step; /* from an element to the one below it, and to the one on its right */
+    ptrdiff_t row_step, col_step;   /* from an element to the one below it, and to the one on its right */
+    hlo_cancellation *cancellation; /* or NULL; it ends an algorithm's work on this matrix early */
 } hlo_matrix;
 
 /* Passed for a result that is not wanted. */
@@ -45,7 +47,7 @@ static inline hlo_vector hlo_vector_reversed(hlo_vector x)
 /* A matrix whose elements lie in row-major order. */
 static inline hlo_matrix hlo_matrix_of(hlo_complex *elements, size_t rows, size_t cols)
 {
-    return (hlo_matrix){elements, rows, cols, (ptrdiff_t)cols, 1};
+    return (hlo_matrix){elements, rows, cols, (ptrdiff_t)cols, 1, NULL};
 }
 
 static inline hlo_complex *hlo_matrix_at(hlo_matrix a, size_t i, size_t j)
@@ -56,7 +58,8 @@ static inline hlo_complex *hlo_matrix_at(hlo_matrix a, size_t i, size_t j)
 /* The rows x cols block whose top left corner is (i, j). */
 static inline hlo_matrix hlo_matrix_block(hlo_matrix a, size_t i, size_t j, size_t rows, size_t cols)
 {
-    return (hlo_matrix){rows && cols ? hlo_matrix_at(a, i, j) : NULL, rows, cols, a.row_step, a.col_step};
+    return (hlo_matrix){
+        rows && cols ? hlo_matrix_at(a, i, j) : NULL, rows, cols, a.row_step, a.col_step, a.cancellation};
 }
 
 /* The block from (i, j) to the bottom right corner. */
@@ -67,14 +70,14 @@ static inline hlo_matrix hlo_matrix_from(hlo_matrix a, size_t i, size_t j)
 
 static inline hlo_matrix hlo_matrix_transposed(hlo_matrix a)
 {
-    return (hlo_matrix){a.first, a.cols, a.rows, a.col_step, a.row_step};
+    return (hlo_matrix){a.first, a.cols, a.rows, a.col_step, a.row_step, a.cancellation};
 }
 
 /* The matrix with its rows and its columns in the opposite order: an upper triangle becomes a lower one. */
 static inline hlo_matrix hlo_matrix_reversed(hlo_matrix a)
 {
     hlo_complex *last = a.rows && a.cols ? hlo_matrix_at(a, a.rows - 1, a.cols - 1) : NULL;
-    return (hlo_matrix){last, a.rows, a.cols, -a.row_step, -a.col_step};
+    return (hlo_matrix){last, a.rows, a.cols, -a.row_step, -a.col_step, a.cancellation};
 }
 
 static inline hlo_vector hlo_matrix_row(hlo_matrix a, size_t i)

@@ -196,7 +196,7 @@ static bool iterate(hlo_matrix h, hlo_active_range range, hlo_linalg_field field
                 standardize_block(h, first, z);
             range.high = first;
             sweeps = 0;
-        } else if (++sweeps <= MAX_SWEEPS_PER_VALUE * h.rows) {
+        } else if (++sweeps <= MAX_SWEEPS_PER_VALUE * h.rows && is_wanted(h)) {
             sweep(h, first, last, field, choose_shift(h, first, last, sweeps), z);
         } else {
             return false;

@@ -15,7 +15,7 @@ int32_t hlo_linalg_lu(hlo_matrix a, int32_t *pivots)
 {
     int32_t info = 0;
 
-    for (size_t k = 0; k < smaller(a.rows, a.cols); k++) {
+    for (size_t k = 0; k < smaller(a.rows, a.cols) && is_wanted(a); k++) {
         size_t pivot = k + first_largest(col_from(a, k, k));
 
         pivots[k] = (int32_t)(pivot + 1);
@@ -35,7 +35,7 @@ int32_t hlo_linalg_cholesky(hlo_matrix a, hlo_linalg_triangle triangle)
     /* If A^T = L L^H, then A = U^H U with U = L^T. */
     if (triangle == HLO_LINALG_UPPER)
         a = hlo_matrix_transposed(a);
-    for (size_t j = 0; j < a.rows; j++) {
+    for (size_t j = 0; j < a.rows && is_wanted(a); j++) {
         hlo_matrix done = hlo_matrix_block(a, 0, 0, a.rows, j);
 
         for (size_t i = j; i < a.rows; i++)
@@ -62,7 +62,7 @@ void hlo_linalg_solve_triangular(hlo_matrix a, hlo_matrix b, hlo_linalg_side sid
         a = hlo_matrix_reversed(a);
         b = hlo_matrix_reversed(b);
     }
-    for (size_t i = 0; i < a.rows; i++) {
+    for (size_t i = 0; i < a.rows && is_wanted(a); i++) {
         for (size_t j = 0; j < i; j++)
             hlo_vector_subtract(hlo_matrix_row(b, i), conj_if(conjugate, AT(a, i, j)), hlo_matrix_row(b, j));
         if (!unit_diagonal)

@@ -11,7 +11,7 @@ typedef struct {
 /* Q^H A P = B, for a tall or square A. Q's reflectors are left in the columns of A, and P's in its rows. */
 static void bidiagonalize(hlo_matrix a, bidiagonal b, hlo_complex *q_taus, hlo_complex *p_taus)
 {
-    for (size_t k = 0; k < a.cols; k++) {
+    for (size_t k = 0; k < a.cols && is_wanted(a); k++) {
         q_taus[k] = hlo_reflect_first_column(hlo_matrix_from(a, k, k));
         b.d[k] = AT(a, k, k).re;
         if (k + 1 < a.cols) {
@@ -124,7 +124,7 @@ static bool diagonalize(bidiagonal b, size_t n)
 {
     size_t last = n - 1;
 
-    for (size_t step = 0; last > 0 && step < MAX_SWEEPS_PER_VALUE * n; step++) {
+    for (size_t step = 0; last > 0 && step < MAX_SWEEPS_PER_VALUE * n && is_wanted(b.u); step++) {
         size_t first = last;
 
         for (; first > 0 && b.e[first - 1] != 0; first--)
@@ -155,6 +155,7 @@ static int32_t decompose_tall(hlo_matrix a, double *values, hlo_matrix u, hlo_ma
     bidiagonal b = {values, (double *)(scratch + 2 * n), u.rows ? by_columns(squares, n) : HLO_NO_MATRIX,
                     vh.rows ? by_columns(squares + n * n, n) : HLO_NO_MATRIX};
 
+    b.u.cancellation = a.cancellation;
     if (!hlo_matrix_is_finite(a))
         return HLO_LINALG_NOT_FINITE;
     int exponent = hlo_matrix_normalize(a);

@@ -1,5 +1,7 @@
 #include "op/frame.h"
 
+#include "base/float_mode.h"
+
 int64_t hlo_load_index(const hlo_frame *frame, const hlo_view *view, ptrdiff_t index)
 {
     hlo_number number;
@@ -24,6 +26,7 @@ hlo_status hlo_call_host(hlo_frame *frame, const hlo_node *op, hlo_step_fn funct
         frame->diag->message[0] = '\0';
 
     hlo_status status = function(frame->options->user, &(hlo_step){frame, op}, frame->diag);
+    hlo_enter_ieee_mode(); /* the host may have changed it */
     /* The walker would take these two for its own. */
     if (status >= HLO_PAUSED)
         status = HLO_CANCELLED;

@@ -2,12 +2,13 @@
  *
  * A kernel trusts the shape rule and allocates nothing. It stays in bounds whatever the data. It is not called if the
  * op has no effect and all its results are empty. Only ELEMENTWISE and UPDATE ops may find a result in the place of an
- * operand. */
+ * operand. Once the run is cancelled it may end early, and need not say so. */
 #ifndef HLO_OP_FRAME_H
 #define HLO_OP_FRAME_H
 
 #include <hlo/program.h>
 
+#include "base/cancellation.h"
 #include "op/graph.h"
 #include "tensor/codec.h"
 
@@ -52,9 +53,10 @@ struct hlo_frame {
     const hlo_codec *const *codecs;
     const hlo_run_options *options; /* never NULL, and of the full size */
     hlo_diag *diag;
-    uint64_t *draws;             /* in the entry's header */
-    const struct hlo_isa *isa;   /* the tile path's micro-kernels, once one of its ops has chosen them */
-    const struct hlo_team *team; /* the processes of the run_parallel around the kernel, or NULL */
+    hlo_cancellation *cancellation; /* NULL if the host gave no flag */
+    uint64_t *draws;                /* in the entry's header */
+    const struct hlo_isa *isa;      /* the tile path's micro-kernels, once one of its ops has chosen them */
+    const struct hlo_team *team;    /* the processes of the run_parallel around the kernel, or NULL */
     uint64_t steps_left;
     uint32_t depth;    /* of regions that kernels are running */
     bool is_observed;  /* the options ask for something around each instruction */
@@ -136,6 +138,18 @@ int64_t hlo_load_index(const hlo_frame *frame, const hlo_view *view, ptrdiff_t i
 /* Every result that the specification leaves open is announced here, before or after libhlo's choice is made.
  * `what` completes "the result is not defined for ...". */
 hlo_status hlo_open_result(hlo_frame *frame, const char *what);
+
+static inline hlo_status hlo_check_cancellation(const hlo_frame *frame)
+{
+    return hlo_is_cancelled(frame->cancellation) ? hlo_fail(frame->diag, HLO_CANCELLED, "the run was cancelled")
+                                                 : HLO_OK;
+}
+
+/* The same after a kernel, whose results stand unless it has noticed the cancellation itself. */
+static inline hlo_status hlo_check_completion(const hlo_frame *frame)
+{
+    return frame->cancellation && frame->cancellation->is_noticed ? hlo_check_cancellation(frame) : HLO_OK;
+}
 
 /* Calls one of the host's functions for this instruction; `role` names it if the host gave none. */
 hlo_status hlo_call_host(hlo_frame *frame, const hlo_node *op, hlo_step_fn function, const char *role);

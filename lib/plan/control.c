@@ -1,13 +1,12 @@
-/* Plans loops and branches as jumps, with their state and results in buffers that every path writes. */
+/* Plans loops as jumps, with their state in buffers that the body writes. Branches use the same jumps and moves. */
 #include "plan/planner.h"
 
-static uint32_t next_position(const hlo_planner *planner)
+uint32_t hlo_next_position(const hlo_planner *planner)
 {
     return (uint32_t)(planner->bodies.count - planner->body_start);
 }
 
-/* Its targets are set once they are known. A `selector` of 0 makes it unconditional. */
-static uint32_t append_jump(hlo_planner *planner, hlo_value selector)
+uint32_t hlo_append_jump(hlo_planner *planner, hlo_value selector)
 {
     int64_t nowhere = hlo_store_list(&planner->store, (int64_t[]){0}, 1);
     hlo_instr jump = {.op = HLO_OP_JUMP,
@@ -17,7 +16,7 @@ static uint32_t append_jump(hlo_planner *planner, hlo_value selector)
     return hlo_append_instr(planner, &jump, planner->unit->now);
 }
 
-static void set_targets(hlo_planner *planner, uint32_t jump, const int64_t *targets, size_t count)
+void hlo_set_targets(hlo_planner *planner, uint32_t jump, const int64_t *targets, size_t count)
 {
     int64_t list = hlo_store_list(&planner->store, targets, count);
     uint32_t attrs = hlo_store_list(&planner->store, &list, 1);
@@ -138,56 +137,15 @@ void hlo_plan_while(hlo_planner *planner, const hlo_node *op)
     begin_state(planner, op, state);
     hlo_release_operands(planner, op);
 
-    int64_t top = next_position(planner);
+    int64_t top = hlo_next_position(planner);
     plan_on_state(planner, op, 0, state);
-    uint32_t test = append_jump(planner, planner->values[hlo_span_id(op->graph, hlo_region(op, 0)->results, 0)]);
+    uint32_t test = hlo_append_jump(planner, planner->values[hlo_span_id(op->graph, hlo_region(op, 0)->results, 0)]);
     hlo_leave_body(planner, hlo_region_id(op, 0));
 
-    int64_t body = next_position(planner);
+    int64_t body = hlo_next_position(planner);
     plan_loop_body(planner, op, state, was_pinned);
-    set_targets(planner, append_jump(planner, 0), &top, 1);
-    set_targets(planner, test, (int64_t[]){next_position(planner), body}, 2);
+    hlo_set_targets(planner, hlo_append_jump(planner, 0), &top, 1);
+    hlo_set_targets(planner, test, (int64_t[]){hlo_next_position(planner), body}, 2);
     for (int i = 0; i < hlo_result_count(op); i++)
         planner->values[hlo_result_value(op, i)] = state[i];
-}
-
-static void plan_branch(hlo_planner *planner, const hlo_node *op, int branch, const hlo_value *results)
-{
-    uint32_t start = ++planner->unit->now;
-
-    hlo_plan_body(planner, hlo_region_id(op, branch));
-    hlo_plan_moves(planner, hlo_planned_values(planner, hlo_region(op, branch)->results), results,
-                   op->instr->results.count, start);
-    hlo_leave_body(planner, hlo_region_id(op, branch));
-}
-
-void hlo_plan_branches(hlo_planner *planner, const hlo_node *op)
-{
-    int count = hlo_region_count(op);
-    int64_t *targets = hlo_planner_room(planner, (size_t)count, sizeof *targets);
-    uint32_t *exits = hlo_planner_room(planner, (size_t)count, sizeof *exits);
-
-    if (!targets || !exits)
-        return;
-
-    uint32_t choice = append_jump(planner, planner->values[hlo_operand_value(op, 0)]);
-    hlo_value *results = &planner->values[hlo_result_value(op, 0)];
-    for (int i = 0; i < hlo_result_count(op); i++) {
-        results[i] = hlo_value_in_frame(planner, hlo_planned_type(planner, hlo_result_value(op, i)));
-        hlo_buffer_of(planner, results[i])->is_pinned = true;
-        hlo_let_go(planner, results[i]);
-    }
-    for (int branch = 0; branch < count; branch++) {
-        /* The first region of an `if` is for true, which picks the second target. */
-        targets[hlo_opcode_of(op) == HLO_OP_IF ? 1 - branch : branch] = next_position(planner);
-        plan_branch(planner, op, branch, results);
-        exits[branch] = branch < count - 1 ? append_jump(planner, 0) : 0;
-    }
-    set_targets(planner, choice, targets, (size_t)count);
-    for (int branch = 0; branch < count - 1; branch++)
-        set_targets(planner, exits[branch], (int64_t[]){next_position(planner)}, 1);
-    for (int i = 0; i < hlo_result_count(op); i++) {
-        hlo_buffer_of(planner, results[i])->is_pinned = false;
-        hlo_hold(planner, results[i]);
-    }
 }

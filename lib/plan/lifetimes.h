@@ -18,10 +18,25 @@ typedef struct {
     bool *live;            /* by instruction */
     hlo_value *first_dead; /* by instruction: starts the list of the values that it is the last to use */
     hlo_lifetime *values;
+    uint32_t
+        *current; /* for the search, by function: the instruction that it is at or inside; 0 until it has been there */
+    hlo_function *owners; /* by value: the function that defines it, or that it is lent to */
 } hlo_lifetimes;
+
+typedef struct {
+    hlo_lifetime lifetime;
+    hlo_function owner;
+} hlo_loan;
 
 /* Gives false if memory runs out. Release the lifetimes either way. */
 bool hlo_find_lifetimes(const hlo_module *module, hlo_lifetimes *lifetimes);
+
+/* A branch may use up a value from outside that nothing needs after it. While values are lent to a region, their
+ * lifetimes are as if they were its parameters. `saved` has room for what they were before. */
+void hlo_lend_values(const hlo_module *module, hlo_lifetimes *lifetimes, hlo_function region, const hlo_value *values,
+                     size_t count, hlo_loan *saved);
+void hlo_take_values_back(hlo_lifetimes *lifetimes, const hlo_value *values, size_t count, const hlo_loan *saved);
+
 void hlo_lifetimes_release(const hlo_module *module, hlo_lifetimes *lifetimes);
 
 #endif

@@ -6,6 +6,7 @@ libhlo_la_SOURCES += \
 	lib/plan/bounded/movement.c \
 	lib/plan/bounded/padded.c \
 	lib/plan/bounded/pass.c \
+	lib/plan/branches.c \
 	lib/plan/buffers.c \
 	lib/plan/control.c \
 	lib/plan/distribute.c \
@@ -38,6 +39,8 @@ libhlo_la_SOURCES += \
 	lib/plan/refine.h \
 	lib/plan/refine_calls.c \
 	lib/plan/schedule.c \
+	lib/plan/shard/outline.c \
+	lib/plan/shard/outline.h \
 	lib/plan/shard/shard_map.c \
 	lib/plan/shard/shard_map.h \
 	lib/plan/shard/tiling.c \

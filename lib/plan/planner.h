@@ -118,10 +118,18 @@ bool hlo_plan_concatenate_in_place(hlo_planner *planner, const hlo_node *op);
 
 /* control.c */
 
+/* The position of the next instruction in the function that is being written. */
+uint32_t hlo_next_position(const hlo_planner *planner);
+/* A jump's targets are set once they are known. A `selector` of 0 makes it unconditional. */
+uint32_t hlo_append_jump(hlo_planner *planner, hlo_value selector);
+void hlo_set_targets(hlo_planner *planner, uint32_t jump, const int64_t *targets, size_t count);
 /* targets[i] = sources[i], all at once. A source that was made since the time `start` is made in its target's place
  * instead, where that is free. */
 void hlo_plan_moves(hlo_planner *planner, hlo_value *sources, const hlo_value *targets, size_t count, uint32_t start);
 void hlo_plan_while(hlo_planner *planner, const hlo_node *op);
+
+/* branches.c */
+
 void hlo_plan_branches(hlo_planner *planner, const hlo_node *op);
 
 /* state.c */

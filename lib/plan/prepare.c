@@ -1,3 +1,4 @@
+#include "base/float_mode.h"
 #include "plan/passes.h"
 
 enum { MAX_THREADS = 1024, MAX_PASSES = 16 };
@@ -77,8 +78,10 @@ hlo_status hlo_prepare_with(const hlo_module *module, const hlo_prepare_options 
     if (!module || !program)
         return hlo_fail(diag, HLO_INVALID, "prepare needs a module, and somewhere to put the program");
     HLO_TRY(resolve_options(options, &resolved, diag));
+    HLO_TRY(hlo_check_arithmetic(diag));
 
-    hlo_status status = run_passes(&passes, last, program, diag);
+    hlo_status status;
+    HLO_IN_IEEE_MODE(status = run_passes(&passes, last, program, diag));
     while (passes.count > 0)
         hlo_module_free(passes.copies[--passes.count]);
     return status;

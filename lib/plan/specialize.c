@@ -11,6 +11,7 @@ typedef struct {
     const hlo_prepare_options *options;
     bool keeps_annotations;
     hlo_folder folder;
+    hlo_outliner outliner;
 } specializer;
 
 /* Values or types, depth first. */
@@ -301,7 +302,7 @@ static bool rewrite(hlo_copier *copier, const hlo_node *op)
     case HLO_OP_COMPOSITE:
     case HLO_OP_FUSION: return specialize_call(copier, op);
     default:
-        return (!state->keeps_annotations && hlo_expand_shard_map(copier, op)) ||
+        return (!state->keeps_annotations && hlo_expand_shard_map(copier, &state->outliner, op)) ||
                hlo_refine(copier, &state->folder, op) || copy_flattened(copier, op, hlo_opcode_of(op));
     }
 }
@@ -314,6 +315,7 @@ static hlo_function copy_entry(hlo_copier *copier)
     size_t kept = 0;
 
     state->folder.builder = copier->to;
+    state->outliner.is_possible = !state->options->replicas && hlo_can_outline_maps(copier);
     copier->to->refines = true;
     open_function(copier, entry, &source);
     hlo_copy_body(copier, entry);

@@ -87,7 +87,7 @@ hlo_status hlo_ref_select(hlo_frame *frame, const hlo_node *op)
     const char *on_true = hlo_address(frame, hlo_operand_value(op, 1));
     const char *on_false = hlo_address(frame, hlo_operand_value(op, 2));
 
-    for (size_t i = 0; i < (size_t)result.shape.count; i++) {
+    for (size_t i = 0; i < (size_t)result.shape.count && !hlo_is_cancelled(frame->cancellation); i++) {
         const char *chosen = pred.data[pred.shape.rank > 0 ? i : 0] ? on_true : on_false;
         if (chosen != result.data)
             hlo_copy_element(result.data + i * result.width, chosen + i * result.width, result.width);

@@ -46,7 +46,7 @@ hlo_status hlo_ref_bitcast_convert(hlo_frame *frame, const hlo_node *op)
     size_t from_bits = hlo_dtypes[from].bits, to_bits = hlo_dtypes[to].bits;
     size_t count = (size_t)hlo_shape_bytes(result.shape) / hlo_dtypes[to].bytes;
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && !hlo_is_cancelled(frame->cancellation); i++) {
         uint64_t bits = 0;
         if (from_bits >= to_bits) {
             size_t pieces = from_bits / to_bits;

@@ -41,6 +41,7 @@ static void begin_dot(dot *d, const hlo_frame *frame, const hlo_node *op, hlo_li
     add_free_axes(&d->outputs, op, 1, DOT_RHS_BATCHING, DOT_RHS_CONTRACTING, group);
     hlo_loop_init(&d->terms);
     add_paired_axes(&d->terms, op, DOT_LHS_CONTRACTING, DOT_RHS_CONTRACTING);
+    d->outputs.cancellation = d->terms.cancellation = frame->cancellation;
 }
 
 /* Adds the products of a row at each index of `rows`, from elements `a` and `b` on. */
@@ -132,7 +133,7 @@ static void add_group(dot *d, hlo_sum *sum, const hlo_view *sizes, ptrdiff_t bat
 /* result[group, batch, i, j] sums only that group's k. `axis` is that of k among the terms. */
 static void dot_ragged_terms(dot *d, const hlo_view *sizes, int axis, int batch_rank, const hlo_arithmetic *arithmetic)
 {
-    hlo_loop rest = {0};
+    hlo_loop rest = {.cancellation = d->frame->cancellation};
     ptrdiff_t index = 0;
 
     for (int i = axis; i < d->terms.rank; i++)

@@ -48,6 +48,7 @@ hlo_status hlo_map_strips(hlo_frame *frame, const hlo_node *op, void (*apply)(hl
     strip.op = op;
     strip.open = NULL;
     for (ptrdiff_t first = 0; first < count; first += HLO_STRIP) {
+        HLO_TRY(hlo_check_cancellation(frame));
         strip.count = (size_t)(count - first < HLO_STRIP ? count - first : HLO_STRIP);
         for (int i = hlo_operand_count(op) - 1; i >= 0; i--) {
             hlo_view operand = hlo_operand(frame, op, i);

@@ -8,15 +8,16 @@ typedef struct {
     size_t length; /* of a row: the last dimension */
     size_t kept;   /* how much of each row the spectrum holds */
     bool is_inverse;
+    hlo_cancellation *cancellation;
 } signal;
 
 static void transform_along(const signal *x, int d)
 {
     size_t length = (size_t)x->shape.dims[d], step = (size_t)hlo_dims_product(x->shape, d + 1, x->shape.rank);
-    hlo_fft_plan plan = hlo_fft_prepare(length, x->elements + x->shape.count);
+    hlo_fft_plan plan = hlo_fft_prepare(length, x->elements + x->shape.count, x->cancellation);
 
     for (size_t block = 0; block < (size_t)x->shape.count; block += length * step)
-        for (size_t i = 0; i < step; i++) {
+        for (size_t i = 0; i < step && !hlo_is_cancelled(x->cancellation); i++) {
             hlo_vector line = {x->elements + block + i, length, (ptrdiff_t)step};
             if (i % x->length < x->kept)
                 (x->is_inverse ? hlo_fft_inverse : hlo_fft_forward)(&plan, line);
@@ -56,11 +57,16 @@ hlo_status hlo_ref_fft(hlo_frame *frame, const hlo_node *op)
     int rank = hlo_attr_list(op, FFT_LENGTH).count, last = operand.shape.rank - 1;
     size_t in = (size_t)operand.shape.dims[last], out = (size_t)result.shape.dims[last];
     hlo_shape full = type == HLO_IRFFT ? result.shape : operand.shape;
-    signal x = {hlo_shape_of(full.dtype, rank, full.dims + full.rank - rank), hlo_scratch(frame, op),
-                in > out ? in : out, in < out ? in : out, type == HLO_IFFT || type == HLO_IRFFT};
+    signal x = {hlo_shape_of(full.dtype, rank, full.dims + full.rank - rank),
+                hlo_scratch(frame, op),
+                in > out ? in : out,
+                in < out ? in : out,
+                type == HLO_IFFT || type == HLO_IRFFT,
+                frame->cancellation};
     size_t rows = (size_t)x.shape.count / x.length;
 
     for (size_t first = 0; first < (size_t)full.count / x.length; first += rows) {
+        HLO_TRY(hlo_check_cancellation(frame));
         for (size_t row = 0; row < rows; row++)
             hlo_widen(frame, &operand, (first + row) * in, in, x.elements + row * x.length);
         transform(&x, type);

@@ -20,6 +20,7 @@ static void plan_indexing(indexing *plan, const hlo_frame *frame, const hlo_node
     plan->indices = hlo_operand(frame, op, indices_operand);
 
     hlo_loop_init(&plan->vectors);
+    plan->vectors.cancellation = frame->cancellation;
     for (int d = 0; d < windows.rank; d++) {
         int indices_dim = plan->vectors.rank + (plan->vectors.rank >= vector_dim);
         if (!hlo_list_has(window_dims, d))
@@ -28,6 +29,7 @@ static void plan_indexing(indexing *plan, const hlo_frame *frame, const hlo_node
     }
 
     hlo_loop_init(&plan->window);
+    plan->window.cancellation = frame->cancellation;
     for (int d = 0, next = 0; d < plan->operand.rank; d++) {
         if (hlo_list_has(hlo_attr_list(op, GATHER_COLLAPSED_DIMS), d) ||
             hlo_list_has(hlo_attr_list(op, GATHER_OPERAND_BATCHING), d)) {
@@ -123,7 +125,8 @@ hlo_status hlo_for_each_update(hlo_frame *frame, const hlo_node *op, hlo_partial
         window_start(&plan, frame, op, start);
         window_place place = place_of_window(&plan, start);
         if (place == PARTLY_OUTSIDE)
-            HLO_TRY(hlo_open_result(frame, "a window that is partly out of bounds, which XLA drops and StableHLO cuts"));
+            HLO_TRY(
+                hlo_open_result(frame, "a window that is partly out of bounds, which XLA drops and StableHLO cuts"));
         if (place == WHOLLY_OUTSIDE || (place == PARTLY_OUTSIDE && partial == HLO_DROP_PARTIAL_WINDOWS))
             continue;
         for (hlo_loop_start(&plan.window); !plan.window.done; hlo_loop_next(&plan.window)) {
@@ -154,11 +157,9 @@ static hlo_status announce_if_overwritten(hlo_frame *frame, const hlo_node *op, 
 /* The results start as the inputs, and each update is combined into them. */
 hlo_status hlo_ref_scatter(hlo_frame *frame, const hlo_node *op)
 {
-    for (int i = 0; i < hlo_result_count(op); i++) {
-        hlo_view input = hlo_operand(frame, op, i), result = hlo_result(frame, op, i);
-        if (result.data != input.data)
-            memcpy(result.data, input.data, (size_t)hlo_shape_bytes(result.shape));
-    }
+    for (int i = 0; i < hlo_result_count(op); i++)
+        hlo_copy_all(frame, hlo_result(frame, op, i), hlo_operand(frame, op, i));
     HLO_TRY(hlo_for_each_update(frame, op, HLO_DROP_PARTIAL_WINDOWS, hlo_combine));
-    return frame->options->strict ? hlo_for_each_update(frame, op, HLO_DROP_PARTIAL_WINDOWS, announce_if_overwritten) : HLO_OK;
+    return frame->options->strict ? hlo_for_each_update(frame, op, HLO_DROP_PARTIAL_WINDOWS, announce_if_overwritten)
+                                  : HLO_OK;
 }

@@ -16,6 +16,7 @@ typedef struct {
     const hlo_node *op;
     share in[MAX_OPERANDS], out[MAX_RESULTS]; /* results start as zeros */
     hlo_complex *scratch;
+    hlo_cancellation *cancellation;
     const char *open;
 } member;
 
@@ -31,6 +32,7 @@ static share take_share(member *m, const hlo_view *view, int batch_rank, size_t 
     size_t cols = rank > 0 ? (size_t)view->shape.dims[view->shape.rank - 1] : 1;
     share part = {hlo_matrix_of(m->scratch, rows, cols), NULL};
 
+    part.matrix.cancellation = m->cancellation;
     if (view->shape.dtype == HLO_S32)
         part.ints = (int32_t *)(void *)hlo_element(view, (ptrdiff_t)(index * rows * cols));
     m->scratch += rows * cols;
@@ -62,11 +64,13 @@ static hlo_status for_each_member(hlo_frame *frame, const hlo_node *op, int rank
 {
     hlo_shape first = hlo_operand_shape(op, 0);
     size_t members = (size_t)hlo_dims_product(first, 0, first.rank - rank);
-    member m = {.op = op};
+    member m = {.op = op, .cancellation = frame->cancellation};
 
     for (size_t index = 0; index < members; index++) {
         begin_member(frame, &m, first.rank - rank, index);
+        HLO_TRY(hlo_check_cancellation(frame));
         compute(&m);
+        HLO_TRY(hlo_check_cancellation(frame));
         for (int i = 0; i < hlo_result_count(op); i++) {
             hlo_view result = hlo_result(frame, op, i);
             size_t count = count_of(m.out[i].matrix);

@@ -21,10 +21,13 @@ libhlo_la_SOURCES += \
 	lib/ref/ref.h \
 	lib/ref/region.c \
 	lib/ref/region.h \
+	lib/ref/running.c \
+	lib/ref/running.h \
 	lib/ref/sort.c \
 	lib/ref/sum.c \
 	lib/ref/sum.h \
 	lib/ref/team.c \
 	lib/ref/team.h \
+	lib/ref/top_k.c \
 	lib/ref/widen.h \
 	lib/ref/windows.h

@@ -4,20 +4,29 @@
 #include "tensor/convert.h"
 #include "tensor/loop.h"
 
-static hlo_status copy_box(hlo_loop *loop, const hlo_view *to, ptrdiff_t to_first, const hlo_view *from,
-                           ptrdiff_t from_first)
+static hlo_status copy_box(const hlo_frame *frame, hlo_loop *loop, const hlo_view *to, ptrdiff_t to_first,
+                           const hlo_view *from, ptrdiff_t from_first)
 {
+    loop->cancellation = frame->cancellation;
     hlo_copy_box(loop, to->width, hlo_element(to, to_first), hlo_element(from, from_first));
     return HLO_OK;
 }
 
+void hlo_copy_all(const hlo_frame *frame, hlo_view to, hlo_view from)
+{
+    hlo_loop loop;
+
+    /* What is updated in place is copied onto itself. */
+    if (to.data == from.data)
+        return;
+    hlo_loop_init(&loop);
+    hlo_loop_add(&loop, to.shape.count, 1, from.shape.count == to.shape.count);
+    copy_box(frame, &loop, &to, 0, &from, 0);
+}
+
 hlo_status hlo_ref_copy(hlo_frame *frame, const hlo_node *op)
 {
-    hlo_view result = hlo_result(frame, op, 0);
-
-    /* State that is updated in place is copied onto itself. */
-    if (result.data != hlo_operand(frame, op, 0).data)
-        memcpy(result.data, hlo_operand(frame, op, 0).data, (size_t)hlo_shape_bytes(result.shape));
+    hlo_copy_all(frame, hlo_result(frame, op, 0), hlo_operand(frame, op, 0));
     return HLO_OK;
 }
 
@@ -30,6 +39,7 @@ hlo_status hlo_ref_iota(hlo_frame *frame, const hlo_node *op)
     bool open;
 
     hlo_loop_over(&loop, result.shape);
+    loop.cancellation = frame->cancellation;
     for (hlo_loop_start(&loop); !loop.done; hlo_loop_next(&loop)) {
         hlo_number index = hlo_convert_number((hlo_number){.i = loop.index[axis]}, HLO_S64, result.shape.dtype, &open);
         hlo_store_at(frame, &result, loop.a, 1, &index);
@@ -49,7 +59,7 @@ hlo_status hlo_ref_broadcast(hlo_frame *frame, const hlo_node *op)
         int source = hlo_list_find(map, d);
         loop.axes[d].b = source < 0 || operand.shape.dims[source] == 1 ? 0 : hlo_stride(operand.shape, source);
     }
-    return copy_box(&loop, &result, 0, &operand, 0);
+    return copy_box(frame, &loop, &result, 0, &operand, 0);
 }
 
 /* result[i] = operand[j], where j[permutation[d]] = i[d]. */
@@ -62,7 +72,7 @@ hlo_status hlo_ref_transpose(hlo_frame *frame, const hlo_node *op)
     hlo_loop_over(&loop, result.shape);
     for (int d = 0; d < loop.rank; d++)
         loop.axes[d].b = hlo_stride(operand.shape, permutation.at[d]);
-    return copy_box(&loop, &result, 0, &operand, 0);
+    return copy_box(frame, &loop, &result, 0, &operand, 0);
 }
 
 /* Along each of `dimensions`, result[i] = operand[size - 1 - i]. */
@@ -79,7 +89,7 @@ hlo_status hlo_ref_reverse(hlo_frame *frame, const hlo_node *op)
         first += (axis->size - 1) * axis->b;
         axis->b = -axis->b;
     }
-    return copy_box(&loop, &result, 0, &operand, first);
+    return copy_box(frame, &loop, &result, 0, &operand, first);
 }
 
 /* result[i] = operand[start + i * strides] */
@@ -96,7 +106,7 @@ hlo_status hlo_ref_slice(hlo_frame *frame, const hlo_node *op)
         first += (ptrdiff_t)start.at[d] * stride;
         loop.axes[d].b = loop.axes[d].size > 1 ? (ptrdiff_t)strides.at[d] * stride : 0;
     }
-    return copy_box(&loop, &result, 0, &operand, first);
+    return copy_box(frame, &loop, &result, 0, &operand, first);
 }
 
 /* The offset in `whole` of a box that starts at the operands from `first` on, moved back inside if it sticks out. */
@@ -121,18 +131,18 @@ hlo_status hlo_ref_dynamic_slice(hlo_frame *frame, const hlo_node *op)
     hlo_loop_over(&loop, result.shape);
     for (int d = 0; d < loop.rank; d++)
         loop.axes[d].b = hlo_stride(operand.shape, d);
-    return copy_box(&loop, &result, 0, &operand, clamped_start(frame, op, 1, operand.shape, result.shape));
+    return copy_box(frame, &loop, &result, 0, &operand, clamped_start(frame, op, 1, operand.shape, result.shape));
 }
 
 /* Copies all of `piece` into `result`, from element `first` on. */
-static hlo_status insert(const hlo_view *result, ptrdiff_t first, const hlo_view *piece)
+static hlo_status insert(const hlo_frame *frame, const hlo_view *result, ptrdiff_t first, const hlo_view *piece)
 {
     hlo_loop loop;
 
     hlo_loop_over(&loop, piece->shape);
     for (int d = 0; d < loop.rank; d++)
         loop.axes[d].a = hlo_stride(result->shape, d);
-    return piece->shape.count ? copy_box(&loop, result, first, piece, 0) : HLO_OK;
+    return piece->shape.count ? copy_box(frame, &loop, result, first, piece, 0) : HLO_OK;
 }
 
 /* result = operand, and then result[start + i] = update[i]. */
@@ -140,9 +150,8 @@ hlo_status hlo_ref_dynamic_update_slice(hlo_frame *frame, const hlo_node *op)
 {
     hlo_view update = hlo_operand(frame, op, 1), result = hlo_result(frame, op, 0);
 
-    if (result.data != hlo_operand(frame, op, 0).data)
-        hlo_ref_copy(frame, op);
-    return insert(&result, clamped_start(frame, op, 2, result.shape, update.shape), &update);
+    hlo_copy_all(frame, result, hlo_operand(frame, op, 0));
+    return insert(frame, &result, clamped_start(frame, op, 2, result.shape, update.shape), &update);
 }
 
 hlo_status hlo_ref_concatenate(hlo_frame *frame, const hlo_node *op)
@@ -153,7 +162,7 @@ hlo_status hlo_ref_concatenate(hlo_frame *frame, const hlo_node *op)
 
     for (int i = 0; i < hlo_operand_count(op); i++) {
         hlo_view piece = hlo_operand(frame, op, i);
-        insert(&result, position * hlo_stride(result.shape, axis), &piece);
+        insert(frame, &result, position * hlo_stride(result.shape, axis), &piece);
         position += (ptrdiff_t)piece.shape.dims[axis];
     }
     return HLO_OK;
@@ -166,8 +175,7 @@ hlo_status hlo_ref_pad(hlo_frame *frame, const hlo_node *op)
     ptrdiff_t result_first = 0, operand_first = 0;
     hlo_loop loop;
 
-    hlo_copy_row((hlo_axis){(ptrdiff_t)result.shape.count, 1, 0}, result.width, result.data,
-                 hlo_operand(frame, op, 1).data);
+    hlo_copy_all(frame, result, hlo_operand(frame, op, 1));
     hlo_loop_over(&loop, operand.shape);
     for (int d = 0; d < loop.rank; d++) {
         int64_t low = hlo_attr_list(op, PAD_LOW).at[d], step = hlo_attr_list(op, PAD_INTERIOR).at[d] + 1;
@@ -182,5 +190,5 @@ hlo_status hlo_ref_pad(hlo_frame *frame, const hlo_node *op)
         loop.axes[d].size = (ptrdiff_t)(end - begin);
         loop.axes[d].a = end - begin > 1 ? (ptrdiff_t)step * stride : 0;
     }
-    return copy_box(&loop, &result, result_first, &operand, operand_first);
+    return copy_box(frame, &loop, &result, result_first, &operand, operand_first);
 }

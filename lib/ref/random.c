@@ -65,7 +65,7 @@ static int paired_dimension(hlo_shape shape)
 
 /* Both fill `output`, and give how many counters they have used. An element narrower than 32 bits uses up 32.
  * Here the two halves of a block go to neighbours along one dimension. */
-static uint64_t fill_with_threefry(const hlo_view *output, uint64_t key, uint64_t counter)
+static uint64_t fill_with_threefry(const hlo_frame *frame, const hlo_view *output, uint64_t key, uint64_t counter)
 {
     hlo_shape shape = output->shape;
     int d = paired_dimension(shape);
@@ -73,20 +73,20 @@ static uint64_t fill_with_threefry(const hlo_view *output, uint64_t key, uint64_
     size_t size = shape.rank ? (size_t)shape.dims[d] : 1, blocks = (size + per_block - 1) / per_block;
     size_t inner = shape.rank ? (size_t)hlo_dims_product(shape, d + 1, shape.rank) : 1;
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && !hlo_is_cancelled(frame->cancellation); i++) {
         size_t along = i / inner % size, block = (i / inner / size * blocks + along / per_block) * inner + i % inner;
         hlo_set_bits(shape.dtype, output->data, i, threefry(key, counter + block) >> along % per_block * 32);
     }
     return count ? count / size * blocks : 0;
 }
 
-static uint64_t fill_with_philox(const hlo_view *output, uint64_t key, bits128 counter)
+static uint64_t fill_with_philox(const hlo_frame *frame, const hlo_view *output, uint64_t key, bits128 counter)
 {
     size_t count = (size_t)output->shape.count, per_half = output->width == 8 ? 1 : 2;
     uint64_t used = 0;
     bits128 block = {0, 0};
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && !hlo_is_cancelled(frame->cancellation); i++) {
         if (i % (2 * per_half) == 0)
             block = philox(key, advanced(counter, used++));
         hlo_set_bits(output->shape.dtype, output->data, i,
@@ -106,10 +106,10 @@ hlo_status hlo_ref_rng_bit_generator(hlo_frame *frame, const hlo_node *op)
     for (size_t i = 0; i < count; i++)
         words[i / per_word] |= hlo_get_bits(state.shape.dtype, state.data, i) << i % per_word * 32;
     if (algorithm == HLO_THREE_FRY) {
-        words[1] += fill_with_threefry(&output, words[0], words[1]);
+        words[1] += fill_with_threefry(frame, &output, words[0], words[1]);
     } else {
         bits128 counter = {words[1], words[count / per_word == 3 ? 2 : 0]};
-        counter = advanced(counter, fill_with_philox(&output, words[0], counter));
+        counter = advanced(counter, fill_with_philox(frame, &output, words[0], counter));
         words[1] = counter.low;
         words[2] = counter.high;
     }
@@ -170,7 +170,7 @@ hlo_status hlo_ref_rng(hlo_frame *frame, const hlo_node *op)
 
     hlo_load(frame, &first, 0, 1, 1, &a);
     hlo_load(frame, &second, 0, 1, 1, &b);
-    for (ptrdiff_t i = 0; i < result.shape.count; i++) {
+    for (ptrdiff_t i = 0; i < result.shape.count && !hlo_is_cancelled(frame->cancellation); i++) {
         hlo_number x = sample(op, a, b, philox(0, draw(frame, 1)));
         hlo_store_at(frame, &result, i, 1, &x);
         hlo_load(frame, &result, i, 1, 1, &x);

@@ -9,6 +9,9 @@
 #define HLO_STRIP 64
 #endif
 
+/* Copies a tensor to another of as many elements, or repeats a scalar all over it. */
+void hlo_copy_all(const hlo_frame *frame, hlo_view to, hlo_view from);
+
 /* These expand a row's kernels column into HLO_KERNEL(class, function) for each; HLO_CLASS_COUNT means any class. */
 #define HLO_KERNELS_LOWERED
 #define HLO_KERNELS_PLANNED

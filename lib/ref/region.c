@@ -15,6 +15,7 @@ hlo_status hlo_run_region(hlo_frame *frame, const hlo_node *op, int region)
 {
     hlo_cursor cursor = {.function = hlo_region_id(op, region)};
 
+    HLO_TRY(hlo_check_cancellation(frame)); /* the walker would not, if the region has no instruction */
     frame->depth++;
     hlo_status status = frame->walk(frame, &cursor);
     frame->depth--;

@@ -75,7 +75,7 @@ static hlo_status sort_row(const row *r)
     }
     for (int i = 0; i < hlo_operand_count(r->op); i++) {
         hlo_view operand = hlo_operand(r->frame, r->op, i), result = hlo_result(r->frame, r->op, i);
-        for (size_t k = 0; k < r->length; k++)
+        for (size_t k = 0; k < r->length && !hlo_is_cancelled(r->frame->cancellation); k++)
             hlo_copy_element(hlo_element(&result, offset_of(r, k)), hlo_element(&operand, offset_of(r, order[k])),
                              result.width);
     }
@@ -90,6 +90,7 @@ hlo_status hlo_ref_sort(hlo_frame *frame, const hlo_node *op)
 
     hlo_loop_over(&rows, shape);
     rows.axes[axis].size = 1;
+    rows.cancellation = frame->cancellation;
     for (hlo_loop_start(&rows); !rows.done; hlo_loop_next(&rows))
         HLO_TRY(sort_row(&(row){frame, op, rows.a, rows.axes[axis].a, (size_t)shape.dims[axis]}));
     return HLO_OK;

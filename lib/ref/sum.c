@@ -131,7 +131,7 @@ void hlo_sum_row(hlo_sum *sum, hlo_axis row, const hlo_view *x, ptrdiff_t first)
 {
     hlo_number terms[HLO_STRIP];
 
-    for (ptrdiff_t done = 0; done < row.size; done += HLO_STRIP) {
+    for (ptrdiff_t done = 0; done < row.size && !hlo_is_cancelled(sum->frame->cancellation); done += HLO_STRIP) {
         hlo_load(sum->frame, x, first + done * row.a, row.a, strip_length(row, done), terms);
         sum->arithmetic->add(sum, terms, strip_length(row, done));
     }
@@ -142,7 +142,7 @@ void hlo_sum_products(hlo_sum *sum, hlo_axis row, const hlo_view *x, ptrdiff_t x
 {
     hlo_number terms[HLO_STRIP], factors[HLO_STRIP];
 
-    for (ptrdiff_t done = 0; done < row.size; done += HLO_STRIP) {
+    for (ptrdiff_t done = 0; done < row.size && !hlo_is_cancelled(sum->frame->cancellation); done += HLO_STRIP) {
         size_t count = strip_length(row, done);
         if (x)
             hlo_load(sum->frame, x, x_first + done * row.a, row.a, count, terms);

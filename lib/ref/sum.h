@@ -45,12 +45,14 @@ typedef void hlo_summing_op(const hlo_frame *frame, const hlo_node *op, const hl
 hlo_summing_op hlo_dot_general_with, hlo_ragged_dot_with, hlo_convolution_with, hlo_sum_with, hlo_window_sum_with;
 
 /* Defines the op's kernel for each class. */
-#define HLO_SUM_KERNEL(name, class)                                            \
+#define HLO_SUM_KERNEL(name, class, function)                                  \
     hlo_status hlo_ref_##name##_##class(hlo_frame * frame, const hlo_node *op) \
     {                                                                          \
-        hlo_##name##_with(frame, op, &hlo_##class##_arithmetic);               \
+        function(frame, op, &hlo_##class##_arithmetic);                        \
         return HLO_OK;                                                         \
     }
-#define HLO_SUM_KERNELS(name) HLO_SUM_KERNEL(name, int) HLO_SUM_KERNEL(name, real) HLO_SUM_KERNEL(name, complex)
+#define HLO_SUM_KERNELS_BY(name, function) \
+    HLO_SUM_KERNEL(name, int, function) HLO_SUM_KERNEL(name, real, function) HLO_SUM_KERNEL(name, complex, function)
+#define HLO_SUM_KERNELS(name) HLO_SUM_KERNELS_BY(name, hlo_##name##_with)
 
 #endif

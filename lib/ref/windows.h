@@ -1,4 +1,4 @@
-/* Walks the windows of a convolution, a reduce_window or a select_and_scatter, and the places (taps) in each. */
+/* Walks the windows of a reduce_window or a select_and_scatter, and the places (taps) in each. */
 #ifndef HLO_REF_WINDOWS_H
 #define HLO_REF_WINDOWS_H
 
@@ -7,7 +7,7 @@
 
 typedef struct {
     hlo_loop windows; /* `a` steps through the tensor that has an element for each window */
-    hlo_loop taps;    /* `a` is not used; `b` steps through a convolution's kernel */
+    hlo_loop taps;    /* only its indices are used */
     hlo_window_dim dims[HLO_MAX_RANK];
     ptrdiff_t input_strides[HLO_MAX_RANK];
 } hlo_windows;

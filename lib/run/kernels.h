@@ -7,6 +7,7 @@
 /* A kernel's id is its op's number times this, plus a class or HLO_CLASS_COUNT for any. */
 #define HLO_KERNELS_PER_OP (HLO_CLASS_COUNT + 1)
 #define HLO_KERNEL_LIMIT (HLO_OP_LIMIT * HLO_KERNELS_PER_OP)
+#define HLO_FIRST_TILE_KERNEL (HLO_OP_TILE_LOOP * HLO_KERNELS_PER_OP)
 
 /* The kernel that evaluates this instruction, or 0 if there is none. */
 unsigned hlo_kernel_id(const hlo_node *op);

@@ -13,6 +13,8 @@ static int64_t first_not_finite(const hlo_frame *frame, hlo_view view, bool *is_
 {
     for (ptrdiff_t i = 0; hlo_dtype_is(view.shape.dtype, HLO_KIND_INEXACT) && i < view.shape.count; i++) {
         hlo_number x = {.c = {0, 0}};
+        if (hlo_is_cancelled(frame->cancellation))
+            break;
         hlo_load(frame, &view, i, 1, 1, &x);
         *is_nan = isnan(x.c.re) || isnan(x.c.im);
         if (!isfinite(x.c.re) || !isfinite(x.c.im))
@@ -65,8 +67,9 @@ hlo_status hlo_observe(hlo_frame *frame, const hlo_node *op, hlo_kernel kernel)
         HLO_TRY(hlo_call_host(frame, op, options->before, "observer"));
     if (kernel)
         HLO_TRY(kernel(frame, op));
-    if (must_stay_finite)
+    if (must_stay_finite && hlo_check_completion(frame) == HLO_OK)
         HLO_TRY(check_results_are_finite(frame, op));
+    HLO_TRY(hlo_check_completion(frame));
     return options->after ? hlo_call_host(frame, op, options->after, "observer") : HLO_OK;
 }
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/crc32.h"
+#include "base/float_mode.h"
 #include "base/little_endian.h"
 #include "run/image.h"
 #include "run/kernels.h"
@@ -131,6 +132,7 @@ hlo_status hlo_program_open(const hlo_config *config, const void *bytes, size_t 
 
     if (!program)
         return hlo_fail(diag, HLO_INVALID, "opening an image needs somewhere to put the program");
+    HLO_TRY(hlo_check_arithmetic(diag));
     HLO_TRY(read_header(&resolved, bytes, size, &header, diag));
 
     bool copies = !hlo_host_is_little_endian() || (uintptr_t)bytes % sizeof(uint64_t);

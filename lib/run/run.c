@@ -1,5 +1,7 @@
 /* Starting and resuming a run. */
+#include "base/float_mode.h"
 #include "run/image.h"
+#include "run/kernels.h"
 
 static bool has_shape(const hlo_tensor *tensor, hlo_shape shape)
 {
@@ -76,6 +78,30 @@ hlo_status hlo_run(const hlo_program *program, void *arena, size_t arena_size, c
     return start(program, header, options, diag);
 }
 
+static bool has_tile_kernels(const hlo_program *program)
+{
+    const uint16_t *ids = hlo_section(program->image, HLO_SECTION_KERNELS);
+
+    for (size_t i = 1; i < program->image->sections[HLO_SECTION_KERNELS].size / sizeof *ids; i++)
+        if (ids[i] >= HLO_FIRST_TILE_KERNEL)
+            return true;
+    return false;
+}
+
+/* A check that could not see every op would pass without meaning anything. */
+static hlo_status check_options(const hlo_program *program, const hlo_run_options *options, hlo_diag *diag)
+{
+#ifdef HLO_TERSE
+    if (options->check_nans)
+        return HLO_UNSUPPORTED;
+#endif
+    if ((options->strict || options->check_nans) && has_tile_kernels(program))
+        return hlo_fail(diag, HLO_UNSUPPORTED,
+                        "the %s cannot see inside the tile path's fused kernels: use the reference kernels",
+                        options->strict ? "strict check" : "check for NaNs");
+    return HLO_OK;
+}
+
 hlo_status hlo_resume(const hlo_program *program, void *arena, const hlo_run_options *options, hlo_diag *diag)
 {
     HLO_TRY(check_arena(program, arena, diag));
@@ -86,6 +112,9 @@ hlo_status hlo_resume(const hlo_program *program, void *arena, const hlo_run_opt
 
     hlo_run_options full;
     hlo_copy_options(&full, sizeof full, options);
+    HLO_TRY(check_options(program, &full, diag));
+
+    hlo_cancellation cancellation = {full.cancel, false};
     hlo_frame frame = {.graph = &program->graph,
                        .memory = arena,
                        .constants = hlo_section(program->image, HLO_SECTION_CONSTANTS),
@@ -93,11 +122,13 @@ hlo_status hlo_resume(const hlo_program *program, void *arena, const hlo_run_opt
                        .codecs = program->codecs,
                        .options = &full,
                        .diag = diag,
+                       .cancellation = full.cancel ? &cancellation : NULL,
                        .draws = &header->draws,
                        .steps_left = full.max_steps ? full.max_steps : UINT64_MAX,
                        .is_observed = full.before || full.after || full.check_nans,
                        .walk = hlo_walk};
-    hlo_status status = hlo_walk(&frame, &header->cursor);
+    hlo_status status;
+    HLO_IN_IEEE_MODE(status = hlo_walk(&frame, &header->cursor));
     if (status == HLO_PAUSED)
         return hlo_fail(diag, status, "the run has not ended after %" PRIu64 " steps", full.max_steps);
     header->cursor.function = 0;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/crc32.h"
+#include "base/float_mode.h"
 #include "base/little_endian.h"
 #include "run/image.h"
 
@@ -60,6 +61,7 @@ hlo_status hlo_program_open_trusted(const hlo_linked_image *linked, hlo_program_
         return hlo_fail(diag, HLO_INVALID, "opening needs an image aligned to 8 bytes, and room for the program");
     if (!hlo_host_is_little_endian())
         return hlo_fail(diag, HLO_UNSUPPORTED, "a big-endian target must open an image with hlo_program_open");
+    HLO_TRY(hlo_check_arithmetic(diag));
     HLO_TRY(hlo_check_image_start(linked->image, linked->size, diag));
     HLO_TRY(hlo_check_checksum(linked->image, checksum_by_bits(linked->image, linked->size), diag));
 

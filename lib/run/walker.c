@@ -42,7 +42,9 @@ static hlo_status evaluate(hlo_frame *frame, const hlo_node *op)
     if (frame->is_observed)
         return hlo_observe(frame, op, kernel);
 #endif
-    return kernel ? kernel(frame, op) : HLO_OK;
+    if (kernel)
+        HLO_TRY(kernel(frame, op));
+    return hlo_check_completion(frame);
 }
 
 /* Only the outermost walk can pause: a kernel that is running a region has its own state on the C stack. */
@@ -53,8 +55,7 @@ static hlo_status step(hlo_frame *frame, const hlo_node *op, hlo_cursor *cursor)
             return HLO_PAUSED;
         frame->steps_left--;
     }
-    if (frame->options->cancel && *frame->options->cancel)
-        return hlo_fail(frame->diag, HLO_CANCELLED, "the run was cancelled");
+    HLO_TRY(hlo_check_cancellation(frame));
     if (hlo_opcode_of(op) == HLO_OP_JUMP) {
         cursor->position = jump_target(frame, op);
         return HLO_OK;

@@ -1,6 +1,7 @@
 #include "tensor/convert.h"
 
 #include "base/diag.h"
+#include "base/float_mode.h"
 #include "tensor/float.h"
 #include "tensor/shape.h"
 
@@ -73,10 +74,12 @@ hlo_status hlo_tensor_convert(const hlo_tensor *from, const hlo_tensor *to, hlo_
     if (count > 0 && (!from->data || !to->data))
         return hlo_fail(diag, HLO_INVALID, "a tensor to convert has no data");
 
+    hlo_float_mode callers_mode = hlo_enter_ieee_mode();
     bool open;
     for (size_t i = 0; i < (size_t)count; i++) {
         hlo_number value = hlo_get_element(from->dtype, from->data, i);
         hlo_set_element(to->dtype, to->data, i, hlo_convert_number(value, from->dtype, to->dtype, &open));
     }
+    hlo_restore_float_mode(callers_mode);
     return HLO_OK;
 }

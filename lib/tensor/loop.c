@@ -12,6 +12,10 @@ void hlo_loop_start(hlo_loop *loop)
 
 void hlo_loop_next(hlo_loop *loop)
 {
+    if (hlo_is_cancelled(loop->cancellation)) {
+        loop->done = true;
+        return;
+    }
     for (int d = loop->rank - 1; d >= 0; d--) {
         const hlo_axis *axis = &loop->axes[d];
         if (++loop->index[d] < axis->size) {
@@ -31,6 +35,7 @@ void hlo_loop_over(hlo_loop *loop, hlo_shape shape)
     ptrdiff_t stride = 1;
 
     loop->rank = shape.rank;
+    loop->cancellation = NULL;
     for (int d = shape.rank - 1; d >= 0; d--) {
         loop->axes[d] = (hlo_axis){(ptrdiff_t)shape.dims[d], stride, stride};
         stride *= shape.count ? loop->axes[d].size : 0;
@@ -74,10 +79,16 @@ void hlo_copy_row(hlo_axis row, size_t width, char *to, const char *from)
 
 void hlo_copy_box(hlo_loop *loop, size_t width, char *to, const char *from)
 {
+    enum { LONGEST_PIECE = 1 << 20 }; /* of a row, between two looks at the cancellation */
     int rank = loop->rank;
     hlo_axis row = hlo_loop_take_row(loop);
 
-    for (hlo_loop_start(loop); !loop->done && row.size > 0; hlo_loop_next(loop))
-        hlo_copy_row(row, width, to + loop->a * (ptrdiff_t)width, from + loop->b * (ptrdiff_t)width);
+    for (hlo_loop_start(loop); !loop->done && row.size > 0; hlo_loop_next(loop)) {
+        for (ptrdiff_t done = 0; done < row.size && !hlo_is_cancelled(loop->cancellation); done += LONGEST_PIECE) {
+            hlo_axis piece = {(ptrdiff_t)hlo_min(row.size - done, LONGEST_PIECE), row.a, row.b};
+            hlo_copy_row(piece, width, to + (loop->a + done * row.a) * (ptrdiff_t)width,
+                         from + (loop->b + done * row.b) * (ptrdiff_t)width);
+        }
+    }
     loop->rank = rank;
 }

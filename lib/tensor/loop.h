@@ -9,6 +9,7 @@
 
 #include <string.h>
 
+#include "base/cancellation.h"
 #include "tensor/shape.h"
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
 typedef struct {
     int rank;
     bool done;
+    hlo_cancellation *cancellation; /* if a kernel sets this, the loop ends early once the run is cancelled */
     ptrdiff_t a, b;
     ptrdiff_t index[HLO_MAX_RANK];
     hlo_axis axes[HLO_MAX_RANK];
@@ -26,6 +28,7 @@ typedef struct {
 static inline void hlo_loop_init(hlo_loop *loop)
 {
     loop->rank = 0;
+    loop->cancellation = NULL;
 }
 
 static inline void hlo_loop_add(hlo_loop *loop, int64_t size, int64_t a_stride, int64_t b_stride)

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/float_mode.h"
+
 #if defined(__aarch64__) && defined(__linux__)
 #include <sys/auxv.h>
 #endif
@@ -110,10 +112,22 @@ hlo_status hlo_choose_isa(hlo_frame *frame)
     return HLO_OK;
 }
 
+typedef struct {
+    void (*task)(void *job, int index);
+    void *job;
+} shared_task;
+
+static void run_in_ieee_mode(void *shared, int index)
+{
+    const shared_task *work = shared;
+
+    HLO_IN_IEEE_MODE(work->task(work->job, index));
+}
+
 void hlo_share_out(const hlo_frame *frame, void (*task)(void *job, int index), void *job, int count)
 {
     if (count > 1 && frame->options->parallel)
-        frame->options->parallel(frame->options->user, task, job, count);
+        frame->options->parallel(frame->options->user, run_in_ieee_mode, &(shared_task){task, job}, count);
     else
         for (int i = 0; i < count; i++)
             task(job, i);

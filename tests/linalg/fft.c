@@ -8,7 +8,7 @@ START_TEST(columns_match_the_definition)
 {
     size_t n = lengths[_i];
     hlo_matrix x = random_matrix(n, 2, HLO_LINALG_COMPLEX), y = copy_of(x), definition = zeros(n, n);
-    hlo_fft_plan plan = hlo_fft_prepare(n, numbers(hlo_fft_scratch(n)));
+    hlo_fft_plan plan = hlo_fft_prepare(n, numbers(hlo_fft_scratch(n)), NULL);
 
     for (size_t j = 0; j < n; j++)
         for (size_t k = 0; k < n; k++) {

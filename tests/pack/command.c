@@ -55,7 +55,7 @@ static const shell_case packing[] = {
     {PACK "-o m.c --section 'a\"'", 2, "no name for a section"},
     {PACK "-o m.c --align 24", 2, "power of two"},
     {PACK "-o p --prefix m", 2, "are for C source"},
-    {"mkdir m.h; " PACK "-o m.c; test -e m.c", 1, "cannot write"},
+    {"mkdir m.h; " PACK "-o m.c; test -e m.c", 1, "hlo would replace this file"},
 
     /* A header of 32 bytes, three slots of 8, and one vector of 12 that is not the result. */
     {"hlo check --memory $HLO_SOURCE/tests/pack/other.mlir", 0, "lower bound: 68 bytes; the arena is 1.059 times that"},

@@ -29,6 +29,14 @@ if nm hlo_runtime.o | grep -E ' [bBC] |hlo_(module_read|prepare|infer_|apply_rul
     exit 1
 fi
 
+for flag in -Ofast -ffast-math -ffinite-math-only -fno-signed-zeros -freciprocal-math -funsafe-math-optimizations; do
+    if compile -O2 "$flag" -I"$HLO_SOURCE/include" -I"$HLO_SOURCE/lib" -c "$HLO_SOURCE/lib/base/float_flags.c" 2>said ||
+        ! grep -q 'needs IEEE 754 arithmetic' said; then
+        echo "A build with $flag must be refused." >&2
+        exit 1
+    fi
+done
+
 "$HLO" pack "$here/stream.hlo" --bind "$here/weights.npz" --prefix speech --align 64 -o speech.c
 "$HLO" pack "$here/other.mlir" --strip -o other.c
 compile "$here/stream.c" speech.c other.c hlo_runtime.o -lm -o stream

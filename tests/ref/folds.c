@@ -26,6 +26,17 @@ static const example contractions[] = {
     {"f32[1,1,3] convolution(" SIGNAL "), window={size=2 stride=2 pad=1_1}" LABELS, "10 32 4"},
     {"f32[1,1,2] convolution(" SIGNAL "), window={size=2 rhs_dilate=2 rhs_reversal=1}" LABELS, "13 24"},
     {"f32[1,1,6] convolution(" SIGNAL "), window={size=2 lhs_dilate=2}" LABELS, "1 20 2 30 3 40"},
+    {"f32[1,1,7] convolution(" SIGNAL "), window={size=2 lhs_dilate=3 rhs_dilate=2 pad=1_-2}" LABELS,
+     "0 1 20 0 2 30 0"},
+    {"f32[1,1,5] convolution(" SIGNAL "), window={size=2 lhs_dilate=2 rhs_dilate=2 rhs_reversal=1}" LABELS,
+     "12 0 23 0 34"},
+    /* A hole is a zero, and zero times infinity is NaN. */
+    {"f32[1,1,2] convolution(f32[1,1,2] {{{1, 2}}}, f32[1,1,2] {{{inf, 1}}}), window={size=2 lhs_dilate=2}" LABELS,
+     "inf nan"},
+    /* Each window holds one element and 99,999 holes, too many to visit. */
+    {"k = f32[1,1,100000] iota(), iota_dimension=2; y = f32[1,1,200002] convolution(f32[1,1,4] {{{1, 2, 3, 4}}}, k), "
+     "window={size=100000 lhs_dilate=100000}" LABELS "; f32[1,1,2] slice(y), slice={[0:1], [0:1], [1:3]}",
+     "199998 199996"},
     {"s32[1,2] convolution(s32[1,2] {{1, 2}}, s32[2,1] {{3}, {4}}), dim_labels=bf_oi->bf, feature_group_count=2",
      "3 8"},
     {"s32[1,2] convolution(s32[2,1] {{1}, {2}}, s32[2,1] {{3}, {4}}), dim_labels=bf_oi->bf, batch_group_count=2",
@@ -61,6 +72,21 @@ static const example reductions[] = {
     {"f32[] reduce(f32[1] {-0}, f32[] -0), dimensions={0}, to_apply=add", "-0"},
     {"s32[] reduce(s32[2] {2147483647, 1}, s32[] 0), dimensions={0}, to_apply=add_s32", "-2147483648"},
     {"f32[4] reduce-window(" VECTOR ", f32[] 0), window={size=4 pad=3_0}, to_apply=add", "3 4 8 10"},
+    {"f32[4] reduce-window(" VECTOR ", f32[] 0), window={size=4 pad=0_3}, to_apply=add", "10 7 6 2"},
+    {"f32[4] reduce-window(" VECTOR ", f32[] -inf), window={size=6 pad=5_0}, to_apply=max", "3 3 4 4"},
+    {"f32[4] reduce-window(" VECTOR ", f32[] -inf), window={size=4 pad=0_3}, to_apply=max", "4 4 4 2"},
+    {"f32[2,2] reduce-window(f32[2,2] {{1, 2}, {4, 8}}, f32[] 0), window={size=2x1 pad=1_0x0_0}, to_apply=add",
+     "1 2 5 10"},
+    /* These are no running folds: the padding counts, or the windows do not reach the end. */
+    {"f32[4] reduce-window(" VECTOR ", f32[] 1), window={size=4 pad=3_0}, to_apply=add", "7 7 10 11"},
+    {"f32[4] reduce-window(" VECTOR ", f32[] 0), window={size=3 pad=2_0}, to_apply=add", "3 4 8 7"},
+    /* A quadratic fold would not end within the test's time. */
+    {"x = s32[400000] iota(), iota_dimension=0; s = s32[400000] reduce-window(x, s32[] 0), "
+     "window={size=400000 pad=399999_0}, to_apply=add_s32; s32[2] slice(s), slice={[65534:65536]}",
+     "2147385345 2147450880"},
+    {"x = f32[200000] iota(), iota_dimension=0; s = f32[200000] reduce-window(x, f32[] -inf), "
+     "window={size=200000 pad=0_199999}, to_apply=max; f32[1] slice(s), slice={[0:1]}",
+     "199999"},
     {"f32[2] reduce-window(" VECTOR ", f32[] 0), window={size=2 rhs_dilate=2}, to_apply=max", "4 2"},
     {"f32[3] reduce-window(" VECTOR ", f32[] 2), window={size=2 stride=2 lhs_dilate=2}, to_apply=max", "3 2 4"},
     {"f32[4] select-and-scatter(" VECTOR ", f32[3] {10, 20, 40}, f32[] 1), window={size=2}, select=less, scatter=add",
@@ -71,6 +97,10 @@ static const example reductions[] = {
     {"f32[3] sort(f32[3] {0, 1, -0}), dimensions={0}, is_stable=true, to_apply=less", "0 -0 1"},
     {"(f32[2], s32[2]) topk(f32[4] {1, 5, nan, 5}), k=2, largest=true", "nan 5 | 2 1"},
     {"(f32[1], s32[1]) topk(" VECTOR "), k=1, largest=false", "1 | 1"},
+    {"(f32[5], s32[5]) topk(f32[7] {0, -0, 2, -inf, 2, 7, 0}), k=5, largest=true", "7 2 2 0 0 | 5 2 4 0 6"},
+    {"(u64[2,2], s32[2,2]) topk(u64[2,3] {{1, 9223372036854775808, 3}, {6, 5, 4}}), k=2, largest=false",
+     "1 3 4 5 | 0 2 2 1"},
+    {"(s8[3], s32[3]) topk(s8[3] {-1, 1, -128}), k=3, largest=true", "1 -1 -128 | 1 0 2"},
 };
 EXAMPLE_TESTS(reductions)
 

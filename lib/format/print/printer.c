@@ -1,4 +1,5 @@
 #include "format/print/printer.h"
+#include "base/float_mode.h"
 
 static void flush(printer *p)
 {
@@ -243,7 +244,7 @@ hlo_status hlo_module_print(const hlo_module *module, hlo_print_form form, hlo_w
     p->names = hlo_printer_room(p, module->store.values.count, sizeof *p->names);
     p->function_names = hlo_printer_room(p, module->functions.count, sizeof *p->function_names);
     if (p->names && p->function_names)
-        printers[form](p);
+        HLO_IN_IEEE_MODE(printers[form](p));
     flush(p);
 
     hlo_status status = p->status;

@@ -171,6 +171,8 @@ hlo_status hlo_infer_top_k(hlo_rule *rule, const hlo_node *op)
 
     HLO_REQUIRE(rule, in.rank > 0 && k >= 0 && !hlo_dim_below(in.dims[in.rank - 1], k),
                 "the last dimension of %s does not have k = %" PRId64 " elements", hlo_shape_text(in).text, k);
+    HLO_TRY(hlo_check_kind(rule, 0, HLO_KIND_ANY & ~HLO_KIND_COMPLEX));
+    HLO_REQUIRE(rule, in.dims[in.rank - 1] <= INT32_MAX, "the last dimension is too long for s32 indices");
     hlo_dims_of(&dims, in);
     dims.at[in.rank - 1] = k;
     HLO_TRY(hlo_yield_dims(rule, in.dtype, &dims));

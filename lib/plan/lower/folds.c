@@ -1,4 +1,4 @@
-/* Lowers contractions, folds and top_k to what their kernels take. */
+/* Lowers contractions and folds to what their kernels take. */
 #include "plan/lower/lower.h"
 
 /* A kernel multiplies in the result's class. */
@@ -77,35 +77,8 @@ bool hlo_lower_fold(hlo_copier *copier, const hlo_node *op)
     return hlo_map_results(copier, op, hlo_build(copier->to, sum, operands, 2, attrs, attr_count));
 }
 
-static hlo_function key_comparator(hlo_builder *builder, hlo_dtype key, bool descending)
-{
-    hlo_value parameters[4];
-
-    hlo_begin_function(builder, NULL);
-    for (int i = 0; i < 4; i++)
-        parameters[i] = hlo_parameter(builder, hlo_tensor_type(builder, i < 2 ? key : HLO_S32, 0, NULL), NULL);
-
-    hlo_value before = hlo_build(builder, HLO_OP_COMPARE, parameters, 2,
-                                 HLO_ATTRS(HLO_INTS("comparison_direction", descending ? HLO_GT : HLO_LT),
-                                           HLO_INTS("compare_type", HLO_COMPARE_TOTALORDER)));
-    return hlo_end_function(builder, &before, 1);
-}
-
 void hlo_emit_top_k(hlo_builder *builder, hlo_value x, int64_t k, bool largest, hlo_value results[2])
 {
-    hlo_shape shape = hlo_shape_of_value(builder, x);
-    hlo_value operands[] = {x, hlo_emit_iota(builder, HLO_S32, shape, shape.rank - 1)};
-    hlo_function comparator = key_comparator(builder, shape.dtype, largest);
-    hlo_value sorted =
-        hlo_build(builder, HLO_OP_SORT, operands, 2, HLO_ATTRS(HLO_INTS("is_stable", 1), HLO_REGIONS(comparator)));
-
-    for (hlo_value i = 0; i < 2; i++)
-        results[i] = sorted ? hlo_emit_slice(builder, sorted + i, shape.rank - 1, 0, k) : 0;
-}
-
-bool hlo_lower_top_k(hlo_copier *copier, const hlo_node *op)
-{
-    hlo_emit_top_k(copier->to, hlo_mapped(copier, op, 0), hlo_attr_int(op, TOP_K_K), hlo_attr_int(op, TOP_K_LARGEST),
-                   &copier->values[hlo_result_value(op, 0)]);
-    return true;
+    results[0] = hlo_build(builder, HLO_OP_TOP_K, &x, 1, HLO_ATTRS(HLO_INTS("k", k), HLO_INTS("largest", largest)));
+    results[1] = results[0] ? results[0] + 1 : 0;
 }

@@ -23,7 +23,6 @@ static hlo_lowering *const lowerings[HLO_OP_LIMIT] = {
     [HLO_OP_REDUCE_WINDOW] = hlo_lower_fold,
     [HLO_OP_SCATTER] = hlo_lower_fold,
     [HLO_OP_SELECT_AND_SCATTER] = hlo_lower_fold,
-    [HLO_OP_TOP_K] = hlo_lower_top_k,
     [HLO_OP_CUSTOM_CALL] = hlo_lower_custom_call,
 };
 

@@ -12,7 +12,7 @@ typedef bool hlo_lowering(hlo_copier *copier, const hlo_node *op);
 hlo_lowering hlo_lower_constant, hlo_lower_broadcast, hlo_lower_convert, hlo_lower_bitcast;
 
 /* folds.c */
-hlo_lowering hlo_lower_contraction, hlo_lower_scaled_dot, hlo_lower_fold, hlo_lower_top_k;
+hlo_lowering hlo_lower_contraction, hlo_lower_scaled_dot, hlo_lower_fold;
 
 /* The result that an operand is folded into, or -1 for one that is not: indices, or what a selection looks at. */
 int hlo_result_of_folded(const hlo_node *op, int operand);

@@ -1,6 +1,6 @@
 /* Every device holds the whole of each tensor outside a shard_map. So it enters one by slicing out its own tile, and
  * leaves by gathering the others'. Both steps are local, which serves nested maps, and the forms that mark only the
- * edges of a map, alike. */
+ * edges of a map, alike. A map that is outlined (outline.h) needs no gathering. */
 #include "plan/shard/shard_map.h"
 
 #include <string.h>
@@ -72,11 +72,19 @@ static hlo_value gather_along(hlo_copier *copier, hlo_value tile, const hlo_tili
                                HLO_INTS("use_global_device_ids", 1)));
 }
 
-/* Takes `x` into the map or out of it, and checks that it is then as the original's type `declared` says. */
-static hlo_value cross(hlo_copier *copier, hlo_value x, const hlo_tiling *tiling, bool enters, hlo_type declared)
+static void check_shape(hlo_copier *copier, hlo_value x, hlo_type declared)
 {
     hlo_shape wanted = hlo_type_shape(hlo_module_graph(copier->from), declared);
+    hlo_shape shape = hlo_shape_of_value(copier->to, x);
 
+    if (shape.dtype != wanted.dtype || !hlo_shapes_agree(shape, wanted))
+        hlo_refuse(copier, HLO_INVALID, "its sharding gives %s, but %s is declared", hlo_shape_text(shape).text,
+                   hlo_shape_text(wanted).text);
+}
+
+/* Takes `x` into the map or out of it. */
+static hlo_value cross(hlo_copier *copier, hlo_value x, const hlo_tiling *tiling, bool enters)
+{
     if (!hlo_builder_ok(copier->to, true))
         return 0;
     if (tiling->devices && enters)
@@ -84,12 +92,21 @@ static hlo_value cross(hlo_copier *copier, hlo_value x, const hlo_tiling *tiling
     for (int d = 0; tiling->devices && !enters && d < tiling->rank; d++)
         if (tiling->tiles[d] > 1)
             x = gather_along(copier, x, tiling, d);
-
-    hlo_shape shape = hlo_shape_of_value(copier->to, x);
-    if (shape.dtype != wanted.dtype || !hlo_shapes_agree(shape, wanted))
-        hlo_refuse(copier, HLO_INVALID, "its sharding gives %s, but %s is declared", hlo_shape_text(shape).text,
-                   hlo_shape_text(wanted).text);
     return x;
+}
+
+/* The same for all the `count` values that `op` takes across an edge of its map. */
+static void cross_all(hlo_copier *copier, hlo_outliner *outliner, const hlo_node *op, bool enters, hlo_value *values,
+                      const hlo_tiling *tilings, size_t count)
+{
+    if (!enters && op->instr == outliner->end) {
+        hlo_end_outline(copier, outliner, values, tilings, count);
+        return;
+    }
+    if (enters)
+        hlo_begin_outline(copier, outliner, op, values);
+    for (size_t i = 0; i < count; i++)
+        values[i] = cross(copier, values[i], &tilings[i], enters);
 }
 
 static hlo_tiling tiling_for(hlo_copier *copier, hlo_value x)
@@ -101,32 +118,45 @@ static hlo_tiling tiling_for(hlo_copier *copier, hlo_value x)
     return (hlo_tiling){.rank = shape.dtype == HLO_TUPLE ? 0 : shape.rank};
 }
 
-static void cross_manual(hlo_copier *copier, const hlo_node *op, hlo_list *shardings, bool enters, hlo_value from,
-                         hlo_value to)
+/* Gives the values on the other side of the edge, or NULL after an error. */
+static hlo_value *cross_manual(hlo_copier *copier, hlo_outliner *outliner, const hlo_node *op, bool enters)
 {
-    hlo_tiling tiling = tiling_for(copier, copier->values[from]);
+    hlo_span from = enters ? op->instr->operands : hlo_region(op, 0)->results;
+    hlo_list shardings = hlo_attr_list(op, enters ? MANUAL_IN : MANUAL_OUT);
+    hlo_value *values = hlo_mapped_values(copier, from);
+    hlo_tiling *tilings = hlo_copier_room(copier, from.count, sizeof *tilings);
 
-    if (hlo_manual_tiling(copier, op, shardings, &tiling))
-        copier->values[to] = cross(copier, copier->values[from], &tiling, enters, op->graph->values[to].type);
+    for (size_t i = 0; i < from.count && hlo_builder_ok(copier->to, true); i++) {
+        tilings[i] = tiling_for(copier, values[i]);
+        hlo_manual_tiling(copier, op, &shardings, &tilings[i]);
+    }
+    if (hlo_builder_ok(copier->to, true))
+        cross_all(copier, outliner, op, enters, values, tilings, from.count);
+    return hlo_builder_ok(copier->to, true) ? values : NULL;
 }
 
-static bool expand_manual(hlo_copier *copier, const hlo_node *op)
+static void define(hlo_copier *copier, hlo_value original, hlo_value x)
 {
-    const hlo_function_record *body = hlo_region(op, 0);
-    hlo_list in = hlo_attr_list(op, MANUAL_IN), out = hlo_attr_list(op, MANUAL_OUT);
+    check_shape(copier, x, hlo_module_graph(copier->from)->values[original].type);
+    copier->values[original] = x;
+}
 
-    for (int i = 0; i < hlo_operand_count(op) && hlo_builder_ok(copier->to, true); i++)
-        cross_manual(copier, op, &in, true, hlo_operand_value(op, i),
-                     hlo_span_id(op->graph, body->parameters, (size_t)i));
+static bool expand_manual(hlo_copier *copier, hlo_outliner *outliner, const hlo_node *op)
+{
+    const hlo_value *tiles = cross_manual(copier, outliner, op, true);
+
+    for (int i = 0; tiles && i < hlo_operand_count(op); i++)
+        define(copier, hlo_span_id(op->graph, hlo_region(op, 0)->parameters, (size_t)i), tiles[i]);
     hlo_copy_body(copier, hlo_region_id(op, 0));
-    for (int i = 0; i < hlo_result_count(op) && hlo_builder_ok(copier->to, true); i++)
-        cross_manual(copier, op, &out, false, hlo_span_id(op->graph, body->results, (size_t)i),
-                     hlo_result_value(op, i));
+
+    const hlo_value *wholes = cross_manual(copier, outliner, op, false);
+    for (int i = 0; wholes && i < hlo_result_count(op); i++)
+        define(copier, hlo_result_value(op, i), wholes[i]);
     return true;
 }
 
 /* HLO has the results in one tuple. */
-static bool expand_shardy_call(hlo_copier *copier, const hlo_node *op, bool enters)
+static bool expand_shardy_call(hlo_copier *copier, hlo_outliner *outliner, const hlo_node *op, bool enters)
 {
     const char *at = strstr(hlo_attr_text(op, CALL_FRONTEND), enters ? "in_shardings" : "out_shardings");
     hlo_value *values = hlo_mapped_values(copier, op->instr->operands);
@@ -137,22 +167,28 @@ static bool expand_shardy_call(hlo_copier *copier, const hlo_node *op, bool ente
     if (!at++ || count != hlo_operand_count(op))
         return hlo_refuse(copier, HLO_INVALID, "%s needs a sharding and a result for each operand",
                           hlo_attr_text(op, CALL_TARGET));
-    for (int i = 0; values && i < count; i++) {
-        hlo_tiling tiling = tiling_for(copier, values[i]);
-        if (!hlo_shardy_tiling(copier, op, &at, &tiling))
-            return true;
-        values[i] = cross(copier, values[i], &tiling, enters,
-                          is_tuple ? (hlo_type)hlo_result_shape(op, 0).dims[i] : hlo_result_type(op, i));
-        if (!is_tuple)
-            copier->values[hlo_result_value(op, i)] = values[i];
+
+    hlo_tiling *tilings = hlo_copier_room(copier, (size_t)count, sizeof *tilings);
+    for (int i = 0; i < count && hlo_builder_ok(copier->to, true); i++) {
+        tilings[i] = tiling_for(copier, values[i]);
+        hlo_shardy_tiling(copier, op, &at, &tilings[i]);
+    }
+    if (hlo_builder_ok(copier->to, true))
+        cross_all(copier, outliner, op, enters, values, tilings, (size_t)count);
+    for (int i = 0; i < count && hlo_builder_ok(copier->to, true); i++) {
+        if (is_tuple)
+            check_shape(copier, values[i], (hlo_type)hlo_result_shape(op, 0).dims[i]);
+        else
+            define(copier, hlo_result_value(op, i), values[i]);
     }
     return !is_tuple ||
            hlo_map_results(copier, op, hlo_build(copier->to, HLO_OP_TUPLE, values, (size_t)count, NULL, 0));
 }
 
 /* The whole tensor's sharding is on the op that makes it. */
-static bool expand_gspmd_call(hlo_copier *copier, const hlo_node *op, bool enters)
+static bool expand_gspmd_call(hlo_copier *copier, hlo_outliner *outliner, const hlo_node *op, bool enters)
 {
+    (void)outliner;
     if (hlo_operand_count(op) != 1 || hlo_result_count(op) != 1)
         return hlo_refuse(copier, HLO_INVALID, "%s has one operand and one result", hlo_attr_text(op, CALL_TARGET));
 
@@ -160,22 +196,23 @@ static bool expand_gspmd_call(hlo_copier *copier, const hlo_node *op, bool enter
     hlo_value x = hlo_mapped(copier, op, 0);
     hlo_tiling tiling = tiling_for(copier, x);
     const char *sharding = hlo_opcode_of(&whole) == HLO_OP_CUSTOM_CALL ? hlo_attr_text(&whole, CALL_SHARDING) : "";
-    return !hlo_xla_tiling(copier, sharding, &tiling) ||
-           hlo_map_results(copier, op, cross(copier, x, &tiling, enters, hlo_result_type(op, 0)));
+    if (hlo_xla_tiling(copier, sharding, &tiling))
+        define(copier, hlo_result_value(op, 0), cross(copier, x, &tiling, enters));
+    return true;
 }
 
 /* A call that enters a map or leaves one. */
 typedef struct {
     const char *target;
-    bool (*expand)(hlo_copier *copier, const hlo_node *op, bool enters);
+    bool (*expand)(hlo_copier *copier, hlo_outliner *outliner, const hlo_node *op, bool enters);
     bool enters;
 } edge;
 
 static const edge *edge_of(const hlo_node *op)
 {
     static const edge edges[] = {
-        {"xla.sdy.GlobalToLocalShape", expand_shardy_call, true},
-        {"xla.sdy.LocalToGlobalShape", expand_shardy_call, false},
+        {HLO_SHARDY_ENTER, expand_shardy_call, true},
+        {HLO_SHARDY_LEAVE, expand_shardy_call, false},
         {"SPMDFullToShardShape", expand_gspmd_call, true},
         {"SPMDShardToFullShape", expand_gspmd_call, false},
     };
@@ -186,13 +223,18 @@ static const edge *edge_of(const hlo_node *op)
     return NULL;
 }
 
-bool hlo_expand_shard_map(hlo_copier *copier, const hlo_node *op)
+bool hlo_expand_shard_map(hlo_copier *copier, hlo_outliner *outliner, const hlo_node *op)
 {
     const edge *call = edge_of(op);
 
     if (hlo_opcode_of(op) == HLO_OP_MANUAL_COMPUTATION)
-        return expand_manual(copier, op);
-    return call && call->expand(copier, op, call->enters);
+        return expand_manual(copier, outliner, op);
+    return call && call->expand(copier, outliner, op, call->enters);
+}
+
+bool hlo_is_edge_of_map(const hlo_node *op)
+{
+    return edge_of(op) != NULL;
 }
 
 bool hlo_has_shard_map_calls(const hlo_module *module)

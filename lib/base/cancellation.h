@@ -1,0 +1,21 @@
+/* Long loops ask now and then whether the run has been cancelled, and if so they end early, with their results half
+ * made. The answer sticks: the walker must hear of it too, even if the host has cleared its flag in between. */
+#ifndef HLO_BASE_CANCELLATION_H
+#define HLO_BASE_CANCELLATION_H
+
+#include <stdbool.h>
+
+typedef struct {
+    const volatile int *flag; /* the host's */
+    bool is_noticed;
+} hlo_cancellation;
+
+/* NULL stands for work that cannot be cancelled. Each thread needs a cancellation of its own. */
+static inline bool hlo_is_cancelled(hlo_cancellation *cancellation)
+{
+    if (cancellation && *cancellation->flag)
+        cancellation->is_noticed = true;
+    return cancellation && cancellation->is_noticed;
+}
+
+#endif
