@@ -19,6 +19,7 @@ include tests/linalg/local.mk
 include tests/tensor/local.mk
 include tests/op/local.mk
 include tests/ref/local.mk
+include tests/calls/local.mk
 include tests/graph/local.mk
 include tests/plan/local.mk
 include tests/run/local.mk

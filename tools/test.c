@@ -38,24 +38,29 @@ static bool is_separator(const source *file, size_t at)
     return at == source_length(file) || source_char(file, at) == '\n';
 }
 
-/* Empty lines stand in for the earlier parts, so that every message has the file's line numbers. */
+/* Empty lines stand in for the earlier parts, so that every message has the file's line numbers. Each part of a
+ * file in UTF-16 needs its byte-order mark. */
 static int run_part(job *j, const source *file, part p)
 {
-    size_t width = file->char_size, length = p.lines_before + p.end - p.start;
+    size_t width = file->char_size, marks = width == 2, before = marks + p.lines_before;
+    size_t length = before + p.end - p.start;
     char *text = hold(&j->memory, length, width);
 
     if (!text)
         return EXIT_REFUSED;
-    memset(text, 0, p.lines_before * width);
-    for (size_t i = 0; i < p.lines_before; i++)
+    memset(text, 0, before * width);
+    memcpy(text, file->bytes, marks * width);
+    for (size_t i = marks; i < before; i++)
         text[i * width + file->big_endian] = '\n';
-    memcpy(text + p.lines_before * width, file->bytes + p.start * width, (p.end - p.start) * width);
+    memcpy(text + before * width, file->bytes + p.start * width, (p.end - p.start) * width);
     j->source = *file;
     j->source.owner = SOURCE_BORROWED;
     j->source.bytes = text;
-    j->source.size = p.start || p.end < source_length(file) ? length * width : file->size;
-    if (!p.start)
+    j->source.size = length * width;
+    if (!p.start) {
         j->source.bytes = file->bytes;
+        j->source.size = p.end < source_length(file) ? p.end * width : file->size;
+    }
     TRY(job_read(j));
     TRY(job_prepare(j, 0, NULL));
     return job_run(j);

@@ -1,4 +1,5 @@
 libhlo_la_SOURCES += \
+	lib/format/excerpt.c \
 	lib/format/formats.h \
 	lib/format/number.c \
 	lib/format/number.h \

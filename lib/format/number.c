@@ -3,7 +3,9 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/integer.h"
 #include "tensor/float.h"
 
 /* No double needs more digits than this to tell it from the midpoint to its neighbour. */
@@ -139,4 +141,17 @@ hlo_text hlo_float_text(hlo_dtype dtype, double value)
             break;
     }
     return out;
+}
+
+bool hlo_next_listed_number(const char **cursor, int64_t *number)
+{
+    const char *at = *cursor;
+
+    for (; *at && (*at < '0' || *at > '9'); at++)
+        if ((*at == '}' || *at == '{') && at[1 + strspn(at + 1, " ")] == '}')
+            return false;
+    for (*number = 0; *at >= '0' && *at <= '9'; at++)
+        *number = hlo_min(*number * 10 + (*at - '0'), INT32_MAX);
+    *cursor = at;
+    return *at != '\0';
 }

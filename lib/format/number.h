@@ -13,4 +13,7 @@ const char *hlo_parse_double(const char *text, double *value);
  * "1.0", "0.1", "1.5e-08"; or "inf", "-inf", "nan", "-nan". */
 hlo_text hlo_float_text(hlo_dtype dtype, double value);
 
+/* Walks the numbers in a text such as `pairs="{{0,1},{1,2}}", ...`, up to the end of its list of lists. */
+bool hlo_next_listed_number(const char **cursor, int64_t *number);
+
 #endif

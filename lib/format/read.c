@@ -110,7 +110,7 @@ static hlo_status read_clean_text(const hlo_source *text, hlo_module **module, h
     if (zero)
         return hlo_fail(diag, HLO_INVALID,
                         "unrecognized format: the file is binary, but neither MLIR bytecode, a serialized JAX export "
-                        "nor a whole HLO proto; it may be truncated");
+                        "nor a whole HLO proto; it may be truncated, or UTF-16 text without a byte-order mark");
     if (start == end)
         return hlo_fail(diag, HLO_INVALID, "no module: the file is empty but for space and comments");
     for (size_t i = 0; i < HLO_COUNT(foreign_texts); i++)
@@ -124,14 +124,15 @@ static hlo_status read_clean_text(const hlo_source *text, hlo_module **module, h
     const char *later = hlo_find_module(start, end);
     if (later)
         return hlo_fail_at(diag, HLO_INVALID, line, 1,
-                           "this is neither HLO nor StableHLO, but a module seems to start at line %u; remove the "
-                           "text around it, or put it between two lines of ```",
+                           "this is neither HLO nor StableHLO; a module seems to start at line %u, but it is not "
+                           "whole or not the only one: keep one module, or put it between two lines of ```",
                            (unsigned)hlo_line_of(text->bytes, later));
     return hlo_fail_at(diag, HLO_INVALID, line, 1,
                        "unrecognized format: this is neither HLO, which starts with \"HloModule\", nor StableHLO, "
                        "which starts with \"module\" or \"func.func\"");
 }
 
+/* Most files are a module and no more, so the search for one amid other text comes second. */
 static hlo_status read_text(const hlo_source *file, hlo_module **module, hlo_diag *diag)
 {
     hlo_source source = *file;
@@ -140,6 +141,9 @@ static hlo_status read_text(const hlo_source *file, hlo_module **module, hlo_dia
     HLO_TRY(hlo_clean_text(file, &text, &source.size, diag));
     source.bytes = text;
     hlo_status status = read_clean_text(&source, module, diag);
+    if ((status == HLO_INVALID || status == HLO_UNSUPPORTED) && strlen(text) == source.size &&
+        hlo_isolate_module(text, &source.size))
+        status = read_clean_text(&source, module, diag);
     hlo_release(file->config, text);
     return status;
 }

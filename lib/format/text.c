@@ -9,18 +9,12 @@ typedef enum { NOT_UTF16, UTF16_LITTLE, UTF16_BIG } utf16_order;
 static utf16_order order_of(const hlo_source *file)
 {
     const unsigned char *bytes = (const unsigned char *)file->bytes;
-    size_t units = file->size / 2 < 32 ? file->size / 2 : 32, little = 0, big = 0;
 
-    if (units && bytes[0] == 0xff && bytes[1] == 0xfe)
+    if (file->size >= 2 && bytes[0] == 0xff && bytes[1] == 0xfe)
         return UTF16_LITTLE;
-    if (units && bytes[0] == 0xfe && bytes[1] == 0xff)
+    if (file->size >= 2 && bytes[0] == 0xfe && bytes[1] == 0xff)
         return UTF16_BIG;
-    /* Without a mark, it shows in that most characters are ASCII beside a zero byte. */
-    for (size_t i = 0; i < 2 * units; i += 2) {
-        little += bytes[i] >= '\t' && !bytes[i + 1];
-        big += bytes[i + 1] >= '\t' && !bytes[i];
-    }
-    return 4 * little > 3 * units ? UTF16_LITTLE : 4 * big > 3 * units ? UTF16_BIG : NOT_UTF16;
+    return NOT_UTF16;
 }
 
 bool hlo_is_utf16(const hlo_source *file)
@@ -61,13 +55,14 @@ static size_t from_utf16(const hlo_source *file, utf16_order order, unsigned cha
     return size;
 }
 
-/* A byte that starts no UTF-8 sequence stands for itself, as in Latin-1. */
+/* A byte that starts no UTF-8 sequence is no character that we know, so it stays as it is. */
 static size_t get_utf8(const unsigned char *text, uint32_t *code)
 {
+    enum { REPLACEMENT_CHARACTER = 0xfffd };
     size_t tail = (size_t)(text[0] >= 0xc0) + (text[0] >= 0xe0) + (text[0] >= 0xf0);
     uint32_t value = text[0] & 0x3fU >> tail;
 
-    *code = text[0];
+    *code = text[0] < 0x80 ? text[0] : REPLACEMENT_CHARACTER;
     for (size_t i = 1; i <= tail; i++) {
         if ((text[i] & 0xc0) != 0x80)
             return 1;

@@ -4,12 +4,15 @@
 
 #include "format/formats.h"
 
-/* Whether the file is UTF-16, with a byte-order mark or without. */
+/* Whether the file starts with the byte-order mark of UTF-16. Any other text is UTF-8. */
 bool hlo_is_utf16(const hlo_source *file);
 
 /* Gives UTF-8 with plain spaces and line ends and a zero byte after it, which the caller releases. Of a Markdown
  * document it keeps the fenced block that holds a module. */
 hlo_status hlo_clean_text(const hlo_source *file, char **text, size_t *size, hlo_diag *diag);
+
+/* excerpt.c: where one module stands amid a log, a prompt or quotation marks, blanks the rest and gives true. */
+bool hlo_isolate_module(char *text, size_t *size);
 
 /* The number of the line that `place` is on. */
 uint32_t hlo_line_of(const char *text, const char *place);

@@ -38,7 +38,12 @@ enum { FUSION_ATTRS(HLO_ATTR_INDEX) };
 
 /* A `backend_config` that is a dictionary is kept as MLIR text: {uplo = 76 : ui8}. `sharding` is the op's own
  * annotation, in XLA's syntax, and `frontend_attributes` its dictionary as HLO text has it: the calls that
- * enter and leave a shard_map depend on them. The last two serve polymorphic modules alone. */
+ * enter and leave a shard_map depend on them. The next two serve polymorphic modules alone.
+ *
+ * The layouts are lists of layouts (op/layouts.h), one for each array, through tuples. A call that has no
+ * `operand_layouts` at all gets the layouts that its library assumes. The rest describe cuDNN's convolutions, with
+ * `window` and `dim_labels` as HLO text has them. An image may lack everything from the layouts on, so no kernel reads
+ * those. */
 #define CUSTOM_CALL_ATTRS(A) \
     A(CALL_TARGET,      "call_target_name",    TEXT, HLO_REQUIRED, "") \
     A(CALL_CONFIG,      "backend_config",      TEXT, 0,            "") \
@@ -48,13 +53,20 @@ enum { FUSION_ATTRS(HLO_ATTR_INDEX) };
     A(CALL_SHARDING,    "sharding",            TEXT, 0,            "") \
     A(CALL_FRONTEND,    "frontend_attributes", TEXT, 0,            "") \
     A(CALL_SHAPE_OPERANDS, "indices_of_shape_operands", INTS, 0,   "") \
-    A(CALL_RNG_ALGORITHM,  "rng_algorithm",             WORD, 0,   "NONE DEFAULT THREE_FRY PHILOX")
+    A(CALL_RNG_ALGORITHM,  "rng_algorithm",             WORD, 0,   "NONE DEFAULT THREE_FRY PHILOX") \
+    A(CALL_OPERAND_LAYOUTS, "operand_layouts",     INTS,  0, "") \
+    A(CALL_RESULT_LAYOUTS,  "result_layouts",      INTS,  0, "") \
+    A(CALL_WINDOW,          "window",              TEXT,  0, "") \
+    A(CALL_LABELS,          "dim_labels",          TEXT,  0, "") \
+    A(CALL_FEATURE_GROUPS,  "feature_group_count", INT,   1, "") \
+    A(CALL_BATCH_GROUPS,    "batch_group_count",   INT,   1, "") \
+    A(CALL_PRECISION,       "precision_config",    WORDS, 0, HLO_PRECISIONS)
 enum { CUSTOM_CALL_ATTRS(HLO_ATTR_INDEX) };
 
 /* Of the calls that report to a trace. */
 #define HLO_REPORT_TARGET "hlo.trace"
 
-/* Minor to major, as in HLO text. */
+/* See op/layouts.h. */
 #define BITCAST_ATTRS(A) \
     A(BITCAST_OPERAND_LAYOUT, "operand_layout", INTS, 0, "") \
     A(BITCAST_RESULT_LAYOUT,  "result_layout",  INTS, 0, "")

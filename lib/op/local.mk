@@ -8,7 +8,10 @@ libhlo_la_SOURCES += \
 	lib/op/graph.c \
 	lib/op/graph.h \
 	lib/op/groups.h \
+	lib/op/layouts.c \
+	lib/op/layouts.h \
 	lib/op/ops.def \
+	lib/op/routes.c \
 	lib/op/rule.c \
 	lib/op/rule.h \
 	lib/op/rules/compound.c \

@@ -8,6 +8,27 @@ libhlo_la_SOURCES += \
 	lib/plan/bounded/pass.c \
 	lib/plan/branches.c \
 	lib/plan/buffers.c \
+	lib/plan/calls/attention.c \
+	lib/plan/calls/block_scaling.c \
+	lib/plan/calls/call.c \
+	lib/plan/calls/calls.h \
+	lib/plan/calls/config.c \
+	lib/plan/calls/config.h \
+	lib/plan/calls/convolution.c \
+	lib/plan/calls/convolution.h \
+	lib/plan/calls/convolution_fused.c \
+	lib/plan/calls/convolution_shapes.c \
+	lib/plan/calls/cub.c \
+	lib/plan/calls/formulas.c \
+	lib/plan/calls/formulas.h \
+	lib/plan/calls/gemm.c \
+	lib/plan/calls/gpu_solvers.c \
+	lib/plan/calls/lapack.c \
+	lib/plan/calls/norm.c \
+	lib/plan/calls/plain_ops.c \
+	lib/plan/calls/sparse.c \
+	lib/plan/calls/table.c \
+	lib/plan/calls/threefry.c \
 	lib/plan/control.c \
 	lib/plan/distribute.c \
 	lib/plan/fold.c \
@@ -19,16 +40,13 @@ libhlo_la_SOURCES += \
 	lib/plan/lifetimes.c \
 	lib/plan/lifetimes.h \
 	lib/plan/lower/batch_norm.c \
-	lib/plan/lower/calls.c \
-	lib/plan/lower/custom_calls.c \
+	lib/plan/lower/bitcast.c \
 	lib/plan/lower/folds.c \
-	lib/plan/lower/lapack.c \
 	lib/plan/lower/lower.c \
 	lib/plan/lower/lower.h \
 	lib/plan/lower/movement.c \
 	lib/plan/lower/processes.c \
 	lib/plan/lower/scan.c \
-	lib/plan/lower/sparse.c \
 	lib/plan/offsets.c \
 	lib/plan/offsets.h \
 	lib/plan/passes.h \

@@ -29,5 +29,6 @@ libhlo_la_SOURCES += \
 	lib/ref/team.c \
 	lib/ref/team.h \
 	lib/ref/top_k.c \
+	lib/ref/unspecified.c \
 	lib/ref/widen.h \
 	lib/ref/windows.h

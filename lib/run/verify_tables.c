@@ -130,8 +130,9 @@ static hlo_status verify_instr(const tables *t, uint32_t index)
 
     const hlo_op_info *info = &hlo_ops[instr->op];
     hlo_list attrs = hlo_pool_list(t->graph, instr->attrs);
-    HLO_EXPECT(t->diag, attrs.count == info->attr_count, "instruction %" PRIu32 " has %d attributes, not %d", index,
-               attrs.count, info->attr_count);
+    bool is_short_call = instr->op == HLO_OP_CUSTOM_CALL && attrs.count == CALL_OPERAND_LAYOUTS;
+    HLO_EXPECT(t->diag, attrs.count == info->attr_count || is_short_call,
+               "instruction %" PRIu32 " has %d attributes, not %d", index, attrs.count, info->attr_count);
     for (int i = 0; i < attrs.count; i++)
         HLO_EXPECT(t->diag,
                    is_list(t, attrs.at[i]) && fits_schema(t, &info->attrs[i], hlo_pool_list(t->graph, attrs.at[i])),

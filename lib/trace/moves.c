@@ -1,4 +1,5 @@
 /* The sources of ops that move elements, or choose them by index. */
+#include "op/layouts.h"
 #include <string.h>
 
 #include "trace/sources.h"
@@ -28,21 +29,13 @@ static void transformed_index(const hlo_query *query)
 /* Both tensors are the same run of memory, each in its own layout. */
 static void bitcast(const hlo_query *query)
 {
-    hlo_list from = hlo_attr_list(query->op, BITCAST_OPERAND_LAYOUT),
-             to = hlo_attr_list(query->op, BITCAST_RESULT_LAYOUT);
-    hlo_shape operand = hlo_query_shape(query, 0), result = query->shape;
-    int64_t index[HLO_MAX_RANK], position = 0;
+    hlo_route route;
 
-    for (int i = result.rank - 1; i >= 0; i--) {
-        int64_t d = hlo_list_or(to, i, result.rank - 1 - i);
-        position = position * result.dims[d] + query->index[d];
-    }
-    for (int i = 0; i < operand.rank; i++) {
-        int64_t d = hlo_list_or(from, i, operand.rank - 1 - i);
-        index[d] = position % operand.dims[d];
-        position /= operand.dims[d];
-    }
-    hlo_visit_index(query, 0, index);
+    hlo_route_of_bitcast(&route, query->op, query->shape);
+
+    int64_t source = hlo_route_source(&route, query->element);
+    if (source >= 0)
+        query->visit(query->user, 0, source);
 }
 
 static void pad(const hlo_query *query)

@@ -81,18 +81,20 @@ static const struct {
     "manual_axes={\"x\", \"y\"} (%a: tensor<2x1xf32>) { sdy.return %a : tensor<2x1xf32> }\n"                     \
     ": (tensor<2x2xf32>) -> tensor<2x1xf32> return }"
     {HLO_PRINT_STABLEHLO, HLO_OK,
-     "y = (f32[3,2,2], s32[3]) custom-call(f32[3,2,2] parameter(0)), custom_call_target=\"lapack_spotrf_ffi\", "
+     "y = (f32[3,2,2]{1,2,0}, s32[3]) custom-call(f32[3,2,2]{1,2,0} parameter(0)), "
+     "custom_call_target=\"lapack_spotrf_ffi\", "
      "backend_config={uplo = 76 : ui8}",
      "backend_config = {uplo = 76 : ui8}, api_version = 4 : i32, operand_layouts = [dense<[1, 2, 0]> : "
      "tensor<3xindex>], result_layouts = [dense<[1, 2, 0]> : tensor<3xindex>, dense<[0]> : tensor<1xindex>]"},
     {HLO_PRINT_HLO, HLO_OK,
-     "x = f32[3,2,2] parameter(0) y = (f32[3,2,2], s32[3]) custom-call(x), custom_call_target=\"lapack_spotrf_ffi\"",
+     "x = f32[3,2,2]{1,2,0} parameter(0) y = (f32[3,2,2]{1,2,0}, s32[3]) custom-call(x), "
+     "custom_call_target=\"lapack_spotrf_ffi\"",
      "(f32[3,2,2]{1,2,0}, s32[3]{0}) custom-call(%x), operand_layout_constraints={f32[3,2,2]{1,2,0}}, "
      "custom_call_target=\"lapack_spotrf_ffi\", api_version=API_VERSION_TYPED_FFI"},
     {HLO_PRINT_HLO, HLO_OK,
-     "x = f32[2,2] parameter(0) y = f32[2,2] custom-call(x, x), custom_call_target=\"lapack_strsm_ffi\" "
+     "x = f32[2,2] parameter(0) y = f32[2,2]{0,1} custom-call(x, x), custom_call_target=\"lapack_strsm_ffi\" "
      "z = f32[4] bitcast(y)",
-     "= f32[2,2] copy(%y)"},
+     "= f32[2,2]{0,1} custom-call(%x, %x)"},
     {HLO_PRINT_STABLEHLO, HLO_OK, SHARD_MAP,
      "<[<@m, [{}, {\"y\", \"x\"}]>]>, manual_axes = #sdy<manual_axes{\"x\", \"y\"}>"},
     {HLO_PRINT_STABLEHLO, HLO_OK, SHARD_MAP, "sdy.return %"},

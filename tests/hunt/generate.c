@@ -85,7 +85,7 @@ START_TEST(seeds_give_the_same_files_everywhere)
             ck_abort_msg("seed %" PRIu64 " cannot be written", seed);
         hlo_test_case_free(c);
     }
-    ck_assert_uint_eq(hash, 3764671277U);
+    ck_assert_uint_eq(hash, 1770489729U);
 }
 END_TEST
 

@@ -40,7 +40,7 @@ static const shell_case checks[] = {
 static const shell_case parts[] = {
     {PARTS "hlo test all", 1, "all:10:3: "},
     {PARTS "hlo test good all", 1, "all: 2 passed, 1 failed (3 checks)\n"},
-    {PARTS "iconv -t UTF-16BE all | hlo test -", 1, "<stdin>:10:3: "},
+    {PARTS "{ printf '\\376\\377'; iconv -t UTF-16BE all; } | hlo test -", 1, "<stdin>:10:3: "},
     {PARTS "hlo test absent all", 2, "all: 2 passed"},
     {"echo // ----- | hlo test -", 2, "empty"},
 };

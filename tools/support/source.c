@@ -60,13 +60,11 @@ static bool read_stream(source *file, int fd, uint64_t max_bytes)
     return true;
 }
 
-static void guess_encoding(source *file)
+/* Text is UTF-16 only if its byte-order mark says so. */
+static void read_mark(source *file)
 {
-    const char *b = file->bytes;
-    bool little = file->size >= 4 && (!memcmp(b, "\xff\xfe", 2) || (b[0] && !b[1] && b[2] && !b[3]));
-
-    file->big_endian = file->size >= 4 && (!memcmp(b, "\xfe\xff", 2) || (!b[0] && b[1] && !b[2] && b[3]));
-    file->char_size = little || file->big_endian ? 2 : 1;
+    file->big_endian = file->size >= 2 && !memcmp(file->bytes, "\xfe\xff", 2);
+    file->char_size = file->big_endian || (file->size >= 2 && !memcmp(file->bytes, "\xff\xfe", 2)) ? 2 : 1;
 }
 
 int source_open(source *file, const char *path, uint64_t max_bytes)
@@ -88,7 +86,7 @@ int source_open(source *file, const char *path, uint64_t max_bytes)
     if (fd >= 0 && !is_stdin)
         close(fd);
     if (status == EXIT_OK)
-        guess_encoding(file);
+        read_mark(file);
     else
         source_close(file);
     return status;

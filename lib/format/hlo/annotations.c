@@ -69,16 +69,17 @@ static void keep_layouts(xla_reader *reader, hlo_bearer bearer, hlo_value value,
     hlo_release(reader->config, list.at);
 }
 
-/* A proto has the order of an array's dimensions as numbers. */
-static void keep_order(xla_reader *reader, hlo_bearer bearer, hlo_list order)
+/* A proto has an array's layout as numbers. */
+static void keep_numbered_layout(xla_reader *reader, hlo_bearer bearer, const xla_instr *instr)
 {
-    hlo_text layout = {"{"};
+    hlo_shape shape = xla_shape(reader, instr->type);
+    hlo_list layout = hlo_layout_at(instr->layouts, 0);
 
-    for (int i = 0; i < order.count; i++)
-        hlo_append(layout.text, sizeof layout.text, "%s%" PRId64, i ? "," : "", order.at[i]);
-    hlo_append(layout.text, sizeof layout.text, "}");
-    if (!is_row_major((xla_chars){layout.text, strlen(layout.text)}))
-        hlo_annotate(reader->builder, bearer, HLO_LAYOUT, layout.text, strlen(layout.text));
+    if (shape.dtype == HLO_TUPLE || hlo_is_plain_layout(layout))
+        return;
+
+    hlo_text written = hlo_layout_text(layout, shape.rank);
+    hlo_annotate(reader->builder, bearer, HLO_LAYOUT, written.text, strlen(written.text));
 }
 
 /* Gives each result of an op the sharding of its element in the tuple that XLA sees. */
@@ -103,8 +104,8 @@ void hlo_xla_annotate(xla_reader *reader, const xla_instr *instr)
     hlo_annotate(builder, bearer, HLO_XLA_SHARDING, instr->sharding.at, instr->sharding.length);
     if (shape.length)
         keep_layouts(reader, bearer, instr->value, &shape);
-    else if (instr->layout.count > 1)
-        keep_order(reader, bearer, instr->layout);
+    else
+        keep_numbered_layout(reader, bearer, instr);
 
     /* An op with several results has been wrapped in a tuple. */
     hlo_node op = hlo_definition(builder->module, instr->value);

@@ -56,10 +56,13 @@ static void order_computations(xla_reader *reader)
     hlo_release(reader->config, steps.at);
 }
 
-/* JAX names an argument "x" or "params['w']", and an op "jit(f)/mul". */
+/* JAX names an argument "x" or "params['enc/w (old)']", and an op "jit(f)/mul". */
 static bool is_argument_name(xla_chars name)
 {
-    return name.length > 0 && !memchr(name.at, '/', name.length) && !memchr(name.at, '(', name.length);
+    for (size_t i = 0; i < name.length && name.at[i] != '['; i++)
+        if (name.at[i] == '(')
+            return false;
+    return name.length > 0;
 }
 
 static void build_parameters(xla_reader *reader, const xla_computation *computation)

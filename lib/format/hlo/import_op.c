@@ -183,7 +183,7 @@ static void keep_tokens(const xla_reader *reader, pending *draft)
     draft->operand_count = kept;
 }
 
-/* A reduce that starts from an f32 may round its result to bf16. */
+/* A reduce or a reduce_window that starts from an f32 may round its result to bf16. */
 static void widen_reduce(xla_reader *reader, pending *draft)
 {
     if (draft->operand_count == 2 && xla_shape(reader, draft->declared).dtype == HLO_BF16 &&
@@ -257,6 +257,93 @@ static void annotate_entering(xla_reader *reader, const xla_instr *instr, pendin
     draft->operands[0] = hlo_build(reader->builder, HLO_OP_CUSTOM_CALL, draft->operands, 1, attrs, HLO_COUNT(attrs));
 }
 
+static bool are_plain(hlo_list layouts)
+{
+    while (layouts.count > 0)
+        if (!hlo_is_plain_layout(hlo_next_layout(&layouts)))
+            return false;
+    return true;
+}
+
+/* Without constraints, a custom call sees each operand as it was laid out by the instruction that made it. */
+static hlo_list operand_layouts(xla_reader *reader, const xla_instr *instr)
+{
+    size_t first = reader->ints.count;
+
+    if (instr->operand_layouts.count > 0)
+        return instr->operand_layouts;
+    for (size_t i = 0; i < instr->operand_count; i++) {
+        hlo_list own = instr->operands[i]->layouts;
+        if (own.count == 0 && xla_shape(reader, instr->operands[i]->type).dtype != HLO_TUPLE)
+            hlo_xla_begin_layout(reader);
+        hlo_builder_ok(reader->builder, HLO_EXTEND(reader->config, &reader->ints, own.at, (size_t)own.count));
+    }
+    return hlo_xla_keep_ints(reader, first);
+}
+
+static void add_call_layouts(xla_reader *reader, const xla_instr *instr, pending *draft)
+{
+    static const int64_t one_empty_layout = 0; /* says that all are row-major, and that nothing insists on it */
+    hlo_list operands = operand_layouts(reader, instr), results = instr->layouts;
+    hlo_shape whole = xla_shape(reader, instr->type);
+
+    /* The tuple of a start has the operands first. */
+    if (instr->form == XLA_START)
+        for (size_t i = hlo_leaf_count(hlo_builder_graph(reader->builder), (hlo_type)whole.dims[0]); i > 0; i--)
+            hlo_next_layout(&results);
+    if (instr->operand_layouts.count == 0 && are_plain(operands) && are_plain(results))
+        operands = results = HLO_NO_LIST;
+    if (operands.count == 0)
+        operands = (hlo_list){&one_empty_layout, 1};
+    add_indexed(draft, CALL_OPERAND_LAYOUTS, operands.at, operands.count);
+    add_indexed(draft, CALL_RESULT_LAYOUTS, results.at, results.count);
+}
+
+static void add_bitcast_layouts(xla_reader *reader, const xla_instr *instr, pending *draft)
+{
+    if (!hlo_dtype_is(xla_shape(reader, draft->declared).dtype, HLO_KIND_ANY)) {
+        draft->op = HLO_OP_COPY;
+    } else if (instr->operand_count == 1) {
+        hlo_list from = hlo_layout_at(instr->operands[0]->layouts, 0), to = hlo_layout_at(instr->layouts, 0);
+        add_indexed(draft, BITCAST_OPERAND_LAYOUT, from.at, from.count);
+        add_indexed(draft, BITCAST_RESULT_LAYOUT, to.at, to.count);
+    }
+}
+
+/* To XLA's bitcast-convert a pred is a byte, as it is in memory, while to StableHLO's it is a bit. */
+static void treat_pred_as_byte(xla_reader *reader, pending *draft)
+{
+    hlo_shape to = xla_shape(reader, draft->declared);
+    hlo_shape from = draft->operand_count == 1 ? hlo_shape_of_value(reader->builder, draft->operands[0]) : to;
+
+    if ((from.dtype == HLO_PRED) != (to.dtype == HLO_PRED) && hlo_dtype_is(from.dtype, HLO_KIND_ANY) &&
+        hlo_dtype_is(to.dtype, HLO_KIND_ANY) && from.count > 0 && hlo_shape_bytes(from) == hlo_shape_bytes(to))
+        draft->op = HLO_OP_BITCAST;
+}
+
+/* XLA:GPU drops the `reverse` before the kernel of a convolution that it marks as an input gradient. */
+static void reverse_kernel(xla_reader *reader, pending *draft)
+{
+    int spatial_rank = draft->operand_count ? hlo_shape_of_value(reader->builder, draft->operands[0]).rank - 2 : 0;
+    int64_t *flags = spatial_rank > 0 ? hlo_xla_room(reader, (size_t)spatial_rank, sizeof *flags) : NULL;
+    const hlo_attr *given = find_attr(draft, CONV_REVERSAL);
+
+    for (size_t d = 0; flags && d < (size_t)spatial_rank; d++)
+        flags[d] = !(given && d < given->count && ((const int64_t *)given->data)[d]);
+    if (flags)
+        add_indexed(draft, CONV_REVERSAL, flags, spatial_rank);
+}
+
+/* The host knows a transfer by the id that was written. */
+static void restore_host_channel(pending *draft)
+{
+    static const int64_t zero = 0;
+    const hlo_attr *id = find_attr(draft, CHANNEL_ID), *is_host = find_attr(draft, CHANNEL_HOST);
+
+    if (id && is_host && *(const int64_t *)is_host->data && *(const int64_t *)id->data == XLA_CHANNEL_ZERO)
+        add_indexed(draft, CHANNEL_ID, &zero, 1);
+}
+
 static void adapt(xla_reader *reader, const xla_instr *instr, pending *draft, hlo_function *callees)
 {
     switch (instr->op) {
@@ -265,24 +352,24 @@ static void adapt(xla_reader *reader, const xla_instr *instr, pending *draft, hl
     case HLO_OP_DYNAMIC_SLICE: split_starts(reader, draft, 1); break;
     case HLO_OP_DYNAMIC_UPDATE_SLICE: split_starts(reader, draft, 2); break;
     case HLO_OP_AFTER_ALL: keep_tokens(reader, draft); break;
+    case HLO_OP_REDUCE_WINDOW:
     case HLO_OP_REDUCE: widen_reduce(reader, draft); break;
     case HLO_OP_ALL_TO_ALL: complete_all_to_all(reader, draft); break;
     case HLO_OP_CUSTOM_CALL:
         annotate_entering(reader, instr, draft);
+        add_call_layouts(reader, instr, draft);
         recognize_op(draft);
         if (draft->op == HLO_OP_CUSTOM_CALL)
             recognize_top_k(reader, draft);
         break;
-    case HLO_OP_BITCAST:
-        if (!hlo_dtype_is(xla_shape(reader, draft->declared).dtype, HLO_KIND_ANY)) {
-            draft->op = HLO_OP_COPY;
-        } else if (instr->operand_count == 1) {
-            add_indexed(draft, BITCAST_OPERAND_LAYOUT, instr->operands[0]->layout.at, instr->operands[0]->layout.count);
-            add_indexed(draft, BITCAST_RESULT_LAYOUT, instr->layout.at, instr->layout.count);
-        }
-        break;
+    case HLO_OP_BITCAST: add_bitcast_layouts(reader, instr, draft); break;
+    case HLO_OP_BITCAST_CONVERT: treat_pred_as_byte(reader, draft); break;
+    case HLO_OP_SEND:
+    case HLO_OP_RECV: restore_host_channel(draft); break;
     default: break;
     }
+    if (instr->reverses_kernel)
+        reverse_kernel(reader, draft);
     if (may_mix_precisions(draft->op))
         widen_mixed(reader, draft);
 }

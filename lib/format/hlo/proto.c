@@ -25,11 +25,14 @@ enum {
     INSTR_SHARDING = 40,
     INSTR_CALLEES = 38,
     INSTR_CONFIG = 43,
+    INSTR_CONSTRAINS_LAYOUT = 56,
+    INSTR_OPERAND_SHAPES = 57,
     INSTR_FRONTEND = 68,
     INSTR_IS_COMPOSITE = 89,
-    INSTR_SPARSITY = 98,
+    INSTR_CONVOLUTION_KIND = 97,
     INSTR_PAYLOAD = 99
 };
+enum { INPUT_GRADIENT = 2 }; /* a ConvolutionKind */
 enum { METADATA_OP_NAME = 2, METADATA_FILE = 3, METADATA_LINE = 4, METADATA_FRAME = 15 };
 
 typedef HLO_VECTOR(xla_chars) payloads;
@@ -124,6 +127,16 @@ static xla_chars read_config(xla_reader *reader, xla_chars message, const payloa
     return (xla_chars){0};
 }
 
+static void read_constraints(xla_reader *reader, xla_chars message, xla_instr *instr)
+{
+    size_t first = reader->ints.count;
+    wire_field shape;
+
+    WIRE_EACH (reader, message, INSTR_OPERAND_SHAPES, shape)
+        hlo_xla_push_proto_shape(reader, shape.bytes);
+    instr->operand_layouts = hlo_xla_keep_ints(reader, first);
+}
+
 static void read_operation(xla_reader *reader, xla_chars message, xla_instr *instr, const payloads *shared)
 {
     hlo_list callees = hlo_wire_ints(reader, message, INSTR_CALLEES);
@@ -139,8 +152,10 @@ static void read_operation(xla_reader *reader, xla_chars message, xla_instr *ins
     instr->config = read_config(reader, message, shared);
     if (instr->op == HLO_OP_CUSTOM_CALL && wire_bytes(reader, message, INSTR_PAYLOAD).length)
         hlo_xla_set_text(reader, HLO_OP_CUSTOM_CALL, CALL_CONFIG, instr->config);
-    if (instr->op == HLO_OP_CONVOLUTION && wire_bytes(reader, message, INSTR_SPARSITY).length)
-        hlo_builder_fail(reader->builder, HLO_UNSUPPORTED, "convolution with sparsity_config is not supported");
+    if (instr->op == HLO_OP_CUSTOM_CALL && wire_int(reader, message, INSTR_CONSTRAINS_LAYOUT))
+        read_constraints(reader, message, instr);
+    instr->reverses_kernel =
+        instr->op == HLO_OP_CONVOLUTION && wire_int(reader, message, INSTR_CONVOLUTION_KIND) == INPUT_GRADIENT;
     if (instr->op == HLO_OP_CALL && wire_int(reader, message, INSTR_IS_COMPOSITE)) {
         instr->op = HLO_OP_COMPOSITE;
         WIRE_EACH (reader, wire_bytes(reader, message, INSTR_FRONTEND), 1, entry)
@@ -164,12 +179,14 @@ static void read_instr(xla_reader *reader, xla_chars message, xla_computation *c
     hlo_xla_set_source(reader, instr, wire_bytes(reader, metadata, METADATA_FILE),
                        wire_int(reader, metadata, METADATA_LINE), wire_int(reader, metadata, METADATA_FRAME));
     hlo_xla_set_opcode(reader, instr, wire_bytes(reader, message, INSTR_OPCODE));
-    instr->type = hlo_xla_proto_shape(reader, wire_bytes(reader, message, INSTR_SHAPE), &instr->layout);
+    instr->type = hlo_xla_proto_shape(reader, wire_bytes(reader, message, INSTR_SHAPE), &instr->layouts);
 
     xla_chars sharding = wire_bytes(reader, message, INSTR_SHARDING);
     if (sharding.length && instr->op != HLO_OP_CUSTOM_CALL)
         instr->sharding = hlo_xla_proto_sharding(reader, sharding);
     instr->frontend = hlo_xla_proto_frontend(reader, wire_bytes(reader, message, INSTR_FRONTEND));
+
+    hlo_xla_check_proto_fields(reader, message, instr->op);
 
     hlo_list operands = hlo_wire_ints(reader, message, INSTR_OPERANDS);
     for (int i = 0; i < operands.count; i++)

@@ -15,9 +15,14 @@ static void push_rows(xla_reader *reader, xla_chars message, int number, int cou
             (void)XLA_PUSH(reader, &reader->ints, wire_int(reader, row.bytes, i));
 }
 
+/* The fields of a WindowDimension. */
+enum { SIZE = 1, STRIDE, LOW, HIGH, WINDOW_DILATION, BASE_DILATION, REVERSAL };
+
+/* Those of a ConvolutionDimensionNumbers: for the input, the kernel and the output, two letters and the digits. */
+static const int label_fields[] = {7, 8, 11, 3, 4, 6, 9, 10, 12};
+
 static void read_window(xla_reader *reader, xla_chars window, hlo_opcode op)
 {
-    enum { SIZE = 1, STRIDE, LOW, HIGH, WINDOW_DILATION, BASE_DILATION, REVERSAL };
     int fields[XLA_WINDOW_PARTS] = {STRIDE, LOW, BASE_DILATION, WINDOW_DILATION,
                                     op == HLO_OP_CONVOLUTION ? REVERSAL : SIZE};
     wire_field dimension;
@@ -33,13 +38,11 @@ static void read_window(xla_reader *reader, xla_chars window, hlo_opcode op)
 
 static void read_labels(xla_reader *reader, xla_chars numbers, hlo_opcode op)
 {
-    static const int fields[] = {7, 8, 11, 3, 4, 6, 9, 10, 12};
-
-    for (int i = 0; i < (int)HLO_COUNT(fields); i++)
+    for (int i = 0; i < (int)HLO_COUNT(label_fields); i++)
         if (i % 3 == 2)
-            hlo_xla_set_ints(reader, op, CONV_INPUT_BATCH + i, hlo_wire_ints(reader, numbers, fields[i]));
+            hlo_xla_set_ints(reader, op, CONV_INPUT_BATCH + i, hlo_wire_ints(reader, numbers, label_fields[i]));
         else
-            hlo_xla_set_int(reader, op, CONV_INPUT_BATCH + i, wire_int(reader, numbers, fields[i]));
+            hlo_xla_set_int(reader, op, CONV_INPUT_BATCH + i, wire_int(reader, numbers, label_fields[i]));
 }
 
 /* The dimensions are in field `number`, and the permutation in the next. */
@@ -226,6 +229,53 @@ xla_chars hlo_xla_proto_sharding(xla_reader *reader, xla_chars message)
     return keep_text(reader, first);
 }
 
+static void put_window(xla_reader *reader, xla_chars window)
+{
+    static const char *const parts[] = {[SIZE] = "{size=",
+                                        [STRIDE] = " stride=",
+                                        [LOW] = " pad=",
+                                        [WINDOW_DILATION] = " rhs_dilate=",
+                                        [BASE_DILATION] = " lhs_dilate=",
+                                        [REVERSAL] = " rhs_reversal="};
+    wire_field dimension;
+
+    for (int field = SIZE; field <= REVERSAL; field += field == LOW ? 2 : 1) {
+        const char *before = parts[field];
+        WIRE_EACH (reader, window, 1, dimension) {
+            put_ints(reader, before, (hlo_list){&(int64_t){wire_int(reader, dimension.bytes, field)}, 1}, "");
+            if (field == LOW)
+                put_ints(reader, "_", (hlo_list){&(int64_t){wire_int(reader, dimension.bytes, HIGH)}, 1}, "");
+            before = "x";
+        }
+    }
+    put(reader, "}");
+}
+
+/* A dimension that no number names gets a question mark. A bad number leaves labels that no rewrite takes. */
+static void put_labels(xla_reader *reader, xla_chars numbers)
+{
+    static const char *const after[] = {"_", "->", ""};
+
+    for (size_t array = 0; array < HLO_COUNT(after); array++) {
+        const int *fields = &label_fields[3 * array];
+        hlo_list spatial = hlo_wire_ints(reader, numbers, fields[2]);
+        int64_t letters[] = {wire_int(reader, numbers, fields[0]), wire_int(reader, numbers, fields[1])};
+        int64_t last = hlo_max(letters[0], letters[1]);
+
+        for (int i = 0; i < spatial.count; i++)
+            last = hlo_max(last, spatial.at[i]);
+        for (int d = 0; d <= last && d < HLO_MAX_RANK; d++) {
+            char label[] = "?";
+            if (d == letters[0] || d == letters[1])
+                label[0] = XLA_LABEL_LETTERS[2 * array + (d == letters[1])];
+            else if (hlo_list_has(spatial, d))
+                label[0] = (char)('0' + hlo_list_find(spatial, d) % 10);
+            put(reader, label);
+        }
+        put(reader, after[array]);
+    }
+}
+
 static void read_text(xla_reader *reader, wire_field field, hlo_opcode op, const xla_spelling *row)
 {
     size_t first = reader->ints.count;
@@ -236,6 +286,10 @@ static void read_text(xla_reader *reader, wire_field field, hlo_opcode op, const
         put_sharding(reader, field.bytes, false);
     else if (row->syntax == XLA_FRONTEND && field.bytes.length)
         put_frontend(reader, field.bytes);
+    else if (row->syntax == XLA_WINDOW_TEXT && field.bytes.length)
+        put_window(reader, field.bytes);
+    else if (row->syntax == XLA_LABELS_TEXT && field.bytes.length)
+        put_labels(reader, field.bytes);
     else if (row->syntax == XLA_ALGORITHM && hlo_xla_algorithm((int64_t)field.value))
         put(reader, hlo_xla_algorithm((int64_t)field.value));
     hlo_xla_set_text(reader, op, row->index,
@@ -251,7 +305,8 @@ static int64_t number_of(wire_field field, hlo_opcode op, const xla_spelling *ro
         return hlo_max(value, 1) - 1;
     if (op == HLO_OP_SCAN && row->index == SCAN_ASSOCIATIVE)
         return value == 1;
-    return value == 0 && (op == HLO_OP_CONVOLUTION || row->syntax == XLA_API) ? 1 : value;
+    /* A count of groups, or an API's version, that is left out is 1. */
+    return value == 0 && (hlo_ops[op].attrs[row->index].fallback == 1 && row->syntax != XLA_FLAG) ? 1 : value;
 }
 
 static void read_attr(xla_reader *reader, xla_chars message, hlo_opcode op, const xla_spelling *row)
@@ -291,6 +346,52 @@ static void read_attr(xla_reader *reader, xla_chars message, hlo_opcode op, cons
     } else {
         hlo_xla_set_int(reader, op, row->index, number_of(field, op, row));
     }
+}
+
+static void check_last_field(xla_reader *reader, xla_chars message, int last, const char *name)
+{
+    uint64_t unknown = hlo_wire_field_after(reader, message, last);
+
+    if (unknown)
+        hlo_builder_fail(reader->builder, HLO_UNSUPPORTED,
+                         "field %" PRIu64 " of its %s is newer than libhlo, and might change the result; dump the "
+                         "module as text",
+                         unknown, name);
+}
+
+void hlo_xla_check_proto_fields(xla_reader *reader, xla_chars message, hlo_opcode op)
+{
+    enum { LAST_FIELD = 99, WINDOW = 15, SLICE_SIZES = 20, OLD_CHANNEL = 45, DOT_SPARSITY = 86, SPARSITY = 98 };
+    static const struct {
+        int field, last;
+        const char *name;
+    } nested[] = {{16, 12, "ConvolutionDimensionNumbers"},
+                  {DOT_NUMBERS, 4, "DotDimensionNumbers"},
+                  {33, 6, "GatherDimensionNumbers"},
+                  {48, 6, "ScatterDimensionNumbers"},
+                  {59, 4, "TriangularSolveOptions"},
+                  {62, 1, "CholeskyOptions"},
+                  {RAGGED_DOT_NUMBERS, 3, "RaggedDotDimensionNumbers"}};
+    wire_field dimension;
+
+    check_last_field(reader, message, LAST_FIELD, "HloInstructionProto");
+    if (hlo_ops[op].attr_count == 0)
+        return;
+    for (size_t i = 0; i < HLO_COUNT(nested); i++)
+        check_last_field(reader, wire_bytes(reader, message, nested[i].field), nested[i].last, nested[i].name);
+    WIRE_EACH (reader, wire_bytes(reader, message, WINDOW), 1, dimension)
+        check_last_field(reader, dimension.bytes, REVERSAL, "WindowDimension");
+
+    const char *lacking = NULL;
+    if (wire_bytes(reader, message, SPARSITY).length || wire_bytes(reader, message, DOT_SPARSITY).length)
+        lacking = "sparsity_config";
+    else if (op == HLO_OP_COLLECTIVE_PERMUTE && wire_bytes(reader, message, SLICE_SIZES).length)
+        lacking = "slice_sizes";
+    else if (wire_int(reader, message, OLD_CHANNEL) > 0)
+        lacking = "all_reduce_id";
+    if (lacking)
+        hlo_builder_fail(reader->builder, HLO_UNSUPPORTED, "%s with %s is not supported", hlo_ops[op].hlo_name,
+                         lacking);
 }
 
 void hlo_xla_proto_attrs(xla_reader *reader, xla_chars message, hlo_opcode op)

@@ -2,7 +2,7 @@
 #include "format/hlo/proto.h"
 #include "tensor/codec.h"
 
-enum { SHAPE_TYPE = 2, SHAPE_DIMS = 3, SHAPE_ELEMENTS = 4, SHAPE_LAYOUT = 5, SHAPE_IS_DYNAMIC = 6, LAYOUT_ORDER = 1 };
+enum { SHAPE_TYPE = 2, SHAPE_DIMS = 3, SHAPE_ELEMENTS = 4, SHAPE_LAYOUT = 5, SHAPE_IS_DYNAMIC = 6 };
 enum { PRIMITIVE_TUPLE = 13, PRIMITIVE_BUFFER = 34 };
 
 /* Each type's number in PrimitiveType, and its field in a LiteralProto. */
@@ -66,7 +66,47 @@ static hlo_type array_shape(xla_reader *reader, xla_chars shape, int64_t primiti
     return hlo_xla_array_type(reader, (hlo_dtype)dtype, first);
 }
 
-hlo_type hlo_xla_proto_shape(xla_reader *reader, xla_chars shape, hlo_list *layout)
+static void push_mark(xla_reader *reader, int mark, int64_t number)
+{
+    (void)XLA_PUSH(reader, &reader->ints, mark);
+    (void)XLA_PUSH(reader, &reader->ints, hlo_max(number, 0));
+}
+
+static bool is_opaque(xla_reader *reader, xla_chars layout)
+{
+    enum { LEVEL_TYPES = 9, PHYSICAL_SHAPE = 10, DYNAMIC_PREFIX = 15, SPLITS = 17, LAST_FIELD = 17 };
+    hlo_list levels = hlo_wire_ints(reader, layout, LEVEL_TYPES);
+
+    for (int d = 0; d < levels.count; d++)
+        if (levels.at[d] != 0)
+            return true;
+    return wire_bytes(reader, layout, PHYSICAL_SHAPE).length || wire_int(reader, layout, DYNAMIC_PREFIX) ||
+           wire_bytes(reader, layout, SPLITS).length || hlo_wire_field_after(reader, layout, LAST_FIELD);
+}
+
+static void push_layout(xla_reader *reader, xla_chars layout)
+{
+    enum { ORDER = 1, TILES = 6, BITS = 7, TAIL = 16, TILE_SIZES = 1 };
+    size_t start = hlo_xla_begin_layout(reader);
+    wire_field tile;
+
+    hlo_wire_push_ints(reader, layout, ORDER);
+    WIRE_EACH (reader, layout, TILES, tile) {
+        hlo_list sizes = hlo_wire_ints(reader, tile.bytes, TILE_SIZES);
+        (void)XLA_PUSH(reader, &reader->ints, HLO_LAYOUT_TILE);
+        for (int i = 0; i < sizes.count; i++)
+            (void)XLA_PUSH(reader, &reader->ints, hlo_max(sizes.at[i], HLO_LAYOUT_MERGE));
+    }
+    if (wire_int(reader, layout, TAIL) > 1)
+        push_mark(reader, HLO_LAYOUT_TAIL, wire_int(reader, layout, TAIL));
+    if (wire_int(reader, layout, BITS))
+        push_mark(reader, HLO_LAYOUT_BITS, wire_int(reader, layout, BITS));
+    if (is_opaque(reader, layout))
+        (void)XLA_PUSH(reader, &reader->ints, HLO_LAYOUT_OPAQUE);
+    hlo_xla_end_layout(reader, start);
+}
+
+hlo_type hlo_xla_push_proto_shape(xla_reader *reader, xla_chars shape)
 {
     int64_t primitive = wire_int(reader, shape, SHAPE_TYPE);
     size_t first = reader->types.count;
@@ -76,18 +116,27 @@ hlo_type hlo_xla_proto_shape(xla_reader *reader, xla_chars shape, hlo_list *layo
         shape = wire_bytes(reader, shape, SHAPE_ELEMENTS);
         primitive = wire_int(reader, shape, SHAPE_TYPE);
     }
-    if (layout)
-        *layout = hlo_wire_ints(reader, wire_bytes(reader, shape, SHAPE_LAYOUT), LAYOUT_ORDER);
-    if (primitive != PRIMITIVE_TUPLE)
+    if (primitive != PRIMITIVE_TUPLE) {
+        push_layout(reader, wire_bytes(reader, shape, SHAPE_LAYOUT));
         return array_shape(reader, shape, primitive);
+    }
     if (!hlo_xla_descend(reader))
         return 0;
     WIRE_EACH (reader, shape, SHAPE_ELEMENTS, field) {
-        hlo_type element = hlo_xla_proto_shape(reader, field.bytes, NULL);
+        hlo_type element = hlo_xla_push_proto_shape(reader, field.bytes);
         (void)XLA_PUSH(reader, &reader->types, element);
     }
     reader->depth--;
     return hlo_xla_tuple_type(reader, first);
+}
+
+hlo_type hlo_xla_proto_shape(xla_reader *reader, xla_chars shape, hlo_list *layouts)
+{
+    size_t first = reader->ints.count;
+    hlo_type type = hlo_xla_push_proto_shape(reader, shape);
+
+    *layouts = hlo_xla_keep_ints(reader, first);
+    return type;
 }
 
 /* Walks a tensor in the order of its layout, and keeps the row-major position. */
@@ -149,11 +198,13 @@ static bool decode(xla_reader *reader, xla_chars literal, hlo_shape shape, layou
 
 void hlo_xla_proto_literal(xla_reader *reader, xla_chars literal, xla_instr *instr)
 {
-    hlo_list layout = HLO_NO_LIST;
+    hlo_list layouts;
     layout_walk walk;
 
-    instr->type = hlo_xla_proto_shape(reader, wire_bytes(reader, literal, LITERAL_SHAPE), &layout);
+    instr->type = hlo_xla_proto_shape(reader, wire_bytes(reader, literal, LITERAL_SHAPE), &layouts);
 
+    /* A literal's memory is never tiled, whatever its layout says. */
+    hlo_list layout = hlo_layout_order(hlo_layout_at(layouts, 0));
     hlo_shape shape = xla_shape(reader, instr->type);
     if (!hlo_dtype_is(shape.dtype, HLO_KIND_ANY))
         return;

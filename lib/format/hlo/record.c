@@ -2,6 +2,7 @@
 
 #include "format/hlo/import.h"
 #include "format/hlo/spelling.h"
+#include "format/number.h"
 
 bool hlo_xla_open(xla_reader *reader, const hlo_config *config)
 {
@@ -48,6 +49,20 @@ hlo_list hlo_xla_keep_ints(xla_reader *reader, size_t first)
 
     reader->ints.count = first;
     return kept ? (hlo_list){memcpy(kept, reader->ints.at + first, count * sizeof *kept), (int)count} : HLO_NO_LIST;
+}
+
+size_t hlo_xla_begin_layout(xla_reader *reader)
+{
+    size_t start = reader->ints.count;
+
+    (void)XLA_PUSH(reader, &reader->ints, 0);
+    return start;
+}
+
+void hlo_xla_end_layout(xla_reader *reader, size_t start)
+{
+    if (start < reader->ints.count)
+        reader->ints.at[start] = (int64_t)(reader->ints.count - start - 1);
 }
 
 bool hlo_xla_descend(xla_reader *reader)
@@ -112,11 +127,14 @@ static uint32_t meaning_of(xla_chars opcode)
     static const struct {
         const char *name;
         uint32_t meaning;
-    } special[] = {
-        {"parameter", MEANING(XLA_PARAMETER, 0)},     {"domain", MEANING(XLA_IDENTITY, 0)},
-        {"add-dependency", MEANING(XLA_IDENTITY, 0)}, {"send", MEANING(XLA_START, HLO_OP_SEND)},
-        {"recv", MEANING(XLA_START, HLO_OP_RECV)},    {"all-reduce-start", MEANING(XLA_PLAIN, HLO_OP_ALL_REDUCE)},
-        {"all-reduce-done", MEANING(XLA_IDENTITY, 0)}};
+    } special[] = {{"parameter", MEANING(XLA_PARAMETER, 0)},
+                   {"domain", MEANING(XLA_IDENTITY, 0)},
+                   {"add-dependency", MEANING(XLA_IDENTITY, 0)},
+                   {"send", MEANING(XLA_START, HLO_OP_SEND)},
+                   {"recv", MEANING(XLA_START, HLO_OP_RECV)},
+                   {"all-reduce-start", MEANING(XLA_PLAIN, HLO_OP_ALL_REDUCE)},
+                   {"all-reduce-done", MEANING(XLA_IDENTITY, 0)},
+                   {"collective-reduce", MEANING(XLA_PLAIN, HLO_OP_COLLECTIVE_REDUCE)}};
     static const char *const suffixes[] = {[XLA_START] = "-start", [XLA_UPDATE] = "-update", [XLA_DONE] = "-done"};
 
     for (size_t i = 0; i < HLO_COUNT(special); i++)
@@ -155,8 +173,24 @@ static void *keep_tail(xla_reader *reader, const void *stack, size_t first, size
     return kept ? memcpy(kept, (const char *)stack + first * size, count * size) : NULL;
 }
 
+/* A send or a recv keeps its pairs among its frontend attributes. */
+static void set_transfer_pairs(xla_reader *reader, const xla_instr *instr)
+{
+    const char *text = hlo_xla_copy(reader, instr->frontend.at, instr->frontend.length);
+    const char *pairs = text ? strstr(text, XLA_TRANSFER_PAIRS) : NULL;
+    size_t first = reader->ints.count;
+
+    if (!pairs)
+        return;
+    for (int64_t id; hlo_next_listed_number(&pairs, &id);)
+        (void)XLA_PUSH(reader, &reader->ints, id);
+    hlo_xla_set_ints(reader, instr->op, CHANNEL_PAIRS, hlo_xla_keep_ints(reader, first));
+}
+
 void hlo_xla_end_instr(xla_reader *reader, xla_computation *computation, xla_instr *instr, xla_marks marks)
 {
+    if (instr->form == XLA_START && (instr->op == HLO_OP_SEND || instr->op == HLO_OP_RECV))
+        set_transfer_pairs(reader, instr);
     instr->operand_count = reader->operands.count - marks.operands;
     instr->callee_count = reader->callees.count - marks.callees;
     instr->attr_count = reader->attrs.count - marks.attrs;

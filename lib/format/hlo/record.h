@@ -6,6 +6,7 @@
 
 #include "format/formats.h"
 #include "graph/types.h"
+#include "op/layouts.h"
 
 typedef struct {
     const char *at;
@@ -37,8 +38,8 @@ typedef struct xla_instr {
     hlo_place place;
     xla_form form;
     hlo_opcode op;
-    hlo_type type;   /* 0 if it was left out */
-    hlo_list layout; /* minor to major */
+    hlo_type type;                     /* 0 if it was left out */
+    hlo_list layouts, operand_layouts; /* lists as in op/layouts.h: its arrays', and a custom call's constraints */
     struct xla_instr **operands;
     xla_computation **callees;
     hlo_attr *attrs; /* under their names in the op table */
@@ -50,6 +51,7 @@ typedef struct xla_instr {
     xla_chars shape_text;          /* with its layouts, where it was read from text */
     const void *data;              /* of a constant, in the module's memory */
     size_t size;                   /* of the data: all the elements, or one to repeat */
+    bool reverses_kernel;          /* of a convolution: cuDNN's input gradient has taken the place of a reverse */
     bool is_used;                  /* as an operand */
     hlo_value value, async_result; /* the importer's */
 } xla_instr;
@@ -125,6 +127,10 @@ void *hlo_xla_room(xla_reader *reader, size_t count, size_t item_size);
 void *hlo_xla_copy(xla_reader *reader, const void *bytes, size_t size);
 /* Takes the integers from `first` on off their stack. */
 hlo_list hlo_xla_keep_ints(xla_reader *reader, size_t first);
+
+/* What is pushed on that stack between these two becomes one item of a list of layouts. */
+size_t hlo_xla_begin_layout(xla_reader *reader);
+void hlo_xla_end_layout(xla_reader *reader, size_t start);
 
 /* Counts a level of nesting; the caller takes it off `depth` again if this gives true. */
 bool hlo_xla_descend(xla_reader *reader);

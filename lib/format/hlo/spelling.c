@@ -79,13 +79,20 @@ static const xla_spelling spellings[] = {
     ROW(CUSTOM_CALL,       CALL_SHARDING,            "sharding",                      SHARDING,  40, 0, false),
     ROW(CUSTOM_CALL,       CALL_FRONTEND,            "frontend_attributes",           FRONTEND,  68, 0, false),
     ROW(CUSTOM_CALL,       CALL_CONFIG,              "backend_config",                STRING,    43, 0, false),
-    ROW(ALL_REDUCE,        GROUP_CHANNEL,            "channel_id",                    INT,       26, 0, false),
+    ROW(CUSTOM_CALL,       CALL_WINDOW,              "window",                      WINDOW_TEXT, 15, 0, false),
+    ROW(CUSTOM_CALL,       CALL_LABELS,              "dim_labels",                  LABELS_TEXT, 16, 0, false),
+    ROW(CUSTOM_CALL,       CALL_FEATURE_GROUPS,      "feature_group_count",           INT,       50, 0, false),
+    ROW(CUSTOM_CALL,       CALL_BATCH_GROUPS,        "batch_group_count",             INT,       58, 0, false),
+    ROW(CUSTOM_CALL,       CALL_PRECISION,           "operand_precision",             WORDS,     51, 1, false),
+    ROW(ALL_REDUCE,        GROUP_CHANNEL,            "channel_id",                    CHANNEL,   26, 0, false),
     ROW(ALL_REDUCE,        GROUP_MEMBERS,            "replica_groups",                GROUPS,    49, 0, true),
     ROW(ALL_REDUCE,        GROUP_GLOBAL_IDS,         "use_global_device_ids",         FLAG,      71, 0, false),
     ROW(ALL_REDUCE,        GROUP_DIMENSION,          "dimensions",                    ONE_INT,   14, 0, true),
-    ROW(COLLECTIVE_BROADCAST, GROUP_CHANNEL,         "channel_id",                    INT,       26, 0, false),
+    ROW(COLLECTIVE_BROADCAST, GROUP_CHANNEL,         "channel_id",                    CHANNEL,   26, 0, false),
     ROW(COLLECTIVE_BROADCAST, GROUP_MEMBERS,         "replica_groups",                GROUPS,    49, 0, true),
-    ROW(SEND,              CHANNEL_ID,               "channel_id",                    INT,       26, 0, false),
+    ROW(COLLECTIVE_BROADCAST, GROUP_GLOBAL_IDS,      "use_global_device_ids",         FLAG,      71, 0, false),
+    ROW(COLLECTIVE_BROADCAST, GROUP_DYNAMIC_ROOT,    "has_dynamic_root",              FLAG,      0,  0, false),
+    ROW(SEND,              CHANNEL_ID,               "channel_id",                    CHANNEL,   26, 0, false),
     ROW(SEND,              CHANNEL_PAIRS,            "source_target_pairs",           PAIRS,     52, 0, false),
     ROW(SEND,              CHANNEL_HOST,             "is_host_transfer",              FLAG,      47, 0, false),
     ROW(INFEED,            FEED_CONFIG,              "infeed_config",                 STRING,    27, 0, false),
@@ -109,6 +116,7 @@ static hlo_opcode family_of(hlo_opcode op)
     case HLO_OP_REDUCE_SCATTER:
     case HLO_OP_ALL_TO_ALL:
     case HLO_OP_RAGGED_ALL_TO_ALL: return HLO_OP_ALL_REDUCE;
+    case HLO_OP_COLLECTIVE_REDUCE: return HLO_OP_COLLECTIVE_BROADCAST;
     case HLO_OP_RECV:
     case HLO_OP_COLLECTIVE_PERMUTE: return HLO_OP_SEND;
     default: return op;
@@ -128,6 +136,34 @@ const xla_spelling *hlo_xla_next_spelling(hlo_opcode op, const xla_spelling *pre
             break;
     }
     return NULL;
+}
+
+bool hlo_xla_is_harmless(hlo_opcode op, const char *name, size_t length)
+{
+    static const struct {
+        hlo_opcode op; /* NONE stands for any */
+        const char *names;
+    } harmless[] = {
+        /* Where the op came from, where and when it runs, and where its result lies. */
+        {HLO_OP_NONE, "control-predecessors origin original_value statistics parameter_replication domain "
+                      "output_to_operand_aliasing constrain_layout outer_dimension_partitions async_execution_thread "
+                      "async_group_id cross_program_prefetch_index is_cross_program_prefetch"},
+        /* Our functions are as accurate as can be asked for, and the verifier makes `mode` repeat the channel_id. */
+        {HLO_OP_NONE, "result_accuracy mode"},
+        {HLO_OP_CONVOLUTION, "algorithm"},
+        {HLO_OP_CUSTOM_CALL, "schedule literal padding_type"},
+        {HLO_OP_RESHAPE, "inferred_dimension"},
+        {HLO_OP_TOP_K, "is_stable"},
+        {HLO_OP_OUTFEED, "outfeed_shape"},
+        {HLO_OP_RAGGED_ALL_TO_ALL, "dimensions"},
+        {HLO_OP_MAP, "dimensions"},
+    };
+
+    for (size_t i = 0; i < HLO_COUNT(harmless); i++)
+        if ((!harmless[i].op || harmless[i].op == op) &&
+            hlo_word_named(&(hlo_attr_info){.words = harmless[i].names}, name, length) >= 0)
+            return true;
+    return false;
 }
 
 const char *hlo_xla_window_part(hlo_opcode op, int index)

@@ -8,6 +8,7 @@
 
 typedef enum {
     XLA_INT,       /* 3 */
+    XLA_CHANNEL,   /* 3, where a 0 is a channel too */
     XLA_FLAG,      /* true */
     XLA_INTS,      /* {0,1} */
     XLA_ONE_INT,   /* {0} */
@@ -22,6 +23,9 @@ typedef enum {
     XLA_SHARDING,  /* {devices=[2,1]<=[2]} */
     XLA_FRONTEND,  /* {key="value"} */
     XLA_PAIRS,     /* {{0,1},{1,0}} */
+    /* A custom call keeps a window and its labels as text. */
+    XLA_WINDOW_TEXT,
+    XLA_LABELS_TEXT,
     /* These stand for several attributes, from the row's on. */
     XLA_SLICE,   /* {[0:4:2], [1:2]} */
     XLA_PADDING, /* 0_1x2_2_1 */
@@ -41,6 +45,21 @@ typedef struct {
 
 /* The row of `op` after `previous`, or its first one after NULL; NULL after its last. */
 const xla_spelling *hlo_xla_next_spelling(hlo_opcode op, const xla_spelling *previous);
+
+/* Whether an attribute that has no row says nothing of the op's results. Any other must be refused. */
+bool hlo_xla_is_harmless(hlo_opcode op, const char *name, size_t length);
+
+/* In HLO text an op has a channel if it has a channel_id, while in the op table 0 means none. So a 0 that is written
+ * becomes this id, which XLA would not reach by counting. */
+#define XLA_CHANNEL_ZERO (INT64_C(1) << 30)
+
+static inline int64_t xla_written_channel(int64_t id)
+{
+    return id == XLA_CHANNEL_ZERO ? 0 : id;
+}
+
+/* The frontend attribute that holds the source_target_pairs of a send or a recv. */
+#define XLA_TRANSFER_PAIRS "_xla_send_recv_source_target_pairs"
 
 /* The parts of a window, in the order of the attributes that start every op with one. */
 enum { XLA_WINDOW_PARTS = 5 };

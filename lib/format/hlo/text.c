@@ -3,6 +3,14 @@
 
 #include "op/rule.h"
 
+/* Passes an attribute of a module or of a computation, if it is one of these. */
+static void skip_harmless(xla_scanner *in, xla_chars key, const char *harmless)
+{
+    if (key.length && hlo_word_named(&(hlo_attr_info){.words = harmless}, key.at, key.length) < 0)
+        xla_fail_at(in, key.at, "unknown attribute '%.*s', which might change the result", XLA_QUOTE(key));
+    hlo_xla_skip_value(in);
+}
+
 static xla_computation *parse_computation(xla_scanner *in)
 {
     xla_reader *reader = in->reader;
@@ -33,8 +41,11 @@ static xla_computation *parse_computation(xla_scanner *in)
     hlo_xla_parse_body(in, computation, false);
     if (computation->root)
         hlo_xla_check_shape(in, name, result, computation->root->type);
-    while (hlo_xla_accept(in, ',') && hlo_xla_name(in, "an attribute").length && hlo_xla_expect(in, '='))
-        hlo_xla_skip_value(in);
+    while (hlo_xla_accept(in, ',')) {
+        xla_chars key = hlo_xla_name(in, "an attribute");
+        hlo_xla_expect(in, '=');
+        skip_harmless(in, key, "execution_thread backend_config");
+    }
     return computation;
 }
 
@@ -66,6 +77,7 @@ static void parse_header(xla_scanner *in)
     int64_t replicas = 1, partitions = 1;
 
     hlo_builder_set_name(in->reader->builder, name.at, name.length);
+    hlo_xla_accept(in, ':');
     while (hlo_xla_accept(in, ',')) {
         xla_chars key = hlo_xla_name(in, "an attribute");
         hlo_xla_expect(in, '=');
@@ -80,7 +92,10 @@ static void parse_header(xla_scanner *in)
         else if (xla_equals(key, "entry_computation_layout"))
             in->reader->entry_layout = hlo_xla_skip_value(in);
         else
-            hlo_xla_skip_value(in);
+            skip_harmless(in, key,
+                          "is_scheduled buffer_donor alias_passthrough_params origin_recovery_table debug_attributes "
+                          "backend_config allow_spmd_sharding_propagation_to_parameters "
+                          "allow_spmd_sharding_propagation_to_output");
     }
     hlo_xla_locate(in, name.at);
     hlo_builder_set_grid(in->reader->builder, replicas, partitions);

@@ -11,8 +11,9 @@ void hlo_xla_parse_body(xla_scanner *in, xla_computation *computation, bool is_b
 void hlo_xla_check_shape(xla_scanner *in, xla_chars name, hlo_type written, hlo_type actual);
 
 bool hlo_xla_at_shape(xla_scanner *in);
-/* `layout` may be NULL. */
-hlo_type hlo_xla_parse_shape(xla_scanner *in, hlo_list *layout);
+/* The first leaves the list of its arrays' layouts on the stack of integers. `layouts` may be NULL. */
+hlo_type hlo_xla_push_shape(xla_scanner *in);
+hlo_type hlo_xla_parse_shape(xla_scanner *in, hlo_list *layouts);
 
 /* Makes `instr`, which has its type, a constant; or a tuple of constants that go before it in the computation. */
 void hlo_xla_parse_literal(xla_scanner *in, xla_computation *computation, xla_instr *instr);

@@ -242,6 +242,11 @@ static void push_list(xla_scanner *in, const xla_spelling *row)
 {
     switch (row->syntax) {
     case XLA_INT: push(in, hlo_xla_int(in)); break;
+    case XLA_CHANNEL: {
+        int64_t id = hlo_xla_int(in);
+        push(in, id > 0 ? id : XLA_CHANNEL_ZERO);
+        break;
+    }
     case XLA_FLAG: push(in, parse_flag(in)); break;
     case XLA_API: push(in, parse_api_version(in)); break;
     case XLA_WORD:
@@ -273,6 +278,8 @@ void hlo_xla_parse_attr(xla_scanner *in, hlo_opcode op, const xla_spelling *row)
     case XLA_ALGORITHM:
     case XLA_STRING:
     case XLA_SHARDING:
+    case XLA_WINDOW_TEXT:
+    case XLA_LABELS_TEXT:
     case XLA_FRONTEND:
         if (row->syntax != XLA_ALGORITHM || !hlo_xla_accept_word(in, "unset"))
             hlo_xla_set_text(reader, op, row->index,

@@ -43,8 +43,8 @@ static void define(xla_scanner *in, scope *within, xla_chars name, size_t number
 static xla_instr *parse_operand(xla_scanner *in, scope *within)
 {
     xla_reader *reader = in->reader;
-    hlo_list layout = HLO_NO_LIST;
-    hlo_type type = hlo_xla_at_shape(in) ? hlo_xla_parse_shape(in, &layout) : 0;
+    hlo_list layouts = HLO_NO_LIST;
+    hlo_type type = hlo_xla_at_shape(in) ? hlo_xla_parse_shape(in, &layouts) : 0;
     xla_chars name = hlo_xla_name(in, "an operand");
     bool is_inline = hlo_xla_peek(in) == '(';
     uint32_t known = is_inline ? 0 : hlo_map_get(&within->names, name.at, name.length);
@@ -64,7 +64,7 @@ static xla_instr *parse_operand(xla_scanner *in, scope *within)
     if (!instr)
         return NULL;
     instr->type = type;
-    instr->layout = layout;
+    instr->layouts = layouts;
     if (!is_inline) {
         instr->form = XLA_PARAMETER;
         instr->number = (int64_t)within->computation->parameter_count;
@@ -92,33 +92,29 @@ static xla_computation *parse_callee(xla_scanner *in)
     return computation;
 }
 
-/* Reads the attribute if it names computations. They are kept in the order of the op's regions. */
-static bool parse_callees(xla_scanner *in, xla_chars name, size_t first)
-{
-    static const char *const slots[] = {"to_apply",         "calls", "condition", "select",
-                                        "true_computation", "body",  "scatter",   "false_computation"};
-    enum { FIRST_SLOTS = 5 };
-    xla_reader *reader = in->reader;
-    size_t slot = 0;
+/* In the order of an op's regions: those that come first, and then the others. */
+static const hlo_attr_info callee_slots = {
+    .words = "to_apply calls condition select true_computation body scatter false_computation "
+             "branch_computations called_computations"};
+enum { FIRST_SLOTS = 5, SINGLE_SLOTS = 8 };
 
-    if (xla_equals(name, "branch_computations") || xla_equals(name, "called_computations")) {
+static void parse_callees(xla_scanner *in, int slot, size_t first)
+{
+    xla_reader *reader = in->reader;
+
+    if (slot >= SINGLE_SLOTS) {
         XLA_EACH (in, '{', '}') {
             xla_computation *callee = parse_callee(in);
             (void)XLA_PUSH(reader, &reader->callees, callee);
         }
-        return true;
+        return;
     }
-    while (slot < HLO_COUNT(slots) && !xla_equals(name, slots[slot]))
-        slot++;
-    if (slot == HLO_COUNT(slots))
-        return false;
 
     xla_computation *callee = parse_callee(in);
     if (XLA_PUSH(reader, &reader->callees, callee) && slot < FIRST_SLOTS) {
         reader->callees.at[reader->callees.count - 1] = reader->callees.at[first];
         reader->callees.at[first] = callee;
     }
-    return true;
 }
 
 static void parse_metadata(xla_scanner *in, xla_instr *instr)
@@ -154,52 +150,112 @@ static void parse_composite(xla_scanner in, xla_instr *instr, const char *fronte
     }
 }
 
-/* Passes an attribute that does not bear on the result, and refuses those that would. */
-static void skip_attr(xla_scanner *in, const xla_instr *instr, xla_chars name)
+static void refuse_attr(xla_scanner *in, const xla_instr *instr, xla_chars name)
 {
+    hlo_text known = {""};
+
+    hlo_xla_locate(in, name.at);
     if (xla_equals(name, "sparsity") || xla_equals(name, "sparsity_config") ||
         (instr->op == HLO_OP_COLLECTIVE_PERMUTE && xla_equals(name, "slice_sizes")))
         hlo_builder_fail(in->reader->builder, HLO_UNSUPPORTED, "%s with %.*s is not supported",
                          hlo_ops[instr->op].hlo_name, XLA_QUOTE(name));
+    for (const xla_spelling *row = NULL; (row = hlo_xla_next_spelling(instr->op, row));)
+        hlo_append(known.text, sizeof known.text, "%s%s", *known.text ? ", " : "; the op has ", row->name);
+    xla_fail(in->reader, "unknown attribute '%.*s', which might change the result%s", XLA_QUOTE(name), known.text);
+}
+
+/* {f32[2,2]{0,1}, s32[]} */
+static void parse_constraints(xla_scanner *in, xla_instr *instr)
+{
+    size_t first = in->reader->ints.count;
+
+    XLA_EACH (in, '{', '}')
+        hlo_xla_push_shape(in);
+    if (in->reader->ints.count == first)
+        hlo_xla_begin_layout(in->reader);
+    instr->operand_layouts = hlo_xla_keep_ints(in->reader, first);
+}
+
+static void parse_convolution_kind(xla_scanner *in, xla_instr *instr)
+{
+    instr->reverses_kernel = hlo_xla_accept_word(in, "dgrad");
+    if (!instr->reverses_kernel && !hlo_xla_accept_word(in, "fprop") && !hlo_xla_accept_word(in, "wgrad") &&
+        !hlo_xla_accept_word(in, "unset"))
+        hlo_xla_expected(in, "fprop, dgrad or wgrad");
+}
+
+/* Reads an attribute that the instruction's record has a member for. Gives false for any other. */
+static bool parse_member(xla_scanner *in, xla_instr *instr, xla_chars name)
+{
+    if (xla_equals(name, "sharding"))
+        instr->sharding = hlo_xla_skip_value(in);
+    else if (xla_equals(name, "frontend_attributes"))
+        instr->frontend = hlo_xla_skip_value(in);
+    else if (xla_equals(name, "backend_config"))
+        instr->config = hlo_xla_peek(in) == '"' ? hlo_xla_string(in) : hlo_xla_skip_value(in);
+    else if (instr->op == HLO_OP_CUSTOM_CALL && xla_equals(name, "operand_layout_constraints"))
+        parse_constraints(in, instr);
+    else if (instr->op == HLO_OP_CONVOLUTION && (xla_equals(name, "convolution_kind") || xla_equals(name, "conv_kind")))
+        parse_convolution_kind(in, instr);
+    else
+        return false;
+    return true;
+}
+
+static void skip_attr(xla_scanner *in, xla_chars name)
+{
+    /* A literal is its shape, a blank and its elements. */
     if (xla_equals(name, "literal") && hlo_xla_peek(in) != '(')
         hlo_xla_skip_value(in);
     hlo_xla_skip_value(in);
 }
 
+/* Any attribute but the metadata. `given` has a bit for each of the op's own that has been read. */
+static void parse_attr(xla_scanner *in, xla_instr *instr, xla_chars name, size_t first_callee, uint32_t *given)
+{
+    const xla_spelling *row = hlo_xla_next_spelling(instr->op, NULL);
+
+    while (row && !xla_equals(name, row->name))
+        row = hlo_xla_next_spelling(instr->op, row);
+
+    /* The later steps of an asynchronous op only repeat what its start has said. */
+    bool repeats = instr->form == XLA_UPDATE || instr->form == XLA_DONE;
+    if (row && !repeats) {
+        if (*given >> row->index & 1)
+            xla_fail_at(in, name.at, "the attribute %s is given twice", row->name);
+        *given |= UINT32_C(1) << row->index;
+        hlo_xla_parse_attr(in, instr->op, row);
+        return;
+    }
+    if (parse_member(in, instr, name))
+        return;
+
+    int slot = hlo_word_named(&callee_slots, name.at, name.length);
+    if (slot >= 0 && instr->op && !repeats && instr->op != HLO_OP_SEND && instr->op != HLO_OP_RECV)
+        parse_callees(in, slot, first_callee);
+    else if (row || (slot >= 0 && repeats) || hlo_xla_is_harmless(instr->op, name.at, name.length))
+        skip_attr(in, name);
+    else
+        refuse_attr(in, instr, name);
+}
+
 static void parse_attrs(xla_scanner *in, xla_instr *instr, xla_marks marks)
 {
-    hlo_opcode op = instr->form == XLA_PLAIN || instr->form == XLA_START ? instr->op : HLO_OP_NONE;
-    const char *frontend = NULL;
     bool is_composite = false;
+    uint32_t given = 0;
 
     while (hlo_xla_accept(in, ',')) {
         xla_chars name = hlo_xla_name(in, "an attribute");
         hlo_xla_expect(in, '=');
-        if (xla_equals(name, "metadata")) {
+        if (xla_equals(name, "metadata"))
             parse_metadata(in, instr);
-            continue;
-        }
-
-        const xla_spelling *row = hlo_xla_next_spelling(op, NULL);
-        while (row && !xla_equals(name, row->name))
-            row = hlo_xla_next_spelling(op, row);
-        if (xla_equals(name, "frontend_attributes"))
-            frontend = in->at;
-        if (row)
-            hlo_xla_parse_attr(in, op, row);
-        else if (xla_equals(name, "sharding"))
-            instr->sharding = hlo_xla_skip_value(in);
-        else if (xla_equals(name, "frontend_attributes"))
-            instr->frontend = hlo_xla_skip_value(in);
-        else if (xla_equals(name, "backend_config"))
-            instr->config = hlo_xla_peek(in) == '"' ? hlo_xla_string(in) : hlo_xla_skip_value(in);
-        else if (op == HLO_OP_CALL && xla_equals(name, "is_composite"))
+        else if (instr->op == HLO_OP_CALL && xla_equals(name, "is_composite"))
             is_composite = xla_equals(hlo_xla_word(in), "true");
-        else if (!op || op == HLO_OP_SEND || op == HLO_OP_RECV || !parse_callees(in, name, marks.callees))
-            skip_attr(in, instr, name);
+        else
+            parse_attr(in, instr, name, marks.callees, &given);
     }
     if (is_composite)
-        parse_composite(*in, instr, frontend);
+        parse_composite(*in, instr, instr->frontend.at);
 }
 
 /* opcode(operands), attributes */
@@ -246,7 +302,7 @@ static void parse_instruction(xla_scanner *in, scope *within)
         within->computation->root = instr;
     if (hlo_xla_at_shape(in)) {
         const char *shape = in->at;
-        instr->type = hlo_xla_parse_shape(in, &instr->layout);
+        instr->type = hlo_xla_parse_shape(in, &instr->layouts);
         instr->shape_text = (xla_chars){shape, (size_t)(in->at - shape)};
     }
     parse_operation(in, within, instr, marks, true);

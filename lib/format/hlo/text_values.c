@@ -19,28 +19,75 @@ bool hlo_xla_at_shape(xla_scanner *in)
     return found;
 }
 
-/* Only the order of the dimensions matters here: not tiles, element sizes or memory spaces. */
-static hlo_list parse_layout(xla_scanner *in)
+static void push(xla_scanner *in, int64_t value)
+{
+    (void)XLA_PUSH(in->reader, &in->reader->ints, value);
+}
+
+/* (8,128) or (*,2) */
+static void push_mark(xla_scanner *in, int mark)
+{
+    push(in, mark);
+    XLA_EACH (in, '(', ')')
+        push(in, hlo_xla_accept(in, '*') ? HLO_LAYOUT_MERGE : hlo_max(hlo_xla_int(in), 0));
+}
+
+/* Passes a part such as S(1), and gives what is in its parentheses. */
+static xla_chars skip_part(xla_scanner *in)
+{
+    hlo_xla_expect(in, '(');
+
+    const char *start = in->at;
+    for (bool more = hlo_xla_first(in, ')'); more; more = hlo_xla_next(in, ')'))
+        hlo_xla_skip_value(in);
+    return (xla_chars){start, (size_t)(in->at - start)};
+}
+
+/* One part of what follows a layout's colon. */
+static void push_layout_part(xla_scanner *in)
+{
+    bool is_index_type = hlo_xla_accept(in, '#') || hlo_xla_accept(in, '*');
+    xla_chars name = is_index_type ? (xla_chars){"", 0} : hlo_xla_name(in, "a part of a layout, such as T(8,128)");
+
+    if (xla_equals(name, "T")) {
+        do
+            push_mark(in, HLO_LAYOUT_TILE);
+        while (hlo_xla_peek(in) == '(');
+    } else if (xla_equals(name, "L") || xla_equals(name, "E")) {
+        push_mark(in, xla_equals(name, "L") ? HLO_LAYOUT_TAIL : HLO_LAYOUT_BITS);
+    } else if (is_index_type || xla_equals(name, "S")) {
+        skip_part(in); /* the memory space */
+    } else {
+        xla_chars levels = skip_part(in);
+        while (hlo_xla_peek(in) == '(')
+            skip_part(in);
+        if (!xla_equals(name, "D") || strspn(levels.at, "D, )") < levels.length)
+            push(in, HLO_LAYOUT_OPAQUE);
+    }
+}
+
+/* Pushes the layout that follows an array's dimensions, if there is one. */
+static void push_layout(xla_scanner *in)
 {
     const char *start = in->at;
-    size_t first = in->reader->ints.count;
 
     if (!hlo_xla_accept(in, '{'))
-        return HLO_NO_LIST;
+        return;
 
     /* After a signature, the brace opens the computation. */
     char next = hlo_xla_peek(in);
     if (!xla_is_digit(next) && next != ':' && next != '}') {
         in->at = start;
-        return HLO_NO_LIST;
+        return;
     }
-    while (xla_is_digit(hlo_xla_peek(in)) && XLA_PUSH(in->reader, &in->reader->ints, hlo_xla_int(in)))
+    while (xla_is_digit(hlo_xla_peek(in))) {
+        push(in, hlo_xla_int(in));
         hlo_xla_accept(in, ',');
+    }
     if (hlo_xla_accept(in, ':'))
         while (hlo_xla_peek(in) != '}' && xla_ok(in->reader))
-            hlo_xla_skip_value(in);
+            push_layout_part(in);
     hlo_xla_expect(in, '}');
-    return hlo_xla_keep_ints(in->reader, first);
 }
 
 static void push_dimension(xla_scanner *in)
@@ -65,7 +112,7 @@ static hlo_type parse_tuple_shape(xla_scanner *in)
     if (!hlo_xla_descend(reader))
         return 0;
     XLA_EACH (in, '(', ')') {
-        hlo_type element = hlo_xla_parse_shape(in, NULL);
+        hlo_type element = hlo_xla_push_shape(in);
         (void)XLA_PUSH(reader, &reader->types, element);
     }
     reader->depth--;
@@ -84,7 +131,7 @@ static hlo_type parse_array_shape(xla_scanner *in, xla_chars name)
     return hlo_xla_array_type(in->reader, dtype, first);
 }
 
-hlo_type hlo_xla_parse_shape(xla_scanner *in, hlo_list *layout)
+hlo_type hlo_xla_push_shape(xla_scanner *in)
 {
     if (hlo_xla_peek(in) == '(')
         return parse_tuple_shape(in);
@@ -92,11 +139,22 @@ hlo_type hlo_xla_parse_shape(xla_scanner *in, hlo_list *layout)
     /* b(shape) is a buffer that holds an array. */
     bool is_buffer = hlo_xla_accept_text(in, "b(");
     hlo_type type = parse_array_shape(in, hlo_xla_name(in, "a shape"));
-    hlo_list order = parse_layout(in);
+    size_t start = hlo_xla_begin_layout(in->reader);
+    push_layout(in);
+    hlo_xla_end_layout(in->reader, start);
     if (is_buffer)
         hlo_xla_expect(in, ')');
-    if (layout)
-        *layout = order;
+    return type;
+}
+
+hlo_type hlo_xla_parse_shape(xla_scanner *in, hlo_list *layouts)
+{
+    size_t first = in->reader->ints.count;
+    hlo_type type = hlo_xla_push_shape(in);
+
+    if (layouts)
+        *layouts = hlo_xla_keep_ints(in->reader, first);
+    in->reader->ints.count = first;
     return type;
 }
 
@@ -226,9 +284,11 @@ static void parse_tuple_literal(xla_scanner *in, xla_computation *computation, x
         element->place = (hlo_place){.line = instr->place.line, .column = instr->place.column};
         element->type = (hlo_type)shape.dims[i];
         if (hlo_xla_peek(in) != '(' && hlo_xla_at_shape(in)) {
+            size_t first = reader->ints.count;
             parse_array_shape(in, hlo_xla_word(in));
             if (*in->at == '{')
-                parse_layout(in);
+                push_layout(in);
+            reader->ints.count = first;
         }
         hlo_xla_parse_literal(in, computation, element);
         hlo_xla_end_instr(reader, computation, element, marks);

@@ -71,6 +71,19 @@ wire_field hlo_wire_get(xla_reader *reader, xla_chars message, int number)
     return last;
 }
 
+uint64_t hlo_wire_field_after(xla_reader *reader, xla_chars message, int last)
+{
+    wire_field field;
+
+    while (message.length > 0) {
+        if (!take_field(&message, &field))
+            return damaged(reader);
+        if (field.number > (uint64_t)last && (field.type == WIRE_BYTES ? field.bytes.length : field.value))
+            return field.number;
+    }
+    return 0;
+}
+
 void hlo_wire_push_ints(xla_reader *reader, xla_chars message, int number)
 {
     wire_field field;

@@ -25,6 +25,9 @@ bool hlo_wire_next(xla_reader *reader, xla_chars *rest, int number, wire_field *
 /* The last field with this number. */
 wire_field hlo_wire_get(xla_reader *reader, xla_chars message, int number);
 
+/* The number of a field above `last` that is neither zero nor empty, or 0. */
+uint64_t hlo_wire_field_after(xla_reader *reader, xla_chars message, int last);
+
 /* The integers of a repeated field, packed or not. */
 void hlo_wire_push_ints(xla_reader *reader, xla_chars message, int number);
 hlo_list hlo_wire_ints(xla_reader *reader, xla_chars message, int number);

@@ -50,6 +50,7 @@ static void read_op_attrs(region_reader *reader, mlir_op *op, mlir_op_name *name
     }
     if (parts & HAS_PROPERTIES) {
         hlo_mlir_read_properties(reader->code, reader->cursor, name);
+        op->property_count = reader->file->entries.count - mark;
         if (op->attrs)
             hlo_mlir_put_all(reader->file, op->attrs);
         op->attrs = hlo_mlir_take_entries(reader->file, MLIR_DICT, mark);

@@ -1,5 +1,6 @@
 /* Gives the properties of an op in MLIR bytecode their names. */
 #include "format/mlir/bytecode.h"
+#include "format/mlir/import.h"
 
 typedef struct mlir_layout {
     const char *op, *properties;
@@ -35,10 +36,16 @@ static bool fits(const mlir_layout *layout, mlir_cursor numbers)
 }
 
 /* NULL for an op whose properties do not matter, or after an error. */
-static const mlir_layout *find_layout(const mlir_kind *kind, mlir_cursor numbers)
+static const mlir_layout *find_layout(mlir_kind *kind, mlir_cursor numbers)
 {
-    bool matters = hlo_ops[kind->opcode].attr_count > 0;
+    static const mlir_layout of_function = {"", "result_accuracy"};
+    const hlo_op_info *row = &hlo_ops[kind->opcode];
+    bool matters = row->attr_count > 0 || (hlo_mlir_treatment_of(kind) == MLIR_BUILD && mlir_left(&numbers));
 
+    /* The one property of exp, log and the like asks for an accuracy, which ours always have. */
+    if (row->role == HLO_ROLE_ELEMENTWISE && row->operand_count == 1 && row->attr_count == 0 &&
+        row->numeric != HLO_NUMERIC_EXACT && fits(&of_function, numbers))
+        return NULL;
     for (size_t i = 0; i < HLO_COUNT(layouts); i++) {
         if (hlo_mlir_matches(layouts[i].op, hlo_mlir_without_version(kind->spelling))) {
             if (fits(&layouts[i], numbers))

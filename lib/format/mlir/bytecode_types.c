@@ -170,7 +170,7 @@ static const type_encoding vhlo_types[] = {
     [21] = {.read = read_encoded_tensor}, [22] = {.read = read_token}, [23] = {.read = read_tuple},
     [24] = {.read = read_quantized}, [30] = {.read = read_quantized_per_axis}, [42] = {.read = read_future},
     [25] = {.name = "tensor of unknown rank"}, [26] = {.name = "!shape.witness"}, [33] = {.name = "none"},
-    [34] = {.name = "tf32"}, [41] = {.name = "memref"},
+    [34] = {.name = "tf32"}, [41] = {.read = read_tensor} /* a buffer, which holds a tensor */,
 };
 /* clang-format on */
 

@@ -1,4 +1,4 @@
-/* Decodes the elements of a dense attribute: a literal, hexadecimal digits, or raw bytes. */
+/* Decodes the elements of a dense attribute: a literal, a sparse one, hexadecimal digits, or raw bytes. */
 #include <math.h>
 
 #include "format/mlir/import.h"
@@ -145,6 +145,72 @@ static void decode_literal(decoding *decoder, mlir_text text)
         refuse(decoder, "follows the elements");
 }
 
+/* Pushes the row-major position of each element that a sparse literal lists. One number alone stands for each index of
+ * one element. */
+static void push_sparse_positions(decoding *decoder)
+{
+    mlir_file *file = decoder->file;
+    bool is_splat = *decoder->at != '[';
+    int64_t position = 0;
+    int depth = 0, d = 0;
+
+    do {
+        mlir_digits digits;
+        const char *end = hlo_mlir_scan_integer(decoder->at, &digits);
+        if (end == decoder->at) {
+            int change = accept(decoder, '[') - accept(decoder, ']');
+            if (change == 0 && !accept(decoder, ',') && decoder->at == end)
+                refuse(decoder, "is not an index");
+            depth += change;
+            continue;
+        }
+        do {
+            if (d == decoder->shape.rank || digits.is_negative || digits.overflows ||
+                digits.magnitude >= (uint64_t)decoder->shape.dims[d]) {
+                refuse(decoder, "is an index that is out of range");
+                return;
+            }
+            position = position * decoder->shape.dims[d++] + (int64_t)digits.magnitude;
+        } while (is_splat && d < decoder->shape.rank);
+        decoder->at = hlo_mlir_after_space(end);
+        if (d == decoder->shape.rank) {
+            MLIR_PUSH(file, &file->ints, position);
+            position = d = 0;
+        }
+    } while (depth > 0 && mlir_ok(file));
+    if (d > 0 || !accept(decoder, ','))
+        refuse(decoder, "follows indices that are not whole");
+}
+
+/* The values are a list, or one for all. */
+static void decode_sparse(decoding *decoder, mlir_text text)
+{
+    mlir_file *file = decoder->file;
+    size_t mark = file->ints.count, parts = decoder->part == decoder->shape.dtype ? 1 : 2;
+
+    if ((uint64_t)hlo_shape_bytes(decoder->shape) > file->config->max_file_bytes)
+        hlo_builder_fail(file->builder, HLO_LIMIT, "a sparse constant of type %s is larger than max_file_bytes allows",
+                         hlo_shape_text(decoder->shape).text);
+    if (!mlir_ok(file) || !make_room(decoder, text.length ? decoder->shape.count : 1) || text.length == 0)
+        return;
+    decoder->at = text.at;
+    push_sparse_positions(decoder);
+
+    hlo_list positions = hlo_mlir_take_ints(file, mark);
+    bool is_list = accept(decoder, '[');
+    const char *values = decoder->at;
+    for (int i = 0; i < positions.count && mlir_ok(file); i++) {
+        if (!is_list)
+            decoder->at = values;
+        else if (i > 0 && !accept(decoder, ','))
+            refuse(decoder, "stands where the next index's value should");
+        decoder->next = (size_t)positions.at[i] * parts;
+        decode_element(decoder);
+    }
+    if ((is_list && !accept(decoder, ']')) || *decoder->at != '>')
+        refuse(decoder, "follows the elements");
+}
+
 /* Has no branch, so that compilers vectorize it. Gives whether all were digits. */
 static bool decode_hex(const unsigned char *restrict digits, unsigned char *restrict bytes, size_t size)
 {
@@ -233,6 +299,8 @@ hlo_blob hlo_mlir_elements(mlir_file *file, mlir_attr *attr)
         MLIR_FAIL(file, "a constant must be a tensor of static shape");
     else if (attr->kind == MLIR_LITERAL)
         decode_literal(&decoder, attr->text);
+    else if (attr->kind == MLIR_SPARSE)
+        decode_sparse(&decoder, attr->text);
     else if (attr->kind == MLIR_RESOURCE)
         decode_resource(&decoder, attr->text);
     else

@@ -68,6 +68,9 @@ static void check_type(mlir_file *file, const mlir_value *value, mlir_type *stat
 {
     if (stated == value->type)
         return;
+    if (stated->kind == MLIR_SCALAR && value->type->kind == MLIR_SCALAR)
+        MLIR_FAIL(file, "%%%.*s has type %s, but %s %s", MLIR_SHOW(value->name),
+                  hlo_dtype_mlir_name(value->type->dtype), role, hlo_dtype_mlir_name(stated->dtype));
     hlo_type own = hlo_mlir_build_type(file, value->type), wanted = hlo_mlir_build_type(file, stated);
     if (own != wanted && mlir_ok(file))
         MLIR_FAIL(file, "%s%.*s has type %s, but %s %s", value->name.length ? "%" : "a value", MLIR_SHOW(value->name),
@@ -111,6 +114,8 @@ static const mlir_op *import_body(mlir_importer *importer, const mlir_region *re
         hlo_mlir_set_place(file, op);
     if (op && strcmp(op->kind->name, "func.return") == 0)
         push_operands(importer, op);
+    else if (op && hlo_mlir_treatment_of(op->kind) == MLIR_UNKNOWN)
+        hlo_mlir_refuse_op(file, op->kind);
     else
         MLIR_FAIL(file, "a function or a region must end with a return");
     return mlir_ok(file) ? op : NULL;
@@ -190,6 +195,15 @@ static void push_regions(mlir_importer *importer, const mlir_op *op)
     importer->callees.count = mark;
 }
 
+static hlo_type result_type(mlir_file *file, const mlir_op *op, uint32_t index)
+{
+    mlir_type *type = file->values.at[op->results.first + index].type;
+
+    if (type->kind == MLIR_SCALAR && hlo_mlir_has_scalars(op->kind))
+        return hlo_tensor_type(file->builder, type->dtype, 0, NULL);
+    return hlo_mlir_build_type(file, type);
+}
+
 /* The op's results are the values that lie on the stack above `mark`. */
 static void forward_results(mlir_importer *importer, const mlir_op *op, size_t mark)
 {
@@ -200,7 +214,7 @@ static void forward_results(mlir_importer *importer, const mlir_op *op, size_t m
         MLIR_FAIL(file, "%s has more results than values to pass on", op->kind->name);
     for (uint32_t i = 0; i < op->results.count && mlir_ok(file); i++) {
         mlir_value *result = &file->values.at[op->results.first + i];
-        hlo_type declared = hlo_mlir_build_type(file, result->type);
+        hlo_type declared = result_type(file, op, i);
 
         result->built = importer->ids.at[mark + i];
         hlo_type own = hlo_type_of(importer->builder, result->built);
@@ -210,8 +224,8 @@ static void forward_results(mlir_importer *importer, const mlir_op *op, size_t m
     }
 }
 
-/* Nothing runs alongside, so the region's op takes the place of async_start. */
-static void import_async_start(mlir_importer *importer, const mlir_op *op)
+/* Nothing runs alongside, so the region of an async_start takes its place. So does that of a shape.assuming. */
+static void import_inline(mlir_importer *importer, const mlir_op *op)
 {
     mlir_file *file = importer->file;
     const mlir_region *region = op->regions;
@@ -219,7 +233,7 @@ static void import_async_start(mlir_importer *importer, const mlir_op *op)
 
     push_operands(importer, op);
     if (!region || (region->arguments.count && region->arguments.count != op->operand_count)) {
-        MLIR_FAIL(file, "async_start needs a region that takes its operands");
+        MLIR_FAIL(file, "%s needs a region that takes its operands", op->kind->name);
         return;
     }
     for (uint32_t i = 0; i < region->arguments.count && mlir_ok(file); i++) {
@@ -242,7 +256,8 @@ static void build(mlir_importer *importer, const mlir_op *op, size_t mark)
     hlo_mlir_set_place(file, op);
     push_operands(importer, op);
     for (uint32_t i = 0; i < op->results.count; i++)
-        push_id(importer, hlo_mlir_build_type(file, file->values.at[op->results.first + i].type));
+        push_id(importer, result_type(file, op, i));
+    hlo_mlir_check_attrs(file, op);
     if (!mlir_ok(file))
         return;
 
@@ -271,7 +286,7 @@ static void import_op(mlir_importer *importer, const mlir_op *op)
         forward_results(importer, op, mark);
         hlo_mlir_keep_constraint(importer, op);
         break;
-    case MLIR_INLINE: import_async_start(importer, op); break;
+    case MLIR_INLINE: import_inline(importer, op); break;
     default: hlo_mlir_refuse_op(importer->file, op->kind); break;
     }
     importer->ids.count = mark;

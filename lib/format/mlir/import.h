@@ -78,6 +78,15 @@ void hlo_mlir_add_attrs(mlir_step *step, hlo_opcode opcode);
 hlo_value hlo_mlir_finish(mlir_step *step, hlo_opcode opcode, const hlo_value *operands, size_t count);
 hlo_value hlo_mlir_emit(mlir_step *step, hlo_opcode opcode, const hlo_value *operands, size_t count, hlo_type type);
 
+/* unknown_attrs.c */
+void hlo_mlir_check_attrs(mlir_file *file, const mlir_op *op);
+/* Whether it is a struct of dimension numbers, whose fields are attributes of the op. They nest this deep. */
+bool hlo_mlir_holds_dimensions(mlir_entry entry);
+enum { MLIR_STRUCT_DEPTH = 2 };
+
+/* rewrite_scalars.c: whether the op is of a dialect in which a value may be a bare number. Ours is then of rank 0. */
+bool hlo_mlir_has_scalars(const mlir_kind *kind);
+
 /* rewrite.c: builds the op, or what stands for it, and gives the first of its consecutive results. */
 hlo_value hlo_mlir_build_op(mlir_step *step);
 

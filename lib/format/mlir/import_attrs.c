@@ -182,20 +182,16 @@ static void add_replica_groups(mlir_step *step, mlir_attr *groups)
 }
 
 /* Notes, by position, the attributes of `opcode` among the entries and in their structs of dimension numbers. */
-static void find_attrs(const mlir_attr *dictionary, hlo_opcode opcode, mlir_attr **found, bool is_outermost)
+static void find_attrs(const mlir_attr *dictionary, hlo_opcode opcode, mlir_attr **found, int depth)
 {
-    static const char suffix[] = "dimension_numbers";
-    const size_t suffix_length = sizeof suffix - 1;
-
     for (size_t i = 0; i < dictionary->count; i++) {
         mlir_entry entry = dictionary->entries[i];
         int position = hlo_attr_named(opcode, entry.name.at, entry.name.length);
 
         if (position >= 0)
             found[position] = entry.value;
-        else if (is_outermost && entry.value->kind == MLIR_DICT && entry.name.length >= suffix_length &&
-                 memcmp(entry.name.at + entry.name.length - suffix_length, suffix, suffix_length) == 0)
-            find_attrs(entry.value, opcode, found, false);
+        else if (depth > 0 && hlo_mlir_holds_dimensions(entry))
+            find_attrs(entry.value, opcode, found, depth - 1);
     }
 }
 
@@ -207,7 +203,7 @@ void hlo_mlir_add_attrs(mlir_step *step, hlo_opcode opcode)
     if (!attrs || row->attr_count == 0)
         return;
     mlir_attr *found[HLO_MAX_ATTRS] = {0};
-    find_attrs(attrs, opcode, found, true);
+    find_attrs(attrs, opcode, found, MLIR_STRUCT_DEPTH);
     for (int i = 0; i < row->attr_count; i++) {
         const char *name = row->attrs[i].name;
         mlir_attr *attr = found[i];

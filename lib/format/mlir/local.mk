@@ -22,6 +22,7 @@ libhlo_la_SOURCES += \
 	lib/format/mlir/parse_nested.c \
 	lib/format/mlir/parse_op.c \
 	lib/format/mlir/parse_pretty.c \
+	lib/format/mlir/parse_scalars.c \
 	lib/format/mlir/parse_type.c \
 	lib/format/mlir/placement.c \
 	lib/format/mlir/properties.def \
@@ -31,5 +32,7 @@ libhlo_la_SOURCES += \
 	lib/format/mlir/rewrite.h \
 	lib/format/mlir/rewrite_chlo.c \
 	lib/format/mlir/rewrite_einsum.c \
+	lib/format/mlir/rewrite_scalars.c \
 	lib/format/mlir/spell.c \
-	lib/format/mlir/symbols.c
+	lib/format/mlir/symbols.c \
+	lib/format/mlir/unknown_attrs.c

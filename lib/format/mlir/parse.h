@@ -31,7 +31,8 @@ mlir_attr *hlo_mlir_parse_dialect_attr(mlir_lexer *lexer, mlir_text name);
 mlir_attr *hlo_mlir_parse_struct(mlir_lexer *lexer);
 /* `[b, 0, f]x[0, i, o]->[b, 0, f]` */
 mlir_attr *hlo_mlir_parse_convolution_dims(mlir_lexer *lexer);
-/* Shardy's `<["x"=2]>`, `{"x", "y"}` and `[<@mesh, [{"x"}, {}]>]`, in the form that mesh.c describes. */
+/* Shardy's `<["x"=2]>`, `{"x", "y"}` and `[<@mesh, [{"x"}, {}]>]`, in the form that mesh.c describes. Each may
+ * also have its full name before it, such as #sdy.mesh, or be an alias. */
 mlir_attr *hlo_mlir_parse_mesh(mlir_lexer *lexer);
 mlir_attr *hlo_mlir_parse_axes(mlir_lexer *lexer);
 mlir_attr *hlo_mlir_parse_sharding(mlir_lexer *lexer);
@@ -50,6 +51,7 @@ typedef struct {
     HLO_VECTOR(mlir_binding) bindings, pending;
     size_t outer_bindings; /* how many belong to regions around the current one */
     HLO_VECTOR(mlir_operand) operands;
+    bool is_in_function; /* or in another op that is no module */
 } mlir_parser;
 
 /* The op that is being read. Its parts pile up on the stacks, above these marks; the types are its results'. */
@@ -95,6 +97,9 @@ void hlo_mlir_parse_keyword_item(mlir_draft *draft);
 void hlo_mlir_parse_optional_entries(mlir_draft *draft);
 /* `{attributes} : types`, which ends most ops. */
 void hlo_mlir_parse_ending(mlir_draft *draft);
+
+/* parse_scalars.c */
+void hlo_mlir_parse_scalar_op(mlir_draft *draft);
 
 /* parse_nested.c */
 void hlo_mlir_parse_reduce(mlir_draft *draft);

@@ -107,7 +107,7 @@ static mlir_text skip_literal(mlir_lexer *lexer)
     }
 }
 
-/* After `dense` or `dense_resource`. */
+/* After `dense`, `sparse` or `dense_resource`. */
 static mlir_attr *parse_elements(mlir_lexer *lexer, mlir_attr_kind kind)
 {
     mlir_attr attr = {.kind = kind};
@@ -115,7 +115,7 @@ static mlir_attr *parse_elements(mlir_lexer *lexer, mlir_attr_kind kind)
     hlo_mlir_expect(lexer, "<");
     if (kind == MLIR_RESOURCE) {
         attr.text = hlo_mlir_word_or_string(lexer);
-    } else if (strncmp(lexer->at, "\"0x", 3) == 0) {
+    } else if (kind == MLIR_LITERAL && strncmp(lexer->at, "\"0x", 3) == 0) {
         mlir_text digits = hlo_mlir_string(lexer);
         size_t prefix = digits.length < 2 ? 0 : 2;
         attr = (mlir_attr){.kind = MLIR_HEX, .text = {digits.at + prefix, digits.length - prefix}};
@@ -266,6 +266,8 @@ static mlir_attr *parse_word_attr(mlir_lexer *lexer)
     mlir_text word = hlo_mlir_word(lexer);
     if (mlir_is(word, "dense") || mlir_is(word, "dense_resource"))
         return parse_elements(lexer, mlir_is(word, "dense") ? MLIR_LITERAL : MLIR_RESOURCE);
+    if (mlir_is(word, "sparse"))
+        return parse_elements(lexer, MLIR_SPARSE);
     if (mlir_is(word, "array"))
         return parse_array(lexer);
     if (mlir_is(word, "true") || mlir_is(word, "false"))

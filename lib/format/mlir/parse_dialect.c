@@ -151,6 +151,8 @@ static mlir_attr *parse_axis_list(mlir_lexer *lexer, const char *open, const cha
 
 mlir_attr *hlo_mlir_parse_axes(mlir_lexer *lexer)
 {
+    if (mlir_sees(lexer, "#"))
+        return hlo_mlir_parse_untyped_attr(lexer);
     return parse_axis_list(lexer, "{", "}");
 }
 
@@ -159,6 +161,8 @@ mlir_attr *hlo_mlir_parse_mesh(mlir_lexer *lexer)
     mlir_file *file = lexer->file;
     size_t mark = file->entries.count;
 
+    if (mlir_sees(lexer, "#"))
+        return hlo_mlir_parse_untyped_attr(lexer);
     hlo_mlir_expect(lexer, "<");
     if (mlir_sees(lexer, "["))
         hlo_mlir_put(file, "axes", parse_axis_list(lexer, "[", "]"));
@@ -205,8 +209,12 @@ mlir_attr *hlo_mlir_parse_sharding(mlir_lexer *lexer)
     mlir_file *file = lexer->file;
     size_t mark = file->entries.count;
 
+    if (mlir_sees(lexer, "#"))
+        return hlo_mlir_parse_untyped_attr(lexer);
     hlo_mlir_expect(lexer, "<");
-    hlo_mlir_put(file, "mesh", mlir_accept(lexer, "mesh") ? hlo_mlir_parse_mesh(lexer) : hlo_mlir_parse_symbol(lexer));
+    hlo_mlir_put(file, "mesh",
+                 mlir_accept(lexer, "mesh") || mlir_sees(lexer, "#") ? hlo_mlir_parse_mesh(lexer)
+                                                                     : hlo_mlir_parse_symbol(lexer));
     hlo_mlir_expect(lexer, ",");
     hlo_mlir_put(file, "dims", parse_dimension_shardings(lexer));
     while (mlir_accept(lexer, ",")) {
@@ -225,8 +233,11 @@ mlir_attr *hlo_mlir_parse_sharding(mlir_lexer *lexer)
 mlir_attr *hlo_mlir_parse_shardings(mlir_lexer *lexer)
 {
     size_t mark = lexer->file->entries.count;
-    bool is_wrapped = mlir_accept(lexer, "<");
 
+    if (mlir_sees(lexer, "#"))
+        return hlo_mlir_parse_untyped_attr(lexer);
+
+    bool is_wrapped = mlir_accept(lexer, "<");
     MLIR_FOR_ITEMS (lexer, "[", "]")
         hlo_mlir_put(lexer->file, "", hlo_mlir_parse_sharding(lexer));
     if (is_wrapped)
@@ -259,6 +270,8 @@ static mlir_attr *parse_known(mlir_lexer *lexer, bool is_hlo, mlir_text name, ml
     for (size_t i = 0; is_hlo && i < HLO_COUNT(hlo_attrs); i++)
         if (mlir_is(mnemonic, hlo_attrs[i].mnemonic))
             return hlo_attrs[i].parse(lexer);
+    if (mlir_is(name, "#sdy.manual_axes"))
+        return hlo_mlir_parse_axes(lexer);
     if (mlir_is(name, "#sdy.mesh"))
         return hlo_mlir_parse_mesh(lexer);
     if (mlir_is(name, "#sdy.sharding"))

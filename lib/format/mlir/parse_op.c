@@ -17,7 +17,8 @@ void hlo_mlir_parse_operand(mlir_draft *draft)
     mlir_parser *parser = draft->parser;
     const char *start = draft->lexer->at;
     mlir_text name = parse_value_name(draft->lexer);
-    int64_t index = mlir_accept(draft->lexer, "#") ? hlo_mlir_integer(draft->lexer) : 0;
+    bool is_numbered = draft->lexer->at[0] == '#' && !mlir_is_letter(draft->lexer->at[1]);
+    int64_t index = is_numbered && mlir_accept(draft->lexer, "#") ? hlo_mlir_integer(draft->lexer) : 0;
     uint32_t number = hlo_map_get(&parser->names, name.at, name.length);
 
     if (!number && draft->lexer->at == draft->lexer->end) {
@@ -126,6 +127,7 @@ void hlo_mlir_parse_generic(mlir_draft *draft)
     if (mlir_accept(lexer, "<")) {
         hlo_mlir_parse_entries(lexer);
         hlo_mlir_expect(lexer, ">");
+        draft->op->property_count = draft->file->entries.count - draft->entries;
     }
     hlo_mlir_parse_regions(draft);
     if (mlir_sees(lexer, "{"))
@@ -221,7 +223,8 @@ static mlir_op *parse_op(mlir_parser *parser)
         hlo_mlir_parse_pretty(&draft);
     op->location = hlo_mlir_parse_location(lexer);
     file->builder->place = place;
-    define_results(&draft, first_name, named);
+    if (is_generic || op->kind->syntax)
+        define_results(&draft, first_name, named);
     finish_op(&draft);
     parser->pending.count = first_name;
     return mlir_ok(file) ? op : NULL;
@@ -266,10 +269,12 @@ void hlo_mlir_parse_region(mlir_draft *draft)
     mlir_lexer *lexer = draft->lexer;
     mlir_region *region = hlo_mlir_add_region(draft);
     size_t outer_bindings = parser->outer_bindings;
+    bool was_in_function = parser->is_in_function;
 
     if (!region || !hlo_mlir_expect(lexer, "{") || !hlo_mlir_nest(lexer))
         return;
     parser->outer_bindings = parser->bindings.count;
+    parser->is_in_function = strcmp(draft->op->kind->name, "builtin.module") != 0;
     define_arguments(draft, region);
     for (mlir_op **last = &region->ops; !mlir_accept(lexer, "}"); last = &(*last)->next) {
         if (mlir_sees(lexer, "^"))
@@ -279,6 +284,7 @@ void hlo_mlir_parse_region(mlir_draft *draft)
     }
     unbind_region(parser);
     parser->outer_bindings = outer_bindings;
+    parser->is_in_function = was_in_function;
     mlir_leave(draft->file);
 }
 

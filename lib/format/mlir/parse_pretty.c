@@ -128,6 +128,7 @@ static void parse_keyword_item(mlir_draft *draft, const keyword *keywords, size_
         mlir_entry entry = {attribute_of(keywords, count, word, 0), hlo_mlir_parse_untyped_attr(draft->lexer)};
         MLIR_PUSH(draft->file, &draft->file->entries, entry);
     }
+    draft->op->property_count = draft->file->entries.count - draft->entries;
 }
 
 void hlo_mlir_parse_keyword_item(mlir_draft *draft)
@@ -168,11 +169,13 @@ static void parse_plain(mlir_draft *draft)
     hlo_mlir_parse_ending(draft);
 }
 
-/* The expected tensor carries the only type. */
+/* The expected tensor carries the type, which IREE's form repeats. */
 static void parse_check_const(mlir_draft *draft)
 {
     parse_items(draft);
     hlo_mlir_parse_optional_entries(draft);
+    if (mlir_accept(draft->lexer, ":"))
+        hlo_mlir_parse_type(draft->lexer);
 }
 
 static void parse_constant(mlir_draft *draft)
@@ -259,7 +262,7 @@ static void parse_convolution(mlir_draft *draft)
     hlo_mlir_expect(lexer, ",");
     hlo_mlir_expect(lexer, "window");
     hlo_mlir_expect(lexer, "=");
-    MLIR_FOR_ITEMS (lexer, "{", "}") {
+    for (hlo_mlir_expect(lexer, "{"); !mlir_accept(lexer, "}") && mlir_ok(draft->file); mlir_accept(lexer, ",")) {
         size_t known = 0;
         while (known < HLO_COUNT(window) && !mlir_sees(lexer, window[known].keyword))
             known++;
@@ -288,7 +291,7 @@ static void parse_placement(mlir_draft *draft)
     while (!mlir_sees(lexer, ":") && mlir_ok(draft->file)) {
         if (mlir_sees(lexer, "%"))
             hlo_mlir_parse_operand(draft);
-        else if (mlir_sees(lexer, "<@") || mlir_sees(lexer, "<mesh"))
+        else if (mlir_sees(lexer, "<@") || mlir_sees(lexer, "<mesh") || mlir_sees(lexer, "<#") || mlir_sees(lexer, "#"))
             hlo_mlir_put(draft->file, "sharding", hlo_mlir_parse_sharding(lexer));
         else if (mlir_is_letter(*lexer->at))
             hlo_mlir_word(lexer);
@@ -302,6 +305,7 @@ static void parse_placement(mlir_draft *draft)
 
 /* clang-format off */
 static const mlir_syntax plain_syntax = {"", parse_plain, SAME, {{0}}};
+static const mlir_syntax scalar_syntax = {"", hlo_mlir_parse_scalar_op, SAME, {{0}}};
 static const mlir_syntax placement_syntax = {"", parse_placement, SAME, {{0}}};
 
 static const mlir_syntax syntaxes[] = {
@@ -344,6 +348,7 @@ static const mlir_syntax syntaxes[] = {
     {"stablehlo.tuple",                    parse_plain,                RESULT,   {{0}}},
     {"stablehlo.unary_einsum",             parse_plain,                SAME,     {{"config", "einsum_config"}}},
     {"stablehlo.while",                    hlo_mlir_parse_while,       PAIRWISE, {{0}}},
+    {"arith.constant",                     parse_constant,             SAME,     {{0}}},
     {"chlo.scan",                          hlo_mlir_parse_scan,        SAME,     {{0}}},
     {"sdy.manual_computation",             hlo_mlir_parse_computation, SAME,     {{0}}},
     {"sdy.mesh",                           parse_mesh,                 SAME,     {{0}}},
@@ -365,19 +370,60 @@ static const mlir_syntax *syntax_of(mlir_kind *kind)
             return &syntaxes[i];
     if (hlo_mlir_treatment_of(kind) == MLIR_UNKNOWN)
         return NULL;
+    if (!kind->opcode && (hlo_mlir_has_scalars(kind) || strcmp(kind->name, "cf.assert") == 0))
+        return &scalar_syntax;
     return strncmp(kind->name, "sdy.", 4) == 0 ? &placement_syntax : &plain_syntax;
+}
+
+/* A misspelt op of these is an error wherever it stands. */
+static bool is_of_our_dialects(const mlir_kind *kind)
+{
+    static const hlo_attr_info ours = {.words = "builtin func stablehlo chlo sdy"};
+    size_t length = strcspn(kind->name, ".");
+
+    return !kind->name[length] || hlo_word_named(&ours, kind->name, length) >= 0;
+}
+
+/* Only an op's own dialect knows where its short form ends. Beside the functions, we take it to end with the line on
+ * which its brackets are closed. In a function we pass the rest of the region, and import refuses the op if it gets
+ * there. Gives false if the text ends first. */
+static bool skip_foreign_op(mlir_draft *draft)
+{
+    mlir_lexer *lexer = draft->lexer;
+    const char *at = lexer->token_end;
+
+    for (size_t depth = 0; *at && mlir_ok(draft->file);) {
+        bool closes = *at == '}' || *at == ']' || *at == ')';
+        if (depth == 0 && (closes || (*at == '\n' && !draft->parser->is_in_function)))
+            break;
+        depth += *at == '{' || *at == '[' || *at == '(';
+        depth -= closes;
+        if (*at == '"') {
+            lexer->at = at;
+            hlo_mlir_string(lexer);
+            at = hlo_max(lexer->token_end - at, 1) + at;
+        } else {
+            at += at[0] == '/' && at[1] == '/' ? strcspn(at, "\n") : 1;
+        }
+    }
+    mlir_seek(lexer, at);
+    return *at != '\0';
 }
 
 void hlo_mlir_parse_pretty(mlir_draft *draft)
 {
     mlir_kind *kind = draft->op->kind;
 
-    if (!kind->syntax && !(kind->syntax = syntax_of(kind))) {
-        if (draft->lexer->at == draft->lexer->end)
-            hlo_mlir_expected(draft->lexer, "the rest of the op");
-        hlo_mlir_refuse_op(draft->file, kind);
-        draft->lexer->at = draft->lexer->end;
+    if (!kind->syntax)
+        kind->syntax = syntax_of(kind);
+    if (kind->syntax) {
+        kind->syntax->parse(draft);
         return;
     }
-    kind->syntax->parse(draft);
+    if (draft->lexer->at == draft->lexer->end)
+        hlo_mlir_expected(draft->lexer, "the rest of the op");
+    if (is_of_our_dialects(kind) || !skip_foreign_op(draft)) {
+        hlo_mlir_refuse_op(draft->file, kind);
+        draft->lexer->at = draft->lexer->end;
+    }
 }

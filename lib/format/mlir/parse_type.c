@@ -205,6 +205,8 @@ static mlir_type *parse_dialect_type(mlir_lexer *lexer)
         return hlo_mlir_token_type(lexer->file);
     if (mlir_is(name, "!stablehlo.future"))
         return hlo_mlir_future_type(lexer->file, parse_members(lexer, "<", ">"));
+    if (mlir_is(name, "!shape.witness"))
+        return &lexer->file->scalars[HLO_PRED];
     if (mlir_is(name, "!quant.uniform"))
         return parse_quantized(lexer);
     if (!memchr(name.at, '.', name.length) && !mlir_sees(lexer, "<"))
@@ -219,7 +221,8 @@ static mlir_type *parse_named_type(mlir_lexer *lexer)
     if (!hlo_mlir_sees_type(lexer))
         hlo_mlir_expected(lexer, "a type, such as tensor<2xf32> or f32");
     mlir_text word = hlo_mlir_word(lexer);
-    if (mlir_is(word, "tensor") && !mlir_sees(lexer, "<*"))
+    /* StableHLO has a memref only between Pin and Unpin, where it stands for the tensor that it holds. */
+    if ((mlir_is(word, "tensor") || mlir_is(word, "memref")) && !mlir_sees(lexer, "<*"))
         return parse_tensor(lexer);
     if (mlir_is(word, "tuple"))
         return hlo_mlir_new_type(file, (mlir_type){.kind = MLIR_TUPLE, .members = parse_members(lexer, "<", ">")});

@@ -19,8 +19,11 @@ hlo_status hlo_mlir_close(mlir_file *file, hlo_function entry, hlo_module **modu
     for (size_t i = 0; i < file->aliases.count; i++)
         hlo_builder_add_alias(file->builder, file->aliases.at[i]);
     hlo_status status = hlo_builder_finish(file->builder, entry, &made, diag);
+    for (size_t i = 0; made && i < file->result_names.count; i++)
+        made->results.at[i].name = file->result_names.at[i];
     if (status == HLO_OK)
         *module = made;
+    hlo_release(file->config, file->result_names.at);
     hlo_mlir_forget(file, &file->kinds);
     hlo_mlir_forget(file, &file->resources);
     hlo_release(file->config, file->values.at);
@@ -80,7 +83,13 @@ static const struct {
     {"return", "func.return"},
     {"stablehlo.return", "func.return"},
     {"sdy.return", "func.return"},
-    {"arith.constant", "stablehlo.constant"},
+    {"shape.assuming_yield", "func.return"},
+    {"util.func", "func.func"},
+    {"util.call", "func.call"},
+    {"util.return", "func.return"},
+    {"util.optimization_barrier", "stablehlo.optimization_barrier"},
+    {"util.unfoldable_constant", "stablehlo.constant"},
+    {"flow.tensor.constant", "stablehlo.constant"},
     {"chlo.constant", "stablehlo.constant"},
     {"sdy.constant", "stablehlo.constant"},
     {"tensor.cast", "stablehlo.convert"},

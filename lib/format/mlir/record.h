@@ -81,6 +81,7 @@ typedef enum {
     MLIR_PLACE,  /* text: "file:line" */
     /* The elements of a tensor of `type`. Once they are decoded, `data` holds `count` bytes. */
     MLIR_LITERAL, /* text: [[1, 2], [3, 4]] */
+    MLIR_SPARSE,  /* text: [[0, 1]], [2], which are the indices and the values of those that are not zero */
     MLIR_HEX,     /* text: two digits for each little-endian byte */
     MLIR_RAW,     /* text: those bytes */
     MLIR_RESOURCE /* text: the name of a resource, which is one of the last two */
@@ -134,8 +135,9 @@ typedef struct mlir_op {
     mlir_kind *kind;
     mlir_operand *operands;
     size_t operand_count;
-    hlo_span results; /* in values */
-    mlir_attr *attrs; /* a dictionary that holds the properties too, or NULL */
+    hlo_span results;      /* in values */
+    mlir_attr *attrs;      /* a dictionary that holds the properties too, or NULL */
+    size_t property_count; /* the first entries of `attrs`, which the op itself must know; others may be anyone's */
     mlir_region *regions;
     const mlir_attr *location;
     uint32_t line, column;
@@ -154,7 +156,8 @@ typedef struct {
     mlir_region top;
     HLO_VECTOR(mlir_value) values;
     mlir_names kinds, resources;
-    HLO_VECTOR(hlo_alias) aliases; /* of the entry function */
+    HLO_VECTOR(hlo_alias) aliases;     /* of the entry function */
+    HLO_VECTOR(uint32_t) result_names; /* of its flattened results, in the module's text */
     uint64_t depth, op_count;
 
     /* Lists pile up on these stacks until they are whole. */

@@ -2,15 +2,7 @@
 #include "format/mlir/rewrite.h"
 #include "format/number.h"
 #include "graph/emit.h"
-
-enum { ANY = -1 };
-
-typedef struct mlir_rewrite {
-    const char *name; /* or a pattern */
-    mlir_treatment treatment;
-    hlo_value (*build)(mlir_step *step);
-    int operand_count, result_count;
-} mlir_rewrite;
+#include "op/layouts.h"
 
 static hlo_value finish_as(mlir_step *step, hlo_opcode opcode)
 {
@@ -48,7 +40,34 @@ static hlo_value build_value(mlir_step *step, hlo_type type)
 
 static hlo_value build_constant(mlir_step *step)
 {
+    const mlir_attr *value = hlo_mlir_get(step->op->attrs, "value");
+
+    if (hlo_mlir_has_scalars(step->op->kind) && value && value->kind == MLIR_INT)
+        return hlo_emit_int(step->builder, result_shape(step).dtype, value->integer);
+    if (hlo_mlir_has_scalars(step->op->kind) && value && value->kind == MLIR_FLOAT)
+        return hlo_emit_real(step->builder, result_shape(step).dtype, value->real);
     return build_value(step, step->types[0]);
+}
+
+/* As a list of layouts (op/layouts.h). With none, it holds one empty layout, which says that all are row-major. */
+static void add_layouts(mlir_step *step, const char *name, bool is_never_empty)
+{
+    mlir_file *file = step->file;
+    const mlir_attr *layouts = hlo_mlir_get(step->op->attrs, name);
+    size_t mark = file->ints.count;
+
+    if (layouts && layouts->kind != MLIR_LIST)
+        MLIR_FAIL(file, "the attribute %s must be a list of tensors", name);
+    for (size_t i = 0; i < hlo_mlir_item_count(layouts) && mlir_ok(file); i++) {
+        hlo_list order = hlo_mlir_ints_of(file, layouts->entries[i].value, name);
+        if (order.count > HLO_MAX_RANK || hlo_layout_order(order).count < order.count)
+            MLIR_FAIL(file, "each of %s must list the dimensions of a tensor", name);
+        MLIR_PUSH(file, &file->ints, order.count);
+        hlo_builder_ok(file->builder, HLO_EXTEND(file->config, &file->ints, order.at, (size_t)order.count));
+    }
+    if (is_never_empty && file->ints.count == mark)
+        MLIR_PUSH(file, &file->ints, 0);
+    hlo_mlir_add_list(step, name, hlo_mlir_take_ints(file, mark));
 }
 
 static hlo_value build_custom_call(mlir_step *step)
@@ -64,8 +83,43 @@ static hlo_value build_custom_call(mlir_step *step)
         hlo_mlir_add_text(step, "backend_config", hlo_mlir_spell(step->file, config));
     if (frontend && frontend->kind == MLIR_DICT && frontend->count)
         hlo_mlir_add_text(step, "frontend_attributes", hlo_mlir_spell_frontend_attributes(step->file, frontend));
+    add_layouts(step, "operand_layouts", true);
+    add_layouts(step, "result_layouts", false);
     hlo_mlir_add_text(step, "sharding", hlo_mlir_sharding_of_call(step));
     return finish_as(step, HLO_OP_CUSTOM_CALL);
+}
+
+/* MHLO has the order of the dimensions in attributes, but tiles only in the text of the result's xla_shape. */
+static hlo_value build_bitcast(mlir_step *step)
+{
+    mlir_attr *source = hlo_mlir_get(step->op->attrs, "source_layout");
+    mlir_text shape = hlo_mlir_get_text(step->op->attrs, "xla_shape");
+
+    for (size_t i = 1; i < shape.length; i++)
+        if (shape.at[i - 1] == ':' && shape.at[i] == 'T')
+            return MLIR_REFUSE(step->file, "the result of mhlo.bitcast has tiles, but MHLO does not keep those of its "
+                                           "operand; give the module as HLO");
+    hlo_mlir_add_attrs(step, HLO_OP_BITCAST);
+    if (source)
+        hlo_mlir_add_list(step, "operand_layout", hlo_mlir_ints_of(step->file, source, "source_layout"));
+    return finish_as(step, HLO_OP_BITCAST);
+}
+
+/* Before a send or a recv had its pairs as a property, they were a frontend attribute. */
+static hlo_value build_transfer(mlir_step *step)
+{
+    mlir_file *file = step->file;
+    mlir_text pairs = hlo_mlir_get_text(hlo_mlir_get(step->op->attrs, "mhlo.frontend_attributes"),
+                                        "_xla_send_recv_source_target_pairs");
+    const char *cursor = hlo_bump_copy(&file->records, pairs.at, pairs.length);
+    size_t mark = file->ints.count;
+
+    hlo_mlir_add_attrs(step, step->op->kind->opcode);
+    for (int64_t id; hlo_builder_ok(step->builder, cursor != NULL) && hlo_next_listed_number(&cursor, &id);)
+        MLIR_PUSH(file, &file->ints, id);
+    if (file->ints.count > mark)
+        hlo_mlir_add_list(step, "source_target_pairs", hlo_mlir_take_ints(file, mark));
+    return finish_as(step, step->op->kind->opcode);
 }
 
 static hlo_text check_config(const mlir_op *op, mlir_text target)
@@ -229,6 +283,9 @@ static const mlir_rewrite unknown = {"", MLIR_UNKNOWN, NULL, ANY, ANY};
 static const mlir_rewrite rewrites[] = {
     {"stablehlo.constant",           MLIR_BUILD,   build_constant,               0,   1},
     {"stablehlo.custom_call",        MLIR_BUILD,   build_custom_call,            ANY, ANY},
+    {"stablehlo.bitcast",            MLIR_BUILD,   build_bitcast,                ANY, ANY},
+    {"stablehlo.send",               MLIR_BUILD,   build_transfer,               ANY, ANY},
+    {"stablehlo.recv",               MLIR_BUILD,   build_transfer,               ANY, ANY},
     {"stablehlo.dynamic_conv",       MLIR_BUILD,   build_dynamic_conv,           3,   1},
     {"stablehlo.dot",                MLIR_BUILD,   build_dot,                    2,   1},
     {"stablehlo.einsum",             MLIR_BUILD,   hlo_mlir_build_einsum,        2,   1},
@@ -255,6 +312,8 @@ static const mlir_rewrite rewrites[] = {
     {"interpreter.run_parallel",     MLIR_BUILD,   build_run_parallel,           ANY, ANY},
     {"interpreter.print",            MLIR_PASS_ON, NULL,                         ANY, ANY},
     {"interpreter.probe",            MLIR_PASS_ON, NULL,                         ANY, ANY},
+    {"arith.constant",               MLIR_BUILD,   build_constant,               0,   1},
+    {"shape.assuming",               MLIR_INLINE,  NULL,                         ANY, ANY},
 };
 /* clang-format on */
 
@@ -263,6 +322,8 @@ mlir_treatment hlo_mlir_treatment_of(mlir_kind *kind)
     for (size_t i = 0; !kind->rewrite && i < HLO_COUNT(rewrites); i++)
         if (hlo_mlir_matches(rewrites[i].name, mlir_text_of(kind->name)))
             kind->rewrite = &rewrites[i];
+    if (!kind->rewrite)
+        kind->rewrite = hlo_mlir_scalar_rewrite(kind->name);
     if (!kind->rewrite)
         kind->rewrite = kind->opcode ? &as_its_row : &unknown;
     return kind->rewrite->treatment;

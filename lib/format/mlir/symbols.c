@@ -224,6 +224,19 @@ static void import_aliases(mlir_file *file, const mlir_op *entry)
     }
 }
 
+/* JAX says which part of the function's result each is, as in result['loss']. */
+static void name_results(mlir_file *file, const mlir_op *entry)
+{
+    mlir_types types = hlo_mlir_get(entry->attrs, "function_type")->type->results;
+    const mlir_attr *attrs = hlo_mlir_get(entry->attrs, "res_attrs");
+
+    for (size_t i = 0; i < hlo_mlir_item_count(attrs) && i < types.count && types.at[i]->kind == MLIR_TENSOR; i++) {
+        mlir_text name = hlo_mlir_get_text(attrs->entries[i].value, "jax.result_info");
+        if (types.at[i]->dtype != HLO_TOKEN)
+            MLIR_PUSH(file, &file->result_names, hlo_store_string(&file->builder->module->store, name.at, name.length));
+    }
+}
+
 static void import_module_attrs(mlir_file *file, const mlir_op *module)
 {
     mlir_text name = hlo_mlir_get_text(module->attrs, "sym_name");
@@ -255,6 +268,7 @@ hlo_function hlo_mlir_import(mlir_file *file, const char *entry_name)
         import_with_callees(&importer, entry);
     if (entry && mlir_ok(file)) {
         import_aliases(file, entry->op);
+        name_results(file, entry->op);
         hlo_mlir_import_placements(&importer, entry->op);
         hlo_mlir_annotate_results(&importer, entry->op);
     }

@@ -226,31 +226,53 @@ void hlo_mlir_put_frontend(mlir_dictionary *d, const char *at)
     hlo_release(d->p->config, entries.at);
 }
 
-static void put_layout(mlir_dictionary *d, hlo_shape shape, int matrix_rank, bool is_first)
+/* MLIR's layouts have no tiles. */
+static void put_layout(printer *p, hlo_shape shape, hlo_list *layouts, bool is_first)
 {
-    hlo_putf(d->p, "%sdense<%s", is_first ? "[" : ", ", shape.rank ? "[" : "");
-    hlo_put_list(d->p, hlo_layout_in_call(d->p, shape, matrix_rank), ", ");
-    hlo_putf(d->p, "%s> : tensor<%dxindex>", shape.rank ? "]" : "", shape.rank);
+    hlo_list order = hlo_layout_order(hlo_next_layout(layouts));
+    int count = order.count ? order.count : shape.rank;
+
+    hlo_put(p, is_first ? "dense<" : ", dense<");
+    for (int i = 0; i < count; i++)
+        hlo_putf(p, "%s%" PRId64, i ? ", " : "[", layout_at(order, count, i));
+    hlo_putf(p, "%s> : tensor<%dxindex>", count ? "]" : "", count);
 }
 
-static void put_lapack_layouts(mlir_dictionary *d)
+/* MLIR can state the layouts of arrays, and of one flat tuple that holds all the results. */
+static bool can_state_layouts(const hlo_node *op)
+{
+    for (int i = 0; i < hlo_operand_count(op); i++)
+        if (hlo_operand_shape(op, i).dtype == HLO_TUPLE)
+            return false;
+    for (int i = 0; i < hlo_result_count(op); i++) {
+        hlo_shape shape = hlo_result_shape(op, i);
+        if (shape.dtype == HLO_TUPLE && (hlo_result_count(op) > 1 || shape.count != shape.rank))
+            return false;
+    }
+    return true;
+}
+
+static void put_call_layouts(mlir_dictionary *d)
 {
     const hlo_node *op = d->op;
-    int matrix_rank = hlo_matrix_rank_of_call(op);
+    call_layouts layouts = hlo_layouts_of_call(d->p, op);
 
-    if (matrix_rank == 0)
+    if (!layouts.are_needed || !can_state_layouts(op))
         return;
-
-    hlo_shape first = hlo_result_shape(op, 0);
-    bool is_tuple = first.dtype == HLO_TUPLE && first.rank > 0;
     hlo_mlir_put_key(d, "operand_layouts");
+    hlo_put(d->p, "[");
     for (int i = 0; i < hlo_operand_count(op); i++)
-        put_layout(d, hlo_operand_shape(op, i), matrix_rank, i == 0);
+        put_layout(d->p, hlo_operand_shape(op, i), &layouts.operands, i == 0);
     hlo_put(d->p, "]");
     hlo_mlir_put_key(d, "result_layouts");
-    for (int i = 0; i < (is_tuple ? first.rank : hlo_result_count(op)); i++)
-        put_layout(d, is_tuple ? hlo_type_shape(op->graph, (hlo_type)first.dims[i]) : hlo_result_shape(op, i),
-                   matrix_rank, i == 0);
+    hlo_put(d->p, "[");
+    for (int i = 0; i < hlo_result_count(op); i++) {
+        hlo_shape shape = hlo_result_shape(op, i);
+        if (shape.dtype != HLO_TUPLE)
+            put_layout(d->p, shape, &layouts.results, i == 0);
+        for (int k = 0; shape.dtype == HLO_TUPLE && k < shape.rank; k++)
+            put_layout(d->p, hlo_type_shape(op->graph, (hlo_type)shape.dims[k]), &layouts.results, k == 0);
+    }
     hlo_put(d->p, "]");
 }
 
@@ -302,8 +324,13 @@ static void put_segments(mlir_dictionary *d, const char *name, int count)
 
 static bool is_unset_extra(const hlo_node *call, int attr)
 {
-    return attr == CALL_SHAPE_OPERANDS ? hlo_attr_list(call, attr).count == 0
-                                       : attr == CALL_RNG_ALGORITHM && hlo_attr_int(call, attr) == 0;
+    switch (attr) {
+    case CALL_SHAPE_OPERANDS: return hlo_attr_list(call, attr).count == 0;
+    case CALL_RNG_ALGORITHM: return hlo_attr_int(call, attr) == 0;
+    case CALL_FEATURE_GROUPS:
+    case CALL_BATCH_GROUPS: return hlo_attr_int(call, attr) == 1;
+    default: return attr == CALL_RESULT_LAYOUTS;
+    }
 }
 
 void hlo_mlir_put_module_attrs(printer *p)
@@ -334,7 +361,8 @@ static void put_row_attrs(printer *p, const hlo_node *op)
             continue;
         if (i == CALL_API_VERSION && hlo_is_typed_call(op)) {
             put_int(&d, info, TYPED_API);
-            put_lapack_layouts(&d);
+        } else if (i == CALL_OPERAND_LAYOUTS && hlo_opcode_of(op) == HLO_OP_CUSTOM_CALL) {
+            put_call_layouts(&d);
         } else if (info->form == HLO_IS_INT) {
             put_int(&d, info, hlo_attr_int(op, i));
         } else if (info->form == HLO_IS_INTS) {

@@ -41,13 +41,14 @@ static void put_text(printer *p, const hlo_node *op, const xla_spelling *row)
 {
     const char *text = hlo_attr_text(op, row->index);
     size_t length = hlo_attr_text_length(op, row->index);
+    bool is_word = row->syntax == XLA_ALGORITHM || row->syntax == XLA_LABELS_TEXT;
 
     if (row->syntax == XLA_NAME)
         hlo_put(p, !strcmp(text, "kInput") || !strcmp(text, "kOutput") || !strcmp(text, "kCustom") ? text : "kLoop");
     else if (row->syntax == XLA_STRING && (row->index != CALL_CONFIG || !hlo_is_dictionary(text, length)))
         hlo_put_string(p, text, length, HLO_PRINT_HLO);
-    else if (row->syntax == XLA_ALGORITHM ? strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_") == length
-                                          : hlo_is_dictionary(text, length))
+    else if (is_word ? strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_?->") == length
+                     : hlo_is_dictionary(text, length))
         hlo_put(p, text);
     else
         hlo_cannot_print(p, op, "HLO", row->name);
@@ -78,6 +79,7 @@ static void put_value(printer *p, const hlo_node *op, const xla_spelling *row)
 
     switch (row->syntax) {
     case XLA_INT: hlo_putf(p, "%" PRId64, number); break;
+    case XLA_CHANNEL: hlo_putf(p, "%" PRId64, xla_written_channel(number)); break;
     case XLA_FLAG: hlo_put(p, number ? "true" : "false"); break;
     case XLA_FLOAT: hlo_put(p, hlo_float_text(HLO_F32, hlo_attr_float(op, row->index)).text); break;
     case XLA_API: hlo_put(p, hlo_xla_api_version(hlo_xla_api_version(number) ? number : 1)); break;
@@ -155,6 +157,15 @@ static void put_composite(printer *p, const hlo_node *op)
     hlo_putf(p, ",composite.version=\"%" PRId64 "\"}", hlo_attr_int(op, COMPOSITE_VERSION));
 }
 
+static void put_transfer_pairs(printer *p, const hlo_node *op)
+{
+    if (hlo_attr_list(op, CHANNEL_PAIRS).count == 0)
+        return;
+    hlo_put(p, ", frontend_attributes={" XLA_TRANSFER_PAIRS "=");
+    hlo_put_rows(p, hlo_attr_list(op, CHANNEL_PAIRS), 2, "{}", false);
+    hlo_put(p, "}");
+}
+
 /* "file:line" */
 static void put_source(printer *p, const char *source)
 {
@@ -185,6 +196,8 @@ void hlo_xla_put_attrs(printer *p, const hlo_node *op, const xla_plan *plan)
     put_callees(p, op, plan);
     if (code == HLO_OP_COMPOSITE)
         put_composite(p, op);
+    if (code == HLO_OP_SEND || code == HLO_OP_RECV)
+        put_transfer_pairs(p, op);
     if (hlo_ops[code].role == HLO_ROLE_ELEMENTWISE && !*hlo_ops[code].hlo_name && code != HLO_OP_SQUARE)
         hlo_putf(p, ", custom_call_target=\"%s\"", hlo_ops[code].name);
     put_source(p, p->graph->text + p->graph->labels[op->instr->label].source);

@@ -19,8 +19,8 @@ static void put_array_type(printer *p, hlo_dtype dtype, hlo_shape shape, hlo_lis
     hlo_put(p, "]");
 }
 
-/* With the layouts that LAPACK needs, unless `matrix_rank` is 0. */
-static void put_type(printer *p, hlo_type type, int matrix_rank)
+/* Each array takes the next of `layouts`, unless that is NULL. */
+static void put_type(printer *p, hlo_type type, hlo_list *layouts)
 {
     hlo_shape shape = hlo_type_shape(p->graph, type);
 
@@ -28,51 +28,38 @@ static void put_type(printer *p, hlo_type type, int matrix_rank)
         hlo_cannot_print(p, NULL, "HLO", "a quantized type");
     if (shape.dtype != HLO_TUPLE) {
         put_array_type(p, shape.dtype, shape, hlo_type_bounds(p->graph, type));
-        if (matrix_rank && shape.rank) {
-            hlo_put(p, "{");
-            hlo_put_list(p, hlo_layout_in_call(p, shape, matrix_rank), ",");
-            hlo_put(p, "}");
-        }
+        hlo_list layout = layouts ? hlo_next_layout(layouts) : HLO_NO_LIST;
+        if (layouts && (shape.rank > 0 || layout.count > 0))
+            hlo_put(p, hlo_layout_text(layout, shape.rank).text);
         return;
     }
     hlo_put(p, "(");
     for (int i = 0; i < shape.rank; i++) {
         hlo_put(p, i ? ", " : "");
-        put_type(p, (hlo_type)shape.dims[i], matrix_rank);
+        put_type(p, (hlo_type)shape.dims[i], layouts);
     }
     hlo_put(p, ")");
 }
 
-static void put_tuple_type(printer *p, value_list values, int matrix_rank)
+static void put_tuple_type(printer *p, value_list values, hlo_list *layouts)
 {
     hlo_put(p, "(");
     for (size_t i = 0; i < values.count; i++) {
         hlo_put(p, i ? ", " : "");
-        put_type(p, p->graph->values[values.at[i]].type, matrix_rank);
+        put_type(p, p->graph->values[values.at[i]].type, layouts);
     }
     hlo_put(p, ")");
 }
 
 void hlo_xla_put_tuple_type(printer *p, value_list values)
 {
-    put_tuple_type(p, values, 0);
+    put_tuple_type(p, values, NULL);
 }
 
-static bool same_layout(hlo_list a, hlo_list b, int rank)
+static void put_layout(printer *p, hlo_list layout, int rank)
 {
-    for (int i = 0; i < rank; i++)
-        if (layout_at(a, rank, i) != layout_at(b, rank, i))
-            return false;
-    return true;
-}
-
-static void put_layout(printer *p, hlo_list layout)
-{
-    if (!same_layout(layout, HLO_NO_LIST, layout.count)) {
-        hlo_put(p, "{");
-        hlo_put_list(p, layout, ",");
-        hlo_put(p, "}");
-    }
+    if (!hlo_is_plain_layout(layout))
+        hlo_put(p, hlo_layout_text(layout, rank).text);
     hlo_put(p, " ");
 }
 
@@ -82,7 +69,7 @@ static void put_annotated_type(printer *p, hlo_type type, hlo_leaf_walk *layouts
 
     if (shape.dtype != HLO_TUPLE) {
         hlo_braces layout = hlo_next_leaf(layouts);
-        put_type(p, type, 0);
+        put_type(p, type, NULL);
         if (layout.length > strlen("{}") && hlo_is_dictionary(layout.at, layout.length))
             hlo_put_bytes(p, layout.at, layout.length);
         return;
@@ -96,27 +83,27 @@ static void put_annotated_type(printer *p, hlo_type type, hlo_leaf_walk *layouts
 }
 
 /* A layout that an op's meaning hangs on comes before an annotation. */
-static void define(xla_printer *x, hlo_value value, const char *stem, int matrix_rank)
+static void define(xla_printer *x, hlo_value value, const char *stem, hlo_list *of_call)
 {
     printer *p = x->p;
     hlo_shape shape = hlo_value_shape(p->graph, value);
     bool is_tuple = shape.dtype == HLO_TUPLE;
     hlo_leaf_walk layouts = hlo_xla_layouts_of(x, value);
 
-    if (matrix_rank && !is_tuple)
-        x->layouts[value] = hlo_layout_in_call(p, shape, matrix_rank);
+    if (of_call && !is_tuple)
+        x->layouts[value] = hlo_next_layout(of_call);
     p->names[value] = hlo_fresh_name(p, stem, "");
     hlo_putf(p, "  %s%%%s = ", value == x->root ? "ROOT " : "", p->names[value]);
-    if (matrix_rank || x->layouts[value].at)
-        put_type(p, p->graph->values[value].type, is_tuple ? matrix_rank : 0);
+    if (of_call || x->layouts[value].at)
+        put_type(p, p->graph->values[value].type, is_tuple ? of_call : NULL);
     else
         put_annotated_type(p, p->graph->values[value].type, &layouts);
-    put_layout(p, x->layouts[value]);
+    put_layout(p, x->layouts[value], shape.rank);
 }
 
 void hlo_xla_define(xla_printer *x, hlo_value value, const char *stem)
 {
-    define(x, value, stem, 0);
+    define(x, value, stem, NULL);
 }
 
 void hlo_xla_put_tuple(xla_printer *x, const char *name, value_list values, bool is_root)
@@ -228,9 +215,9 @@ static const char *adapted_operand(xla_printer *x, const hlo_node *op, int index
         name = begin_helper(p, op, wanted_dtype(op, index), shape);
         hlo_putf(p, " convert(%%%s)\n", name_of(p, value));
     } else if (code == HLO_OP_BITCAST &&
-               !same_layout(x->layouts[value], hlo_attr_list(op, BITCAST_OPERAND_LAYOUT), shape.rank)) {
+               !hlo_same_layout(x->layouts[value], hlo_attr_list(op, BITCAST_OPERAND_LAYOUT), shape.rank)) {
         name = begin_helper(p, op, shape.dtype, shape);
-        put_layout(p, hlo_attr_list(op, BITCAST_OPERAND_LAYOUT));
+        put_layout(p, hlo_attr_list(op, BITCAST_OPERAND_LAYOUT), shape.rank);
         hlo_putf(p, "copy(%%%s)\n", name_of(p, value));
     }
     return name;
@@ -336,13 +323,14 @@ static const char *opcode_for(const hlo_node *op)
 
 static void put_layout_constraints(printer *p, const hlo_node *op)
 {
-    int matrix_rank = hlo_matrix_rank_of_call(op);
+    call_layouts layouts = hlo_layouts_of_call(p, op);
 
-    if (matrix_rank == 0)
+    if (!layouts.are_needed)
         return;
+    hlo_put(p, ", operand_layout_constraints={");
     for (int i = 0; i < hlo_operand_count(op); i++) {
-        hlo_put(p, i ? ", " : ", operand_layout_constraints={");
-        put_type(p, hlo_operand_type(op, i), matrix_rank);
+        hlo_put(p, i ? ", " : "");
+        put_type(p, hlo_operand_type(op, i), &layouts.operands);
     }
     hlo_put(p, "}");
 }
@@ -363,7 +351,7 @@ static const char *put_transfer_start(printer *p, const hlo_node *op, const xla_
     const char *name = hlo_fresh_name(p, op_stem(op), "");
 
     hlo_putf(p, "  %%%s = (", name);
-    put_type(p, hlo_opcode_of(op) == HLO_OP_SEND ? hlo_operand_type(op, 0) : hlo_result_type(op, 0), 0);
+    put_type(p, hlo_opcode_of(op) == HLO_OP_SEND ? hlo_operand_type(op, 0) : hlo_result_type(op, 0), NULL);
     hlo_put(p, ", u32[], token[]) ");
     put_call(p, op, plan, operands, count);
     hlo_put(p, "\n");
@@ -419,17 +407,20 @@ static void put_instruction(xla_printer *x, const hlo_node *op, const xla_plan *
     const char *start =
         code == HLO_OP_SEND || code == HLO_OP_RECV ? put_transfer_start(p, op, plan, operands, count) : NULL;
     const char *tuple = NULL;
+    call_layouts layouts = hlo_layouts_of_call(p, op);
+    hlo_list *result_layouts = layouts.are_needed ? &layouts.results : NULL;
     if (whole || (results.count == 1 && !is_state)) {
-        define(x, whole ? whole : results.at[0], op_stem(op), hlo_matrix_rank_of_call(op));
+        define(x, whole ? whole : results.at[0], op_stem(op), result_layouts);
     } else {
         tuple = hlo_fresh_name(p, op_stem(op), "");
         hlo_putf(p, "  %%%s = ", tuple);
-        put_tuple_type(p, is_state ? all : results, hlo_matrix_rank_of_call(op));
+        put_tuple_type(p, is_state ? all : results, result_layouts);
         hlo_put(p, " ");
     }
     if (start) {
         hlo_putf(p, "%s-done(%%%s), channel_id=%" PRId64 "%s\n", hlo_ops[code].hlo_name, start,
-                 hlo_attr_int(op, CHANNEL_ID), hlo_attr_int(op, CHANNEL_HOST) ? ", is_host_transfer=true" : "");
+                 xla_written_channel(hlo_attr_int(op, CHANNEL_ID)),
+                 hlo_attr_int(op, CHANNEL_HOST) ? ", is_host_transfer=true" : "");
     } else {
         put_call(p, op, plan, operands, count);
         hlo_xla_put_op_annotations(x, op, plan, whole);

@@ -1,5 +1,5 @@
 /* Shape rules of the ops that move elements by fixed patterns, and of their forms with shapes as operands. */
-#include "op/rule.h"
+#include "op/layouts.h"
 
 hlo_status hlo_infer_iota(hlo_rule *rule, const hlo_node *op)
 {
@@ -56,14 +56,24 @@ hlo_status hlo_infer_bitcast(hlo_rule *rule, const hlo_node *op)
     hlo_shape in = hlo_operand_shape(op, 0), result;
 
     HLO_TRY(hlo_declared_shape(rule, 0, &result));
-    HLO_REQUIRE(rule,
-                in.count != HLO_DYNAMIC && result.count != HLO_DYNAMIC &&
-                    in.count * hlo_dtypes[in.dtype].bits == result.count * hlo_dtypes[result.dtype].bits,
-                "%s and %s differ in size", hlo_shape_text(in).text, hlo_shape_text(result).text);
-    if (hlo_attr_list(op, BITCAST_OPERAND_LAYOUT).count > 0)
-        HLO_TRY(check_permutation(rule, BITCAST_OPERAND_LAYOUT, in.rank));
-    if (hlo_attr_list(op, BITCAST_RESULT_LAYOUT).count > 0)
-        HLO_TRY(check_permutation(rule, BITCAST_RESULT_LAYOUT, result.rank));
+    HLO_TRY(hlo_check_kind(rule, 0, HLO_KIND_ANY));
+    HLO_REQUIRE(rule, in.count != HLO_DYNAMIC && result.count != HLO_DYNAMIC && result.dtype != HLO_TOKEN,
+                "%s and %s must be arrays of static shape", hlo_shape_text(in).text, hlo_shape_text(result).text);
+
+    hlo_route route;
+    hlo_route_of_bitcast(&route, op, result);
+    HLO_REQUIRE(rule, !route.fault, "%s%s cannot be read as %s%s: %s", hlo_shape_text(in).text,
+                hlo_layout_text(hlo_attr_list(op, BITCAST_OPERAND_LAYOUT), in.rank).text, hlo_shape_text(result).text,
+                hlo_layout_text(hlo_attr_list(op, BITCAST_RESULT_LAYOUT), result.rank).text, route.fault);
+    return hlo_yield_like(rule, result.dtype, result);
+}
+
+hlo_status hlo_infer_unspecified(hlo_rule *rule, const hlo_node *op)
+{
+    hlo_shape result;
+
+    (void)op;
+    HLO_TRY(hlo_declared_shape(rule, 0, &result));
     return hlo_yield_like(rule, result.dtype, result);
 }
 

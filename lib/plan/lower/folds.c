@@ -31,18 +31,28 @@ static hlo_value repeat_scales(hlo_builder *builder, hlo_value scales, hlo_shape
     return hlo_emit_reshape(builder, scales, shape.rank, shape.dims);
 }
 
-/* A scalar in the place of the scales means that there are none. */
+hlo_value hlo_emit_block_scaled(hlo_builder *builder, hlo_value x, hlo_value scales, hlo_dtype dtype)
+{
+    hlo_shape shape = hlo_shape_of_value(builder, x), given = hlo_shape_of_value(builder, scales);
+    bool divides = given.rank == 0 || given.rank == shape.rank;
+
+    for (int d = 0; divides && shape.count > 0 && d < given.rank; d++)
+        divides = given.dims[d] > 0 && shape.dims[d] % given.dims[d] == 0;
+    if (!divides)
+        return hlo_builder_fail(builder, HLO_INVALID, "the scales %s do not cut %s into whole blocks",
+                                hlo_shape_text(given).text, hlo_shape_text(shape).text);
+    scales = repeat_scales(builder, hlo_emit_convert(builder, scales, dtype), shape);
+    return hlo_emit_binary(builder, HLO_OP_MULTIPLY, hlo_emit_convert(builder, x, dtype), scales);
+}
+
 bool hlo_lower_scaled_dot(hlo_copier *copier, const hlo_node *op)
 {
     hlo_value operands[2];
     hlo_draft draft = {.op = HLO_OP_DOT_GENERAL, .operands = operands, .operand_count = 2};
 
-    for (int i = 0; i < 2; i++) {
-        hlo_value scales = hlo_emit_convert(copier->to, hlo_mapped(copier, op, 2 + i), HLO_F64);
-        operands[i] = hlo_emit_convert(copier->to, hlo_mapped(copier, op, i), HLO_F64);
-        operands[i] = hlo_emit_binary(copier->to, HLO_OP_MULTIPLY, operands[i],
-                                      repeat_scales(copier->to, scales, hlo_operand_shape(op, i)));
-    }
+    for (int i = 0; i < 2; i++)
+        operands[i] =
+            hlo_emit_block_scaled(copier->to, hlo_mapped(copier, op, i), hlo_mapped(copier, op, 2 + i), HLO_F64);
     return hlo_map_results(copier, op, hlo_draft_of(copier, op, &draft) ? hlo_add_instr(copier->to, &draft) : 0);
 }
 

@@ -1,5 +1,6 @@
 #include "plan/lower/lower.h"
 
+#include "plan/calls/calls.h"
 #include "plan/passes.h"
 
 static hlo_lowering *const lowerings[HLO_OP_LIMIT] = {
