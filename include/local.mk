@@ -4,6 +4,7 @@ hloinclude_HEADERS = \
 	include/hlo/backend.h \
 	include/hlo/base.h \
 	include/hlo/builder.h \
+	include/hlo/calls.h \
 	include/hlo/diff.h \
 	include/hlo/explain.h \
 	include/hlo/generate.h \

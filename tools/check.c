@@ -1,7 +1,9 @@
 /* hlo check: verifies modules and describes them, without running them. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "support/checks.h"
 #include "support/elements.h"
 #include "support/job.h"
 #include "support/show.h"
@@ -26,6 +28,34 @@ static bool show_signature(const job *j)
     for (size_t i = 0; i < count; i++)
         printf("  state: parameter %" PRIu32 " becomes result %" PRIu32 "\n", state[i].parameter, state[i].result);
     return is_static;
+}
+
+static bool is_listed(const char **targets, size_t count, const char *target)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(targets[i], target) == 0)
+            return true;
+    return false;
+}
+
+/* Names each target once. The command itself answers the checks of `hlo test`. */
+static void show_host_calls(const hlo_module *module)
+{
+    enum { MOST_SHOWN = 10 };
+    const char *shown[MOST_SHOWN];
+    size_t cursor = 0, count = 0;
+
+    for (hlo_host_call call; count < MOST_SHOWN && (call = hlo_module_next_host_call(module, &cursor)).target;) {
+        if (is_check_target(call.target) || is_listed(shown, count, call.target))
+            continue;
+        shown[count++] = call.target;
+        fputs("  valid, but libhlo cannot run it: ", stdout);
+        if (call.line)
+            printf("line %" PRIu32 ": ", call.line);
+        fputs("it does not know the custom call '", stdout);
+        put_text(stdout, call.target);
+        puts("'");
+    }
 }
 
 static uint64_t bytes_of(const hlo_arena_part *part)
@@ -80,7 +110,10 @@ static int describe(job *j, const char *path)
     TRY(job_load(j, path));
     put_text(stdout, j->source.name);
     puts(":");
-    if (!show_signature(j)) {
+
+    bool is_static = show_signature(j);
+    show_host_calls(j->module);
+    if (!is_static) {
         puts("  arena: depends on the shapes of the inputs");
         return EXIT_OK;
     }

@@ -6,6 +6,7 @@
 #include <hlo/backend.h>
 #include <hlo/base.h>
 #include <hlo/builder.h>
+#include <hlo/calls.h>
 #include <hlo/diff.h>
 #include <hlo/explain.h>
 #include <hlo/generate.h>

@@ -40,6 +40,9 @@ static const shell_case checks[] = {
 static const shell_case parts[] = {
     {PARTS "hlo test all", 1, "all:10:3: "},
     {PARTS "hlo test good all", 1, "all: 2 passed, 1 failed (3 checks)\n"},
+    {"echo 'a = f32[] custom-call(), custom_call_target=\"check.eq\"\nROOT b = f32[] custom-call(a), "
+     "custom_call_target=\"mine\"' | hlo check - | grep cannot",
+     0, "  valid, but libhlo cannot run it: line 2: it does not know the custom call 'mine'\n"},
     {PARTS "{ printf '\\376\\377'; iconv -t UTF-16BE all; } | hlo test -", 1, "<stdin>:10:3: "},
     {PARTS "hlo test absent all", 2, "all: 2 passed"},
     {"echo // ----- | hlo test -", 2, "empty"},

@@ -22,6 +22,14 @@ static const check checks[] = {
     {"check.expect_close", WITHIN_ULPS, .max_ulps = 3},
 };
 
+bool is_check_target(const char *target)
+{
+    for (size_t i = 0; i < COUNT(checks); i++)
+        if (strcmp(target, checks[i].target) == 0)
+            return true;
+    return false;
+}
+
 /* What follows "key =" in the config, or NULL. */
 static const char *setting(const char *config, const char *key)
 {

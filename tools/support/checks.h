@@ -4,6 +4,8 @@
 
 #include "support/report.h"
 
+bool is_check_target(const char *target);
+
 /* Gives HLO_FAILED if the check does not hold, and HLO_UNSUPPORTED if the custom call is no check. */
 hlo_status run_check(const hlo_step *step, hlo_diag *diag);
 

@@ -1,5 +1,8 @@
 /* Which rewrite each target has. */
+#include <hlo/calls.h>
+
 #include "plan/calls/calls.h"
+#include "plan/shard/shard_map.h"
 
 typedef struct {
     const char *target; /* a star stands for any text, and "gpu" at the start for "cu" or "hip" */
@@ -21,6 +24,19 @@ static const table_row table[] = {
     {"__op$quantize",                                hlo_rewrite_quantize,            false},
     {"__op$dequantize",                              hlo_rewrite_dequantize,          false},
     {"__op$block_scaled_dot",                        hlo_rewrite_block_scaled_dot,    false},
+
+    /* Those about dynamic shapes and shard_maps, which earlier passes have taken out */
+    {"shape_assertion",                              NULL,                            false},
+    {"stablehlo.dynamic_reduce_window",              NULL,                            false},
+    {"stablehlo.dynamic_rng_bit_generator",          NULL,                            false},
+    {"stablehlo.dynamic_top_k",                      NULL,                            false},
+    {"stablehlo.dynamic_approx_top_k",               NULL,                            false},
+    {"PadToStatic",                                  NULL,                            false},
+    {"SliceToDynamic",                               NULL,                            false},
+    {"SPMDFullToShardShape",                         NULL,                            false},
+    {"SPMDShardToFullShape",                         NULL,                            false},
+    {HLO_SHARDY_ENTER,                               NULL,                            false},
+    {HLO_SHARDY_LEAVE,                               NULL,                            false},
 
     /* Notes for the compiler */
     {"Sharding",                                     hlo_rewrite_marker,              false},
@@ -202,8 +218,20 @@ bool hlo_lower_custom_call(hlo_copier *copier, const hlo_node *op)
     hlo_draft draft = {.regions = no_regions}; /* the host has no way to run the computations that a call carries */
     const table_row *row = row_of(op);
 
-    if (!row)
+    if (!row || !row->rewrite)
         return hlo_map_results(copier, op, hlo_draft_of(copier, op, &draft) ? hlo_add_instr(copier->to, &draft) : 0);
     rewrite_known(copier, op, row);
     return true;
+}
+
+hlo_host_call hlo_module_next_host_call(const hlo_module *module, size_t *cursor)
+{
+    while (module && cursor && *cursor < module->store.instrs.count) {
+        const hlo_graph *graph = hlo_module_graph(module);
+        hlo_node op = {graph, &graph->instrs[(*cursor)++]};
+
+        if (hlo_opcode_of(&op) == HLO_OP_CUSTOM_CALL && !row_of(&op))
+            return (hlo_host_call){hlo_attr_text(&op, CALL_TARGET), graph->labels[op.instr->label].line};
+    }
+    return (hlo_host_call){NULL, 0};
 }
