@@ -312,7 +312,9 @@ enum { PARALLEL_ATTRS(HLO_ATTR_INDEX) };
     A(MANUAL_DEVICE_IDS, "device_ids",    INTS, 0, "") \
     A(MANUAL_AXES,       "manual_axes",   INTS, 0, "") \
     A(MANUAL_IN,         "in_shardings",  INTS, 0, "") \
-    A(MANUAL_OUT,        "out_shardings", INTS, 0, "")
+    A(MANUAL_OUT,        "out_shardings", INTS, 0, "") \
+    A(MANUAL_IN_SUMMED,  "in_unreduced",  INTS, 0, "") \
+    A(MANUAL_OUT_SUMMED, "out_unreduced", INTS, 0, "")
 enum { MANUAL_ATTRS(HLO_ATTR_INDEX) };
 
 /* Positions in the body of the same function. */

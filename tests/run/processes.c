@@ -108,6 +108,13 @@ static const example teams[] = {
     MAP(", frontend_attributes={xla.sdy.meshes={m2 = #sdy.mesh<[]>, m = #sdy.mesh<[\"x\"=2, \"y\"=2]>}}",              \
         "tile = s32[1] custom-call(x), custom_call_target=\"xla.sdy.GlobalToLocalShape\", " SHARDINGS("in", sharding), \
         "custom_call_target=\"xla.sdy.LocalToGlobalShape\", " SHARDINGS("out", sharding))
+#define UNREDUCED(axes)                                                                                      \
+    "!t = tensor<2xui32> !p = tensor<1xui32> sdy.mesh @m = <[\"x\"=2, \"y\"=2]> func.func @main() -> !t {\n" \
+    "%x = stablehlo.constant dense<[10, 20]> : !t\n"                                                         \
+    "%r = sdy.manual_computation(%x) in_shardings=[<@m, [{\"y\"}], unreduced=" axes ">]\n"                   \
+    "out_shardings=[<@m, [{\"y\"}], unreduced=" axes ">] manual_axes={\"x\", \"y\"} (%a: !p) {\n"            \
+    "%p = stablehlo.partition_id : tensor<ui32> %q = stablehlo.reshape %p : (tensor<ui32>) -> !p\n"          \
+    "%c = stablehlo.add %a, %q : !p sdy.return %c : !p } : (!t) -> !t return %r : !t }"
 #define YX "[{\\\"y\\\", \\\"x\\\", ?}]"
 
 static const example shard_maps[] = {
@@ -125,7 +132,9 @@ static const example shard_maps[] = {
     {SHARDY("@m, " YX), "0 21 12 33"},
     {SHARDY("mesh<[\\\"x\\\"=2, \\\"y\\\"=2], device_ids=[3, 2, 1, 0]>, " YX), "30 11 22 3"},
     {SHARDY("@other, " YX), "!do not define @other"},
-    {SHARDY("@m, [{}], unreduced={\\\"x\\\"}"), "!unreduced"},
+    {SHARDY("@m, [{}], unreduced=max{\\\"x\\\"}"), "!its sharding is malformed"},
+    /* Each of the two devices along x adds its id to its term. */
+    {UNREDUCED("{\"x\"}"), "12 24"},
     {"sdy.mesh @m = <[\"x\"=2, \"y\"=2]>\n"
      "func.func @main() -> tensor<2x2xui32> {\n"
      "%x = stablehlo.constant dense<[[10, 20], [30, 40]]> : tensor<2x2xui32>\n"

@@ -105,11 +105,9 @@ void hlo_mlir_annotate_op(mlir_importer *importer, const mlir_op *op, hlo_value 
         return;
 
     hlo_opcode opcode = (hlo_opcode)hlo_definition(file->builder->module, first).instr->op;
-    if (opcode == HLO_OP_MANUAL_COMPUTATION) {
+    if (opcode == HLO_OP_MANUAL_COMPUTATION)
         annotate(file, hlo_on_value(first), HLO_SDY_MANUAL, hlo_mlir_spell_manual_attrs(file, op->attrs));
-        return;
-    }
-    /* A named_computation has become a call. */
+    /* A manual_computation has these, and so had a call that was a named_computation. */
     if (!shardings)
         shardings = hlo_mlir_get(op->attrs, "out_shardings");
     for (uint32_t i = 0; hlo_mlir_item_count(shardings) == op->results.count && i < op->results.count; i++)

@@ -323,7 +323,7 @@ static const attr_encoding sdy_attrs[] = {
     [7] = {read_single, "A"}, /* a sharding for each value */
     [15] = {read_struct, UNREDUCED_SHARDING},
     [16] = {read_single, "A"},
-    [17] = {read_struct, UNREDUCED_SHARDING},
+    [17] = {read_struct, UNREDUCED_SHARDING " i:reduction"},
 };
 
 static const struct {

@@ -93,12 +93,15 @@ hlo_value hlo_mlir_build_op(mlir_step *step);
 /* mesh.c */
 void hlo_mlir_add_mesh_groups(mlir_step *step, const mlir_attr *groups);
 void hlo_mlir_add_manual_attrs(mlir_step *step);
+/* Of an unreduced tensor: "max" or "min", or "" for a sum. */
+const char *hlo_mlir_reduction_of(const mlir_attr *sharding);
 
-/* A Shardy sharding: `count` tiles in all, and for each copy of the tensor the device of each tile.
+/* A Shardy sharding: `count` parts in all, and for each copy of the tensor the device of each part. A part is a tile,
+ * or, of an unreduced tensor, one of the `terms` that add up to a tile.
  * It is zeroed for a mesh that is too large to list for every parameter. */
 typedef struct {
     hlo_list tiles, devices;
-    int64_t count;
+    int64_t count, terms;
 } mlir_tiling;
 
 mlir_tiling hlo_mlir_tiling_of(mlir_importer *importer, const mlir_attr *sharding);

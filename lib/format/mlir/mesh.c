@@ -2,7 +2,8 @@
  *
  *   a mesh as      {axes = [{name, size}, ...], device_ids}, or as the symbol of an sdy.mesh;
  *   an axis as     {name, sub_axis_info = {pre_size, size}}, or as its name alone;
- *   a sharding as  {mesh, dims = [dimension, ...], replicated = [axis, ...], unreduced = [axis, ...]};
+ *   a sharding as  {mesh, dims = [dimension, ...], replicated = [axis, ...], unreduced = [axis, ...],
+ *                   reduction = 0 for a sum, 1 for a maximum or 2 for a minimum};
  *   a dimension as {axes = [axis, ...], is_closed, priority}. */
 #include "format/mlir/import.h"
 
@@ -146,11 +147,7 @@ static hlo_list list_shardings(mlir_file *file, const device_mesh *mesh, const m
 
     for (size_t i = 0; i < hlo_mlir_item_count(shardings) && mlir_ok(file); i++) {
         const mlir_attr *sharding = shardings->entries[i].value, *dims = hlo_mlir_get(sharding, "dims");
-        size_t before = file->ints.count;
 
-        push_axes(file, mesh, hlo_mlir_get(sharding, "unreduced"), &manual);
-        if (file->ints.count > before)
-            MLIR_REFUSE(file, "a tensor that is unreduced along a manual axis is not supported");
         if (hlo_mlir_item_count(dims) > HLO_MAX_RANK)
             MLIR_FAIL(file, "a sharding has more dimensions than any tensor");
         for (size_t d = 0; d < hlo_mlir_item_count(dims) && mlir_ok(file); d++) {
@@ -158,6 +155,33 @@ static hlo_list list_shardings(mlir_file *file, const device_mesh *mesh, const m
             MLIR_PUSH(file, &file->ints, -1);
         }
     }
+    return hlo_mlir_take_ints(file, mark);
+}
+
+const char *hlo_mlir_reduction_of(const mlir_attr *sharding)
+{
+    switch (hlo_mlir_get_int(sharding, "reduction", 0)) {
+    case 0: return "";
+    case 1: return "max";
+    default: return "min";
+    }
+}
+
+/* Empty if no tensor is unreduced along a manual axis. */
+static hlo_list list_unreduced(mlir_file *file, const device_mesh *mesh, const mlir_attr *shardings, hlo_list manual)
+{
+    size_t mark = file->ints.count, count = hlo_mlir_item_count(shardings);
+
+    for (size_t i = 0; i < count && mlir_ok(file); i++) {
+        size_t before = file->ints.count;
+
+        push_axes(file, mesh, hlo_mlir_get(shardings->entries[i].value, "unreduced"), &manual);
+        if (file->ints.count > before && *hlo_mlir_reduction_of(shardings->entries[i].value))
+            MLIR_REFUSE(file, "along a manual axis, an unreduced tensor must be a sum, not a maximum or a minimum");
+        MLIR_PUSH(file, &file->ints, -1);
+    }
+    if (file->ints.count == mark + count)
+        file->ints.count = mark;
     return hlo_mlir_take_ints(file, mark);
 }
 
@@ -179,30 +203,32 @@ void hlo_mlir_add_manual_attrs(mlir_step *step)
     hlo_mlir_add_list(step, "manual_axes", manual);
     hlo_mlir_add_list(step, "in_shardings", list_shardings(file, &mesh, in, manual));
     hlo_mlir_add_list(step, "out_shardings", list_shardings(file, &mesh, out, manual));
+    hlo_mlir_add_list(step, "in_unreduced", list_unreduced(file, &mesh, in, manual));
+    hlo_mlir_add_list(step, "out_unreduced", list_unreduced(file, &mesh, out, manual));
 }
 
-/* Lists the digits that split a tensor, major first, and pushes the number of tiles along each dimension. */
-static size_t split_digits(mlir_file *file, const device_mesh *mesh, const mlir_attr *dims, digit digits[MOST_DIGITS])
+/* The digits that tell the devices' parts of a tensor apart, major first. */
+typedef struct {
+    digit at[MOST_DIGITS];
+    size_t count;
+} digit_list;
+
+/* Adds those of `axes`, and gives how many parts they tell apart. */
+static int64_t add_digits(mlir_file *file, const device_mesh *mesh, const mlir_attr *axes, digit_list *digits)
 {
-    size_t count = 0;
+    int64_t parts = 1;
 
-    for (size_t d = 0; d < hlo_mlir_item_count(dims); d++) {
-        const mlir_attr *axes = hlo_mlir_get(dims->entries[d].value, "axes");
-        int64_t tiles = 1;
-
-        for (size_t i = 0; i < hlo_mlir_item_count(axes) && mlir_ok(file); i++) {
-            digit next = digit_of(file, mesh, axes->entries[i].value);
-            for (size_t j = 0; j < count && mlir_ok(file); j++)
-                if (overlap(next, digits[j]))
-                    MLIR_FAIL(file, "a sharding names an axis twice");
-            if (next.size > 1 && mlir_ok(file)) {
-                digits[count++] = next;
-                tiles *= next.size;
-            }
+    for (size_t i = 0; i < hlo_mlir_item_count(axes) && mlir_ok(file); i++) {
+        digit next = digit_of(file, mesh, axes->entries[i].value);
+        for (size_t j = 0; j < digits->count && mlir_ok(file); j++)
+            if (overlap(next, digits->at[j]))
+                MLIR_FAIL(file, "a sharding names an axis twice");
+        if (next.size > 1 && mlir_ok(file)) {
+            digits->at[digits->count++] = next;
+            parts *= next.size;
         }
-        MLIR_PUSH(file, &file->ints, tiles);
     }
-    return count;
+    return parts;
 }
 
 mlir_tiling hlo_mlir_tiling_of(mlir_importer *importer, const mlir_attr *sharding)
@@ -210,18 +236,22 @@ mlir_tiling hlo_mlir_tiling_of(mlir_importer *importer, const mlir_attr *shardin
     mlir_file *file = importer->file;
     device_mesh mesh = mesh_of(importer, hlo_mlir_get(sharding, "mesh"));
     size_t mark = file->ints.count;
-    digit digits[MOST_DIGITS];
+    const mlir_attr *dims = hlo_mlir_get(sharding, "dims");
+    digit_list digits = {.count = 0};
 
     if (mesh.device_count > MOST_PLACED)
         return (mlir_tiling){0};
+    for (size_t d = 0; d < hlo_mlir_item_count(dims); d++) {
+        int64_t tiles = add_digits(file, &mesh, hlo_mlir_get(dims->entries[d].value, "axes"), &digits);
+        MLIR_PUSH(file, &file->ints, tiles);
+    }
 
-    size_t count = split_digits(file, &mesh, hlo_mlir_get(sharding, "dims"), digits);
     mlir_tiling tiling = {.tiles = hlo_mlir_take_ints(file, mark), .count = 1};
-
-    for (size_t i = 0; i < count; i++)
-        tiling.count *= digits[i].size;
-    for (int64_t first = 0; count > 0 && first < mesh.device_count && mlir_ok(file); first++)
-        push_group(file, &mesh, digits, count, first, tiling.count);
+    tiling.terms = add_digits(file, &mesh, hlo_mlir_get(sharding, "unreduced"), &digits);
+    for (size_t i = 0; i < digits.count; i++)
+        tiling.count *= digits.at[i].size;
+    for (int64_t first = 0; digits.count > 0 && first < mesh.device_count && mlir_ok(file); first++)
+        push_group(file, &mesh, digits.at, digits.count, first, tiling.count);
     tiling.devices = hlo_mlir_take_ints(file, mark);
     return tiling;
 }

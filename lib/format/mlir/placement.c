@@ -17,27 +17,42 @@ static char *put_number(char *at, const char *before, int64_t number)
     return at + strlen(at);
 }
 
-/* XLA lists the copies of one tile together. */
+/* What the dimensions after the tensor's own stand for. */
+static const char *ending_of(int64_t terms, int64_t copies)
+{
+    if (terms > 1)
+        return copies > 1 ? " last_tile_dims={unreduced, replicated}}" : " last_tile_dims={unreduced}}";
+    return copies > 1 ? " last_tile_dim_replicate}" : "}";
+}
+
+/* XLA lists the copies of one part together. */
 static const char *spell_tiling(mlir_file *file, mlir_tiling tiling)
 {
-    static const char start[] = "{devices=", partial[] = " last_tile_dim_replicate}";
+    static const char start[] = "{devices=[";
     int64_t copies = tiling.devices.count / tiling.count;
-    size_t size = ((size_t)tiling.tiles.count + 1 + (size_t)tiling.devices.count) * NUMBER_CHARS;
+    const char *ending = ending_of(tiling.terms, copies), *before = "";
+    size_t size = ((size_t)tiling.tiles.count + 2 + (size_t)tiling.devices.count) * NUMBER_CHARS;
 
     if (tiling.count == 1 || !mlir_ok(file))
         return "{replicated}";
+    if (tiling.terms == tiling.devices.count)
+        return "{unreduced}";
 
-    char *text = hlo_builder_room(file->builder, sizeof start + size + sizeof partial), *at = text;
+    char *text = hlo_builder_room(file->builder, sizeof start + size + strlen(ending)), *at = text;
     if (!text)
         return "";
     at = (char *)memcpy(at, start, sizeof start) + strlen(start);
-    for (int d = 0; d < tiling.tiles.count; d++)
-        at = put_number(at, d ? "," : "[", tiling.tiles.at[d]);
+    for (int d = 0; d < tiling.tiles.count; d++) {
+        at = put_number(at, before, tiling.tiles.at[d]);
+        before = ",";
+    }
+    if (tiling.terms > 1)
+        at = put_number(at, before, tiling.terms);
     if (copies > 1)
         at = put_number(at, ",", copies);
     for (int i = 0; i < tiling.devices.count; i++)
         at = put_number(at, i ? "," : "]", tiling.devices.at[i % copies * tiling.count + i / copies]);
-    hlo_append(at, sizeof partial, "%s", copies > 1 ? partial : "}");
+    hlo_append(at, strlen(ending) + 1, "%s", ending);
     return text;
 }
 
@@ -115,9 +130,6 @@ static bool divides(mlir_tiling tiling, const mlir_type *type)
 
 const char *hlo_mlir_xla_sharding(mlir_importer *importer, const mlir_attr *sharding)
 {
-    if (hlo_mlir_item_count(hlo_mlir_get(sharding, "unreduced")))
-        return "{unreduced}";
-
     mlir_tiling tiling = hlo_mlir_tiling_of(importer, sharding);
     return mlir_ok(importer->file) && tiling.count > 0 ? spell_tiling(importer->file, tiling) : "";
 }
@@ -131,9 +143,9 @@ static const char *sharding_of(mlir_importer *importer, const mlir_attr *attrs, 
 
     if (text.length || !hlo_mlir_get(sharding, "mesh"))
         return kept(importer->file, text);
-
-    bool is_unreduced = hlo_mlir_item_count(hlo_mlir_get(sharding, "unreduced")) > 0;
-    if (!stated && !is_unreduced && !divides(hlo_mlir_tiling_of(importer, sharding), type))
+    if (*hlo_mlir_reduction_of(sharding))
+        return strcmp(hlo_mlir_reduction_of(sharding), "max") == 0 ? "{unreduced=max}" : "{unreduced=min}";
+    if (!stated && !divides(hlo_mlir_tiling_of(importer, sharding), type))
         return "";
     return hlo_mlir_xla_sharding(importer, sharding);
 }

@@ -302,7 +302,8 @@ static void put_sharding(spelling *speller, const mlir_attr *sharding)
     for (size_t i = 0; i < HLO_COUNT(other_axes); i++) {
         if (hlo_mlir_item_count(hlo_mlir_get(sharding, other_axes[i])) == 0)
             continue;
-        put(speller, ", %s={", other_axes[i]);
+        bool is_unreduced = strcmp(other_axes[i], "unreduced") == 0;
+        put(speller, ", %s=%s{", other_axes[i], is_unreduced ? hlo_mlir_reduction_of(sharding) : "");
         put_each(speller, hlo_mlir_get(sharding, other_axes[i]), put_axis);
         put(speller, "}");
     }

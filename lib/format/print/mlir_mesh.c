@@ -16,6 +16,16 @@ static void put_axes(printer *p, hlo_list *axes)
     hlo_put(p, "}");
 }
 
+static void put_unreduced(printer *p, hlo_list *axes)
+{
+    if (axes->count > 0 && *axes->at < 0) {
+        *axes = (hlo_list){axes->at + 1, axes->count - 1};
+    } else if (axes->count > 0) {
+        hlo_put(p, ", unreduced=");
+        put_axes(p, axes);
+    }
+}
+
 static void put_mesh(printer *p, const hlo_node *op)
 {
     hlo_list sizes = hlo_attr_list(op, MANUAL_MESH), ids = hlo_attr_list(op, MANUAL_DEVICE_IDS);
@@ -32,6 +42,7 @@ static void put_mesh(printer *p, const hlo_node *op)
 static void put_shardings(printer *p, const hlo_node *op, int attr)
 {
     hlo_list axes = hlo_attr_list(op, attr);
+    hlo_list unreduced = hlo_attr_list(op, attr == MANUAL_IN ? MANUAL_IN_SUMMED : MANUAL_OUT_SUMMED);
     int count = attr == MANUAL_IN ? hlo_operand_count(op) : hlo_result_count(op);
 
     hlo_putf(p, "%s = #sdy.sharding_per_value<[", hlo_ops[HLO_OP_MANUAL_COMPUTATION].attrs[attr].name);
@@ -44,7 +55,9 @@ static void put_shardings(printer *p, const hlo_node *op, int attr)
             hlo_put(p, d ? ", " : "");
             put_axes(p, &axes);
         }
-        hlo_put(p, "]>");
+        hlo_put(p, "]");
+        put_unreduced(p, &unreduced);
+        hlo_put(p, ">");
     }
     hlo_put(p, "]>");
 }

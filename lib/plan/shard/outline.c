@@ -109,11 +109,27 @@ typedef struct {
     hlo_value of_device_0, stride;
 } tiles_of_devices;
 
+static hlo_value tile_of(const tiles_of_devices *tiles, int64_t holder)
+{
+    return tiles->of_device_0 + (hlo_value)tiles->tiling->devices[holder] * tiles->stride;
+}
+
+/* The tile that `count` holders from `first` on have between them. Only an unreduced one has several terms. */
+static hlo_value add_terms(hlo_copier *copier, const tiles_of_devices *tiles, int64_t first, int64_t count)
+{
+    int64_t terms = tiles->tiling->tiles[tiles->tiling->rank];
+    hlo_value sum = tile_of(tiles, first);
+
+    for (int64_t i = 1; i < terms; i++)
+        sum = hlo_emit_binary(copier->to, HLO_OP_ADD, sum, tile_of(tiles, first + i * (count / terms)));
+    return sum;
+}
+
 /* Joins the tiles along dimension `d` and all after it. Their holders are `count` of the tiling's, from `first` on. */
 static hlo_value join_tiles(hlo_copier *copier, const tiles_of_devices *tiles, int d, int64_t first, int64_t count)
 {
     if (d == tiles->tiling->rank)
-        return tiles->of_device_0 + (hlo_value)tiles->tiling->devices[first] * tiles->stride;
+        return add_terms(copier, tiles, first, count);
 
     int64_t piece_count = tiles->tiling->tiles[d], per_piece = count / piece_count;
     if (piece_count == 1)

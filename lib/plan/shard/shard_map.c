@@ -55,10 +55,22 @@ static hlo_value slice_own_tile(hlo_copier *copier, hlo_value whole, const hlo_t
                      HLO_ATTRS(hlo_list_attr("slice_sizes", (hlo_list){sizes, tiling->rank})));
 }
 
-static hlo_value gather_along(hlo_copier *copier, hlo_value tile, const hlo_tiling *tiling, int d)
+/* The first device along the unreduced axes takes the whole sum as its term, and the others take zeros. */
+static hlo_value take_own_term(hlo_copier *copier, hlo_value tile, const hlo_tiling *tiling)
+{
+    hlo_builder *to = copier->to;
+    hlo_value term = own_start(copier, tiling, tiling->rank, 1);
+    hlo_value is_first = hlo_emit_compare(to, HLO_EQ, term, hlo_emit_int(to, HLO_S64, 0));
+
+    return hlo_emit_select(to, is_first, tile, hlo_emit_filled(to, hlo_shape_of_value(to, tile), 0));
+}
+
+/* Joins the tiles along dimension `d`, or, if that is the rank, adds up the terms. */
+static hlo_value combine_along(hlo_copier *copier, hlo_value tile, const hlo_tiling *tiling, int d)
 {
     int64_t size = tiling->tiles[d], stride = stride_of(tiling, d), count = tiling->count * copier->from->replicas;
     int64_t *groups = hlo_copier_room(copier, (size_t)hlo_min(count, INT32_MAX), sizeof *groups);
+    bool adds = d == tiling->rank;
 
     if (!groups || count > INT32_MAX)
         return !hlo_refuse(copier, HLO_LIMIT, "there are too many devices");
@@ -66,10 +78,13 @@ static hlo_value gather_along(hlo_copier *copier, hlo_value tile, const hlo_tili
         int64_t group = i % tiling->count / size, first = group / stride * stride * size + group % stride;
         groups[i] = i - i % tiling->count + tiling->devices[first + i % size * stride];
     }
-    return hlo_build(copier->to, HLO_OP_ALL_GATHER, &tile, 1,
+
+    hlo_function adder = adds ? hlo_emit_adder(copier->to, hlo_shape_of_value(copier->to, tile).dtype) : 0;
+    return hlo_build(copier->to, adds ? HLO_OP_ALL_REDUCE : HLO_OP_ALL_GATHER, &tile, 1,
                      HLO_ATTRS(hlo_list_attr("replica_groups", (hlo_list){groups, (int)count}),
-                               HLO_INTS("group_size", size), HLO_INTS("all_gather_dim", d), HLO_INTS("channel_id", 1),
-                               HLO_INTS("use_global_device_ids", 1)));
+                               HLO_INTS("group_size", size), HLO_INTS("channel_id", 1),
+                               HLO_INTS("use_global_device_ids", 1),
+                               adds ? HLO_REGIONS(adder) : HLO_INTS("all_gather_dim", d)));
 }
 
 static void check_shape(hlo_copier *copier, hlo_value x, hlo_type declared)
@@ -89,9 +104,11 @@ static hlo_value cross(hlo_copier *copier, hlo_value x, const hlo_tiling *tiling
         return 0;
     if (tiling->devices && enters)
         x = slice_own_tile(copier, x, tiling);
-    for (int d = 0; tiling->devices && !enters && d < tiling->rank; d++)
+    if (tiling->devices && enters && tiling->tiles[tiling->rank] > 1)
+        x = take_own_term(copier, x, tiling);
+    for (int d = tiling->rank; tiling->devices && !enters && d >= 0; d--)
         if (tiling->tiles[d] > 1)
-            x = gather_along(copier, x, tiling, d);
+            x = combine_along(copier, x, tiling, d);
     return x;
 }
 
@@ -122,13 +139,14 @@ static hlo_tiling tiling_for(hlo_copier *copier, hlo_value x)
 static hlo_value *cross_manual(hlo_copier *copier, hlo_outliner *outliner, const hlo_node *op, bool enters)
 {
     hlo_span from = enters ? op->instr->operands : hlo_region(op, 0)->results;
-    hlo_list shardings = hlo_attr_list(op, enters ? MANUAL_IN : MANUAL_OUT);
+    hlo_manual_lists lists = {hlo_attr_list(op, enters ? MANUAL_IN : MANUAL_OUT),
+                              hlo_attr_list(op, enters ? MANUAL_IN_SUMMED : MANUAL_OUT_SUMMED)};
     hlo_value *values = hlo_mapped_values(copier, from);
     hlo_tiling *tilings = hlo_copier_room(copier, from.count, sizeof *tilings);
 
     for (size_t i = 0; i < from.count && hlo_builder_ok(copier->to, true); i++) {
         tilings[i] = tiling_for(copier, values[i]);
-        hlo_manual_tiling(copier, op, &shardings, &tilings[i]);
+        hlo_manual_tiling(copier, op, &lists, &tilings[i]);
     }
     if (hlo_builder_ok(copier->to, true))
         cross_all(copier, outliner, op, enters, values, tilings, from.count);
@@ -141,6 +159,16 @@ static void define(hlo_copier *copier, hlo_value original, hlo_value x)
     copier->values[original] = x;
 }
 
+/* A module is run for each device only if some op needs another device. A map's effects, such as its callbacks, must
+ * happen on every one even if it gives nothing back, so the devices meet at its end. */
+static void meet(hlo_builder *to)
+{
+    hlo_function adder = hlo_emit_adder(to, HLO_S32);
+    hlo_value nothing = hlo_emit_int(to, HLO_S32, 0);
+
+    hlo_build(to, HLO_OP_ALL_REDUCE, &nothing, 1, HLO_ATTRS(HLO_INTS("channel_id", 1), HLO_REGIONS(adder)));
+}
+
 static bool expand_manual(hlo_copier *copier, hlo_outliner *outliner, const hlo_node *op)
 {
     const hlo_value *tiles = cross_manual(copier, outliner, op, true);
@@ -148,6 +176,9 @@ static bool expand_manual(hlo_copier *copier, hlo_outliner *outliner, const hlo_
     for (int i = 0; tiles && i < hlo_operand_count(op); i++)
         define(copier, hlo_span_id(op->graph, hlo_region(op, 0)->parameters, (size_t)i), tiles[i]);
     hlo_copy_body(copier, hlo_region_id(op, 0));
+    if (!outliner->is_possible && copier->from->partitions > 1 &&
+        copier->from->functions.at[hlo_region_id(op, 0)].has_effect)
+        meet(copier->to);
 
     const hlo_value *wholes = cross_manual(copier, outliner, op, false);
     for (int i = 0; wholes && i < hlo_result_count(op); i++)

@@ -64,7 +64,22 @@ static bool list_devices(hlo_copier *copier, mesh *m, hlo_tiling *tiling)
     return tiling->devices != NULL;
 }
 
-bool hlo_manual_tiling(hlo_copier *copier, const hlo_node *op, hlo_list *shardings, hlo_tiling *tiling)
+/* Takes the axes up to the next -1 off the front of the list. */
+static bool take_axes(mesh *m, hlo_list *axes, int64_t *tiles)
+{
+    *tiles = 1;
+    while (axes->count > 0) {
+        int64_t axis = *axes->at++;
+        axes->count--;
+        if (axis == -1)
+            return true;
+        if (!split_along(m, axis, tiles))
+            return false;
+    }
+    return false;
+}
+
+bool hlo_manual_tiling(hlo_copier *copier, const hlo_node *op, hlo_manual_lists *lists, hlo_tiling *tiling)
 {
     hlo_list sizes = hlo_attr_list(op, MANUAL_MESH);
     mesh m = {.rank = sizes.count, .ids = hlo_attr_list(op, MANUAL_DEVICE_IDS)};
@@ -72,16 +87,12 @@ bool hlo_manual_tiling(hlo_copier *copier, const hlo_node *op, hlo_list *shardin
     if (sizes.count > HLO_MAX_RANK)
         return malformed(copier);
     memcpy(m.sizes, sizes.at, (size_t)sizes.count * sizeof *m.sizes);
-    for (int d = 0; d < tiling->rank; d++) {
-        tiling->tiles[d] = 1;
-        for (int64_t axis = 0; axis != -1;) {
-            if (shardings->count-- == 0)
-                return malformed(copier);
-            axis = *shardings->at++;
-            if (axis != -1 && !split_along(&m, axis, &tiling->tiles[d]))
-                return malformed(copier);
-        }
-    }
+    for (int d = 0; d < tiling->rank; d++)
+        if (!take_axes(&m, &lists->shardings, &tiling->tiles[d]))
+            return malformed(copier);
+    tiling->tiles[tiling->rank] = 1;
+    if (lists->unreduced.count > 0 && !take_axes(&m, &lists->unreduced, &tiling->tiles[tiling->rank]))
+        return malformed(copier);
     return m.used == 0 || list_devices(copier, &m, tiling);
 }
 
@@ -219,9 +230,13 @@ bool hlo_shardy_tiling(hlo_copier *copier, const hlo_node *op, const char **at, 
         ok = read_dimension(op, at, &m, &tiling->tiles[d]);
     if (!ok || !accept(at, "]"))
         return malformed(copier);
-    for (; **at && !accept(at, ">"); *at += **at != '\0')
-        if (strncmp(*at, "unreduced", strlen("unreduced")) == 0)
-            return !hlo_refuse(copier, HLO_UNSUPPORTED, "a tensor that is unreduced along an axis is not supported");
+    tiling->tiles[tiling->rank] = 1;
+    while (**at && !accept(at, ">")) {
+        if (!accept(at, "unreduced="))
+            *at += **at != '\0';
+        else if (!read_dimension(op, at, &m, &tiling->tiles[tiling->rank]))
+            return malformed(copier);
+    }
     accept(at, ",");
     return m.used == 0 || list_devices(copier, &m, tiling);
 }
@@ -250,8 +265,10 @@ bool hlo_xla_tiling(hlo_copier *copier, const char *text, hlo_tiling *tiling)
     int64_t tiles[2 * HLO_MAX_RANK], product = 1;
     mesh m = {0};
 
-    for (int d = 0; d < tiling->rank; d++)
+    for (int d = 0; d <= tiling->rank; d++)
         tiling->tiles[d] = 1;
+    if (strstr(text, "unreduced"))
+        return !hlo_refuse(copier, HLO_UNSUPPORTED, "only Shardy's shard_map can take or give an unreduced tensor");
     if (!accept(&text, "{") || !accept(&text, "devices=["))
         return true;
 

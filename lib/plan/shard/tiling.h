@@ -4,18 +4,24 @@
 
 #include "graph/copy.h"
 
-/* `devices` is a row-major array of tiles[0] x ... x tiles[rank - 1] x the copies of each tile. */
+/* `devices` is a row-major array of tiles[0] x ... x tiles[rank] x the copies of each. An unreduced tile is the sum
+ * of terms that lie on several devices, and tiles[rank] counts those; for any other tensor it is 1. */
 typedef struct {
     int rank;
-    int64_t tiles[HLO_MAX_RANK];
+    int64_t tiles[HLO_MAX_RANK + 1];
     int64_t count;
     int64_t *devices; /* NULL if nothing is split */
 } hlo_tiling;
 
 /* Each is for a tensor of tiling->rank, and gives false after recording an error. */
 
-/* From a manual_computation's in_shardings or out_shardings; takes one tensor's part off the front of `*shardings`. */
-bool hlo_manual_tiling(hlo_copier *copier, const hlo_node *op, hlo_list *shardings, hlo_tiling *tiling);
+/* What is left of a manual_computation's attributes for its operands, or for its results. */
+typedef struct {
+    hlo_list shardings, unreduced;
+} hlo_manual_lists;
+
+/* Takes one tensor's part off the front of both lists. */
+bool hlo_manual_tiling(hlo_copier *copier, const hlo_node *op, hlo_manual_lists *lists, hlo_tiling *tiling);
 
 /* From the frontend attributes of a Shardy call; `*at` is the text of its shardings, and moves past one. */
 bool hlo_shardy_tiling(hlo_copier *copier, const hlo_node *op, const char **at, hlo_tiling *tiling);
