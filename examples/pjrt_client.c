@@ -1,6 +1,6 @@
 /* A PJRT client: it loads a plugin, compiles dot(x, y) / 2, serializes the executable, loads it again and runs it.
  *
- *   cc -Ilib examples/pjrt_client.c -ldl -o pjrt_client && ./pjrt_client build/lib/pjrt/libhlo_pjrt.so
+ *   cc -Iinclude examples/pjrt_client.c -ldl -o pjrt_client && ./pjrt_client build/lib/pjrt/libhlo_pjrt.so
  *
  * It does not link libhlo, and builds as well with XLA's xla/pjrt/c/pjrt_c_api.h in place of pjrt/abi.h. */
 #include <dlfcn.h>

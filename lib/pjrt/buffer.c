@@ -77,9 +77,14 @@ void pjrt_buffer_empty(PJRT_Buffer *buffer)
     pjrt_storage_release(storage);
 }
 
-PJRT_Error *pjrt_deleted(void)
+PJRT_Error *pjrt_interrupted(void)
 {
-    return pjrt_invalid("the buffer has been deleted or donated");
+    return pjrt_fail(PJRT_Error_Code_CANCELLED, "Ctrl-C ended the run before it had made its results");
+}
+
+PJRT_Error *pjrt_deleted(const PJRT_Buffer *buffer)
+{
+    return buffer->is_unfinished ? pjrt_interrupted() : pjrt_invalid("the buffer has been deleted or donated");
 }
 
 PJRT_Error *pjrt_buffer_destroy(PJRT_Buffer_Destroy_Args *args)
@@ -113,19 +118,19 @@ PJRT_Error *pjrt_buffer_is_deleted(PJRT_Buffer_IsDeleted_Args *args)
 PJRT_Error *pjrt_buffer_data(PJRT_Buffer_OpaqueDeviceMemoryDataPointer_Args *args)
 {
     args->device_memory_ptr = data_of(args->buffer, true);
-    return args->device_memory_ptr ? NULL : pjrt_deleted();
+    return args->device_memory_ptr ? NULL : pjrt_deleted(args->buffer);
 }
 
 PJRT_Error *pjrt_buffer_unsafe_pointer(PJRT_Buffer_UnsafePointer_Args *args)
 {
     args->buffer_pointer = (uintptr_t)data_of(args->buffer, false);
-    return args->buffer_pointer ? NULL : pjrt_deleted();
+    return args->buffer_pointer ? NULL : pjrt_deleted(args->buffer);
 }
 
 /* XLA's client takes an error from this slot as fatal, so a deleted buffer's comes in the event. */
 PJRT_Error *pjrt_buffer_ready_event(PJRT_Buffer_ReadyEvent_Args *args)
 {
-    args->event = data_of(args->buffer, false) ? pjrt_done() : pjrt_failed(pjrt_deleted());
+    args->event = data_of(args->buffer, false) ? pjrt_done() : pjrt_failed(pjrt_deleted(args->buffer));
     return args->event ? NULL : pjrt_no_memory();
 }
 
@@ -136,7 +141,7 @@ PJRT_Error *pjrt_buffer_lend(PJRT_Buffer_IncreaseExternalReferenceCount_Args *ar
     pjrt_storage *storage = pjrt_buffer_storage(buffer);
 
     if (!storage)
-        return pjrt_deleted();
+        return pjrt_deleted(args->buffer);
     pthread_mutex_lock(&client_of(buffer)->lock);
     buffer->lent = storage;
     buffer->loans++;

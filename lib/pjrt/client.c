@@ -1,7 +1,9 @@
 /* A client is its options and its devices. */
+#include <ctype.h>
 #include <stdio.h>
 
 #include "pjrt/plugin.h"
+#include "support/pool.h"
 
 PJRT_Error *pjrt_plugin_initialize(PJRT_Plugin_Initialize_Args *args)
 {
@@ -17,7 +19,7 @@ PJRT_Error *pjrt_plugin_attributes(PJRT_Plugin_Attributes_Args *args)
         sizeof(PJRT_NamedValue), NULL, text, sizeof text - 1, PJRT_NamedValue_kInt64List, \
             .int64_array_value = __VA_ARGS__, 3                                           \
     }
-    static const int64_t newest[] = {1, 17, 0}, oldest[] = {0, 9, 0};
+    static const int64_t newest[] = {1, 20, 0}, oldest[] = {0, 9, 0};
     static const PJRT_NamedValue attributes[] = {VERSION_ATTRIBUTE("stablehlo_current_version", newest),
                                                  VERSION_ATTRIBUTE("stablehlo_minimum_version", oldest)};
 
@@ -26,18 +28,25 @@ PJRT_Error *pjrt_plugin_attributes(PJRT_Plugin_Attributes_Args *args)
     return NULL;
 }
 
+static PJRT_Error *read_count(const char *source, pjrt_bytes text, size_t most, size_t *count)
+{
+    size_t digits = 0;
+
+    for (*count = 0; digits < text.length && isdigit((unsigned char)text.at[digits]) && *count <= most; digits++)
+        *count = 10 * *count + (size_t)(text.at[digits] - '0');
+    if (digits < text.length || *count < 1 || *count > most)
+        return pjrt_invalid("%s must be from 1 to %zu, not '%.*s'", source, most, pjrt_quoted_size(text), text.at);
+    return NULL;
+}
+
 static PJRT_Error *set_devices(PJRT_Client *client, const char *source, pjrt_bytes text)
 {
-    size_t count = 0, digits = 0;
+    return read_count(source, text, PJRT_MAX_DEVICES, &client->device_count);
+}
 
-    for (; digits < text.size && text.at[digits] >= '0' && text.at[digits] <= '9' && count <= PJRT_MAX_DEVICES;
-         digits++)
-        count = 10 * count + (size_t)(text.at[digits] - '0');
-    if (digits < text.size || count < 1 || count > PJRT_MAX_DEVICES)
-        return pjrt_invalid("%s must be from 1 to %d, not '%.*s'", source, PJRT_MAX_DEVICES, pjrt_quoted_size(text),
-                            text.at);
-    client->device_count = count;
-    return NULL;
+static PJRT_Error *set_threads(PJRT_Client *client, const char *source, pjrt_bytes text)
+{
+    return read_count(source, text, MAX_THREADS, &client->threads);
 }
 
 static PJRT_Error *set_kernels(PJRT_Client *client, const char *source, pjrt_bytes text)
@@ -50,9 +59,9 @@ static PJRT_Error *set_kernels(PJRT_Client *client, const char *source, pjrt_byt
 
 static PJRT_Error *set_name(PJRT_Client *client, const char *source, pjrt_bytes text)
 {
-    if (text.size == 0 || text.size >= sizeof client->name)
+    if (text.length == 0 || text.length >= sizeof client->name)
         return pjrt_invalid("%s must have from 1 to %zu characters", source, sizeof client->name - 1);
-    snprintf(client->name, sizeof client->name, "%.*s", (int)text.size, text.at);
+    snprintf(client->name, sizeof client->name, "%.*s", (int)text.length, text.at);
     return NULL;
 }
 
@@ -62,6 +71,7 @@ static const struct {
 } settings[] = {
     {"num_devices", "HLO_DEVICES", set_devices},
     {"kernels", "HLO_KERNELS", set_kernels},
+    {"threads", "HLO_THREADS", set_threads},
     {"platform_name", NULL, set_name},
 };
 
@@ -85,17 +95,22 @@ static PJRT_Error *apply_option(PJRT_Client *client, const PJRT_NamedValue *opti
         client->custom_call = (pjrt_custom_call *)(uintptr_t)option->int64_value;
         return NULL;
     }
+    if (is_number && pjrt_equals(name, "handles_interrupts")) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the same */
+        client->handles_interrupts = (int (*)(void))(uintptr_t)option->int64_value;
+        return NULL;
+    }
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         if (pjrt_equals(name, settings[i].name))
             return settings[i].set(client, settings[i].name, value);
-    return pjrt_invalid("there is no option '%.*s'; libhlo has num_devices, kernels, platform_name and, as an int64, "
-                        "custom_call",
+    return pjrt_invalid("there is no option '%.*s'; libhlo has num_devices, kernels, threads, platform_name and, as "
+                        "int64s, custom_call and handles_interrupts",
                         pjrt_quoted_size(name), name.at);
 }
 
 static PJRT_Error *set_up(PJRT_Client *client, const PJRT_NamedValue *options, size_t count)
 {
-    client->device_count = 1;
+    client->device_count = client->threads = 1;
     PJRT_TRY(set_name(client, "", pjrt_bytes_of("hlo")));
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
         const char *value = settings[i].variable ? getenv(settings[i].variable) : NULL;
@@ -107,6 +122,10 @@ static PJRT_Error *set_up(PJRT_Client *client, const PJRT_NamedValue *options, s
     /* JAX's compilation cache has this in its keys. */
     snprintf(client->version, sizeof client->version, "libhlo %s, %s kernels", hlo_version(),
              client->kernels == HLO_KERNELS_TILE ? "tile" : "reference");
+    if (client->threads > 1) {
+        size_t used = strlen(client->version);
+        snprintf(client->version + used, sizeof client->version - used, ", %zu threads", client->threads);
+    }
     client->topology.object.kind = PJRT_TopologyDescription_KIND;
     client->topology.client = client;
     return pjrt_add_devices(client) ? NULL : pjrt_no_memory();
@@ -137,6 +156,9 @@ void pjrt_client_release(PJRT_Client *client)
         return;
     for (size_t i = 0; i < client->device_count * PJRT_MEMORY_KINDS; i++)
         pjrt_detach(client->memories[i]);
+    /* The plugin may be unloaded next. Another client's run would start the threads again. */
+    if (client->threads > 1)
+        pjrt_stop_threads();
     pthread_mutex_destroy(&client->lock);
     pjrt_pool_release(&client->pool);
     free(client);

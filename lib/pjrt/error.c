@@ -63,7 +63,7 @@ PJRT_Error *pjrt_fail(PJRT_Error_Code code, const char *format, ...)
 
 int pjrt_quoted_size(pjrt_bytes text)
 {
-    return text.size < PJRT_NAME_CHARS ? (int)text.size : PJRT_NAME_CHARS;
+    return text.length < PJRT_NAME_CHARS ? (int)text.length : PJRT_NAME_CHARS;
 }
 
 static PJRT_Error_Code code_of(hlo_status status)

@@ -100,9 +100,21 @@ PJRT_Error *pjrt_executable_parameter_shardings(PJRT_Shardings_PJRT_Executable_P
 
 PJRT_Error *pjrt_executable_output_shardings(PJRT_Shardings_PJRT_Executable_OutputShardings_Args *args)
 {
-    args->num_outputs = args->executable->results.count;
-    args->shardings = args->executable->options.is_sharded ? args->executable->results.shardings : NULL;
-    args->sharding_sizes = args->executable->results.sharding_sizes;
+    /* XLA's module without results gives an empty tuple, and a client expects that tuple's sharding. */
+    static const char *const replicated[] = {""};
+    static const size_t replicated_size[] = {0};
+    const pjrt_ports *results = &args->executable->results;
+
+    args->num_outputs = results->count;
+    args->shardings = results->shardings;
+    args->sharding_sizes = results->sharding_sizes;
+    if (!args->executable->options.is_sharded) {
+        args->shardings = NULL;
+    } else if (results->count == 0) {
+        args->num_outputs = 1;
+        args->shardings = replicated;
+        args->sharding_sizes = replicated_size;
+    }
     return NULL;
 }
 
@@ -156,34 +168,13 @@ PJRT_Error *pjrt_executable_memory_stats(PJRT_Executable_GetCompiledMemoryStats_
     return image_size(executable, &args->generated_code_size_in_bytes);
 }
 
-/* libhlo runs the module as it was written. Without room for the code, this only gives its size. */
-PJRT_Error *pjrt_executable_program(PJRT_Executable_OptimizedProgram_Args *args)
-{
-    pjrt_bytes code = proto_get(args->executable->record, RECORD_CODE).bytes;
-    pjrt_bytes format = proto_get(args->executable->record, RECORD_FORMAT).bytes;
-    PJRT_Program *program = args->program;
-
-    if (!program)
-        return pjrt_invalid("PJRT_Executable_OptimizedProgram: program is null");
-    if (code.size == 0)
-        return pjrt_fail(PJRT_Error_Code_NOT_FOUND, "an executable that was loaded from an image has no module");
-    if (program->code && program->code_size < code.size)
-        return pjrt_invalid("code_size is %zu, but the program needs %zu bytes", program->code_size, code.size);
-    if (program->code)
-        memcpy(program->code, code.at, code.size);
-    program->code_size = code.size;
-    program->format = format.at;
-    program->format_size = format.size;
-    return NULL;
-}
-
 PJRT_DELETER(free_options, PJRT_SerializedCompileOptions)
 
 PJRT_Error *pjrt_executable_options(PJRT_Executable_GetCompileOptions_Args *args)
 {
-    pjrt_bytes options = proto_get(args->executable->record, RECORD_OPTIONS).bytes;
+    pjrt_bytes options = hlo_proto_get(args->executable->record, RECORD_OPTIONS).bytes;
     proto_writer writer = {0};
 
-    proto_append(&writer, options.at, options.size);
+    proto_append(&writer, options.at, options.length);
     return PJRT_HAND_OVER(args, writer, serialized_compile_options, free_options);
 }

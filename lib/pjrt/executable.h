@@ -35,6 +35,8 @@ typedef struct {
     size_t index;     /* in the program */
     int64_t *starts;  /* for each device, the index in `whole` where its part starts; NULL if each has all of it */
     size_t holder;    /* without `starts`, the device to take a parameter from */
+    /* An unreduced tensor is a sum of terms. For each device, the term that it has a part of; NULL for any other. */
+    size_t *terms, term_count;
     bool is_donated;
     int memory;
     bool is_open;        /* the module gives it no sharding */
@@ -84,9 +86,6 @@ void pjrt_write_assignment(proto_writer *writer, const PJRT_LoadedExecutable *lo
 
 /* record.c: completes an executable that has its program, and keeps a copy of `record`. */
 PJRT_Error *pjrt_read_record(PJRT_Executable *executable, pjrt_bytes record);
-
-/* sharding.c: splits `port->whole` among `count` devices as `text` says, in the syntax of HLO. */
-PJRT_Error *pjrt_shard(pjrt_pool *pool, const char *text, size_t count, pjrt_port *port);
 
 /* executable.c */
 void pjrt_executable_release(PJRT_Executable *executable);

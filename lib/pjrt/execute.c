@@ -1,6 +1,9 @@
 /* Runs an executable on the calling thread. Where a device's buffer is the program's whole tensor, the program uses it
  * as it is. Otherwise the devices' parts are gathered before the run, and dealt out after it. */
+#include "base/float_mode.h"
 #include "pjrt/host.h"
+#include "pjrt/interrupt.h"
+#include "tensor/codec.h"
 
 typedef struct {
     const PJRT_LoadedExecutable_Execute_Args *args;
@@ -72,6 +75,8 @@ static PJRT_Error *hold_argument(execution *e, size_t device, size_t index)
                             e->executable->name, pjrt_shape_text(wanted).text);
 
     pjrt_storage *storage = e->inputs[device * e->args->num_args + index] = pjrt_buffer_storage(buffer);
+    if (!storage && buffer->is_unfinished)
+        return pjrt_interrupted();
     if (!storage)
         return pjrt_invalid("argument %zu has been deleted or donated", index);
     e->held[e->held_count++] = storage;
@@ -109,23 +114,61 @@ static pjrt_view part_of(const pjrt_port *port, void *whole, size_t device, pjrt
     return part;
 }
 
-static void *gather(execution *e, size_t index)
+static size_t term_of(const pjrt_port *port, size_t device)
+{
+    return port->terms ? port->terms[device] : 0;
+}
+
+static void gather_term(const execution *e, size_t index, size_t term, void *whole)
 {
     const pjrt_port *port = &e->executable->parameters.at[index];
     size_t first = port->starts ? 0 : port->holder, end = port->starts ? e->device_count : first + 1;
 
-    if (!port->starts && pjrt_is_row_major(&e->args->argument_lists[first][index]->layout))
-        return e->inputs[first * e->args->num_args + index]->data;
+    for (size_t d = first; d < end; d++) {
+        if (term_of(port, d) != term)
+            continue;
 
-    void *whole = temporary(e, pjrt_size_of(&port->whole));
-    for (size_t d = first; whole && d < end; d++) {
         pjrt_shape inside;
         pjrt_view to = part_of(port, whole, d, &inside);
         pjrt_view from = pjrt_view_of(e->inputs[d * e->args->num_args + index]->data, &port->shape,
                                       &e->args->argument_lists[d][index]->layout);
         pjrt_copy(&to, &from, &inside);
     }
-    return whole;
+}
+
+static void add_term(const pjrt_shape *shape, void *sum, const void *term)
+{
+    hlo_dtype part = hlo_real_dtype(shape->dtype);
+    bool is_inexact = hlo_dtype_is(shape->dtype, HLO_KIND_INEXACT);
+
+    for (size_t i = 0; i < pjrt_size_of(shape) / hlo_dtype_size(part); i++) {
+        hlo_number a = hlo_get_element(part, sum, i), b = hlo_get_element(part, term, i);
+        if (is_inexact)
+            a.r += b.r;
+        else
+            a.i = (int64_t)((uint64_t)a.i + (uint64_t)b.i);
+        hlo_set_element(part, sum, i, a);
+    }
+}
+
+static void *gather(execution *e, size_t index)
+{
+    const pjrt_port *port = &e->executable->parameters.at[index];
+
+    if (!port->starts && pjrt_is_row_major(&e->args->argument_lists[port->holder][index]->layout))
+        return e->inputs[port->holder * e->args->num_args + index]->data;
+
+    void *whole = temporary(e, pjrt_size_of(&port->whole));
+    void *term = port->terms ? malloc(pjrt_size_of(&port->whole) + 1) : NULL;
+    bool has_room = whole && (term || !port->terms);
+    if (has_room)
+        gather_term(e, index, 0, whole);
+    for (size_t t = 1; has_room && t < port->term_count; t++) {
+        gather_term(e, index, t, term);
+        HLO_IN_IEEE_MODE(add_term(&port->whole, whole, term));
+    }
+    free(term);
+    return has_room ? whole : NULL;
 }
 
 static PJRT_Error *bind_arguments(execution *e)
@@ -238,13 +281,15 @@ static void deal_out(execution *e, size_t index)
         pjrt_shape inside;
         pjrt_view from = part_of(&port, result->data, d, &inside), to = pjrt_view_of(data, &port.shape, &port.layout);
 
-        if (!pjrt_same_shape(&inside, &port.shape))
+        /* The first term of an unreduced result is the whole sum, and the others are zeros. */
+        if (!pjrt_same_shape(&inside, &port.shape) || term_of(&port, d) > 0)
             memset(data, 0, pjrt_size_of(&port.shape));
-        pjrt_copy(&to, &from, &inside);
+        if (term_of(&port, d) == 0)
+            pjrt_copy(&to, &from, &inside);
     }
 }
 
-static void hand_over(execution *e)
+static void finish_results(execution *e)
 {
     const pjrt_ports *results = &e->executable->results;
 
@@ -252,10 +297,43 @@ static void hand_over(execution *e)
     for (size_t i = 0; i < results->count; i++)
         if (results->at[i].whole.dtype != HLO_TOKEN)
             deal_out(e, i);
-    for (size_t i = 0; i < e->device_count * results->count; i++)
-        e->args->output_lists[i / results->count][i % results->count] = pjrt_retain(e->outputs[i]);
     for (size_t d = 0; e->args->device_complete_events && d < e->device_count; d++)
         e->args->device_complete_events[d] = pjrt_done();
+}
+
+/* An interrupted run fails through its results and its events, as on a device that works by itself. Python then raises
+ * KeyboardInterrupt as soon as the call is back, where an error of the call's own would come before that. */
+static PJRT_Error *abandon_results(execution *e)
+{
+    PJRT_Event **events = e->args->device_complete_events;
+
+    for (size_t i = 0; i < e->device_count * e->executable->results.count; i++) {
+        pjrt_buffer_empty(e->outputs[i]);
+        e->outputs[i]->is_unfinished = true;
+    }
+    for (size_t d = 0; events && d < e->device_count; d++) {
+        events[d] = pjrt_failed(pjrt_interrupted());
+        if (events[d])
+            continue;
+        while (d-- > 0)
+            pjrt_event_destroy(&(PJRT_Event_Destroy_Args){.event = events[d]});
+        return pjrt_no_memory();
+    }
+    return NULL;
+}
+
+static void hand_over(execution *e)
+{
+    size_t count = e->executable->results.count;
+
+    for (size_t i = 0; i < e->device_count * count; i++)
+        e->args->output_lists[i / count][i % count] = pjrt_retain(e->outputs[i]);
+}
+
+/* A client that means to go on after Ctrl-C, as to save its state, keeps its run until the second. */
+static const volatile int *watch_interrupts(const PJRT_Client *client)
+{
+    return pjrt_watch_interrupts(client->handles_interrupts && client->handles_interrupts() ? 2 : 1);
 }
 
 /* Nothing is donated until nothing but the run itself can fail. */
@@ -276,10 +354,17 @@ static PJRT_Error *run(execution *e)
     e->host.trace = pjrt_trace_begin(e->args->executable->executable, e->devices);
 
     hlo_run_options options = pjrt_run_options(&e->host);
+    options.cancel = watch_interrupts(e->host.client);
     hlo_status status = hlo_run(program, arena, (size_t)arena_size, e->arguments, hlo_program_parameter_count(program),
                                 e->results, hlo_program_result_count(program), &options, &diag);
+    bool is_interrupted = status == HLO_CANCELLED && !e->host.error && options.cancel && *options.cancel;
+    pjrt_end_watch(options.cancel);
     pjrt_trace_end(e->host.trace);
-    if (status != HLO_OK)
+    if (is_interrupted)
+        PJRT_TRY(abandon_results(e));
+    else if (status == HLO_OK)
+        finish_results(e);
+    else
         return e->host.error ? e->host.error : pjrt_status(status, &diag);
     hand_over(e);
     return NULL;

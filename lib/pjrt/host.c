@@ -104,5 +104,6 @@ hlo_run_options pjrt_run_options(pjrt_host *host)
                              .after = host->trace ? after : NULL,
                              .custom_call = host->client->custom_call ? custom_call : NULL,
                              .infeed = infeed,
-                             .outfeed = outfeed};
+                             .outfeed = outfeed,
+                             .parallel = host->client->threads > 1 ? pjrt_parallel : NULL};
 }

@@ -38,7 +38,7 @@ static PJRT_Error *place(PJRT_LoadedExecutable *loaded, pjrt_bytes other_options
     const pjrt_options *compiled = &loaded->executable->options;
     pjrt_options options = *compiled;
 
-    if (other_options.size > 0)
+    if (other_options.length > 0)
         PJRT_TRY(pjrt_read_options(other_options, &options));
     if (options.replicas != compiled->replicas || options.partitions != compiled->partitions)
         return pjrt_invalid("the executable is for %zu replicas of %zu partitions, but the options ask for %zu of %zu",

@@ -8,19 +8,20 @@ enum { ASSIGNMENT_REPLICAS = 1, ASSIGNMENT_PARTITIONS = 2, ASSIGNMENT_PARTITION 
 /* A count that one message leaves out comes from the other, or is 1. */
 static uint64_t count_of(pjrt_bytes build, uint64_t field, pjrt_bytes assignment, uint64_t assigned_field)
 {
-    uint64_t count = proto_get(build, field).value, assigned = proto_get(assignment, assigned_field).value;
+    uint64_t count = hlo_proto_get(build, field).value, assigned = hlo_proto_get(assignment, assigned_field).value;
 
     return count ? count : assigned ? assigned : 1;
 }
 
 PJRT_Error *pjrt_read_options(pjrt_bytes message, pjrt_options *options)
 {
-    pjrt_bytes build = proto_get(message, OPTIONS_BUILD).bytes, assignment = proto_get(build, BUILD_ASSIGNMENT).bytes;
+    pjrt_bytes build = hlo_proto_get(message, OPTIONS_BUILD).bytes,
+               assignment = hlo_proto_get(build, BUILD_ASSIGNMENT).bytes;
     uint64_t replicas = count_of(build, BUILD_REPLICAS, assignment, ASSIGNMENT_REPLICAS);
     uint64_t partitions = count_of(build, BUILD_PARTITIONS, assignment, ASSIGNMENT_PARTITIONS);
-    int64_t ordinal = (int64_t)proto_get(build, BUILD_ORDINAL).value;
+    int64_t ordinal = (int64_t)hlo_proto_get(build, BUILD_ORDINAL).value;
 
-    if (!proto_is_whole(message) || !proto_is_whole(build) || !proto_is_whole(assignment))
+    if (!hlo_proto_is_whole(message) || !hlo_proto_is_whole(build) || !hlo_proto_is_whole(assignment))
         return pjrt_invalid("the compile options are not a serialized CompileOptionsProto");
     if (replicas > PJRT_MAX_DEVICES || partitions > PJRT_MAX_DEVICES / replicas)
         return pjrt_invalid("%" PRId64 " replicas of %" PRId64 " partitions are not from 1 to %d devices",
@@ -28,8 +29,8 @@ PJRT_Error *pjrt_read_options(pjrt_bytes message, pjrt_options *options)
     *options = (pjrt_options){.replicas = (size_t)replicas,
                               .partitions = (size_t)partitions,
                               .count = (size_t)(replicas * partitions),
-                              .is_sharded = partitions > 1 && proto_get(build, BUILD_SPMD).value,
-                              .is_portable = proto_get(message, OPTIONS_PORTABLE).value,
+                              .is_sharded = partitions > 1 && hlo_proto_get(build, BUILD_SPMD).value,
+                              .is_portable = hlo_proto_get(message, OPTIONS_PORTABLE).value,
                               .first_device = ordinal > 0 && replicas * partitions == 1 ? ordinal : 0,
                               .assignment = assignment};
     options->is_stacked = options->count > 1 && !options->is_sharded;
@@ -45,8 +46,8 @@ static size_t read_partition(pjrt_bytes partition, int64_t *ids, size_t stride, 
 {
     size_t count = 0;
 
-    for (proto_field field; proto_next(&partition, PARTITION_DEVICES, &field);)
-        for (bool is_single = !field.bytes.at; is_single || proto_varint(&field.bytes, &field.value); is_single = false)
+    for (hlo_proto_field field; hlo_proto_next(&partition, PARTITION_DEVICES, &field);)
+        while (hlo_proto_varint(&field.bytes, &field.value))
             if (count++ < room)
                 ids[(count - 1) * stride] = (int64_t)field.value;
     return count;
@@ -55,14 +56,14 @@ static size_t read_partition(pjrt_bytes partition, int64_t *ids, size_t stride, 
 PJRT_Error *pjrt_assigned_devices(const pjrt_options *options, int64_t *ids)
 {
     pjrt_bytes rest = options->assignment;
-    bool fits = proto_count(rest, ASSIGNMENT_PARTITION) == options->partitions;
-    proto_field partition;
+    bool fits = hlo_proto_count(rest, ASSIGNMENT_PARTITION) == options->partitions;
+    hlo_proto_field partition;
 
     for (size_t i = 0; i < options->count; i++)
         ids[i] = options->first_device + (int64_t)i;
-    for (size_t p = 0; fits && proto_next(&rest, ASSIGNMENT_PARTITION, &partition); p++)
+    for (size_t p = 0; fits && hlo_proto_next(&rest, ASSIGNMENT_PARTITION, &partition); p++)
         fits = read_partition(partition.bytes, ids + p, options->partitions, options->replicas) == options->replicas;
-    if (!fits && options->assignment.size > 0)
+    if (!fits && options->assignment.length > 0)
         return pjrt_invalid("the device assignment is not one of %zu replicas by %zu partitions", options->replicas,
                             options->partitions);
     return NULL;

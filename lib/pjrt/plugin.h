@@ -163,7 +163,8 @@ struct PJRT_Client {
     char name[PJRT_NAME_CHARS], version[PJRT_NAME_CHARS];
     hlo_kernels kernels;
     pjrt_custom_call *custom_call;
-    size_t device_count;
+    int (*handles_interrupts)(void); /* or NULL; docs/pjrt.md describes it */
+    size_t threads, device_count;
     PJRT_Device **devices;
     PJRT_DeviceDescription **descriptions;
     PJRT_Memory **memories;
@@ -180,6 +181,10 @@ PJRT_Error *pjrt_find_device(const PJRT_Client *client, int64_t id, PJRT_Device 
 /* Destroys what clients have attached to the memory. */
 void pjrt_detach(PJRT_Memory *memory);
 
+/* threads.c: the first is for hlo_run_options.parallel. */
+void pjrt_parallel(void *user, void (*task)(void *job, int index), void *job, int count);
+void pjrt_stop_threads(void);
+
 /* shape.c */
 
 typedef struct {
@@ -193,7 +198,6 @@ typedef struct {
 } pjrt_text;
 
 PJRT_Error *pjrt_read_shape(PJRT_Buffer_Type type, const int64_t *dims, size_t rank, pjrt_shape *shape);
-/* PJRT_Buffer_Type_INVALID for a type that PJRT lacks. */
 PJRT_Buffer_Type pjrt_type_of(hlo_dtype dtype);
 size_t pjrt_size_of(const pjrt_shape *shape);
 uint64_t pjrt_tensor_size(const hlo_tensor *tensor);
@@ -247,6 +251,7 @@ struct PJRT_Buffer {
     pjrt_storage *storage; /* NULL once it is deleted or donated */
     pjrt_storage *lent;    /* while there are loans */
     size_t loans;
+    bool is_unfinished; /* Ctrl-C ended the run that was to make it, so it has no storage */
 };
 
 /* Aligned for the tile path, and not zeroed; or NULL. */
@@ -260,7 +265,8 @@ void pjrt_buffer_release(PJRT_Buffer *buffer);
 /* A new reference, or NULL if the buffer is deleted. */
 pjrt_storage *pjrt_buffer_storage(PJRT_Buffer *buffer);
 void pjrt_buffer_empty(PJRT_Buffer *buffer);
-/* The error of using a buffer after that. */
-PJRT_Error *pjrt_deleted(void);
+/* The error of using a buffer that has no storage. */
+PJRT_Error *pjrt_deleted(const PJRT_Buffer *buffer);
+PJRT_Error *pjrt_interrupted(void);
 
 #endif

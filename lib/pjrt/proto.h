@@ -1,35 +1,13 @@
-/* Protocol buffers, in which PJRT passes options, shardings and profiles. */
+/* Writes protocol buffers, in which PJRT passes options, shardings and profiles. format/protobuf.h reads them. */
 #ifndef HLO_PJRT_PROTO_H
 #define HLO_PJRT_PROTO_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "format/protobuf.h"
 
-typedef struct {
-    const char *at;
-    size_t size;
-} pjrt_bytes;
+typedef hlo_chars pjrt_bytes;
 
 pjrt_bytes pjrt_bytes_of(const char *text);
 bool pjrt_equals(pjrt_bytes bytes, const char *text);
-
-typedef struct {
-    uint64_t value;   /* of a number */
-    pjrt_bytes bytes; /* of a string, a message or packed numbers; `at` is NULL for a number */
-} proto_field;
-
-/* Whether the message is a sequence of whole fields. Of one that is not, the readers see the fields before the fault.
- */
-bool proto_is_whole(pjrt_bytes message);
-
-/* Each takes its item off the front of `rest`, or gives false if there is no more. */
-bool proto_next(pjrt_bytes *rest, uint64_t number, proto_field *field);
-bool proto_varint(pjrt_bytes *rest, uint64_t *value);
-
-/* The last field with this number, or a zeroed one. */
-proto_field proto_get(pjrt_bytes message, uint64_t number);
-size_t proto_count(pjrt_bytes message, uint64_t number);
 
 /* Starts zeroed, and the caller frees `at`. If memory runs out, it is empty from then on. */
 typedef struct {

@@ -52,7 +52,7 @@ static PJRT_Error *open_image(PJRT_Executable *executable, pjrt_bytes image)
 
     if (executable->pool.has_failed)
         return pjrt_no_memory();
-    return pjrt_status(hlo_program_open(NULL, kept, image.size, &executable->program, &diag), &diag);
+    return pjrt_status(hlo_program_open(NULL, kept, image.length, &executable->program, &diag), &diag);
 }
 
 /* Its record has one device, and nothing to say of any port. */
@@ -77,7 +77,7 @@ static PJRT_Error *read_bare_image(PJRT_Executable *executable, pjrt_bytes image
 /* Whether the bytes and the text are the same until one of them ends. */
 static bool agrees(pjrt_bytes bytes, const char *text)
 {
-    return memcmp(bytes.at, text, bytes.size < strlen(text) ? bytes.size : strlen(text)) == 0;
+    return memcmp(bytes.at, text, bytes.length < strlen(text) ? bytes.length : strlen(text)) == 0;
 }
 
 static PJRT_Error *damaged(const char *how)
@@ -90,9 +90,9 @@ static PJRT_Error *deserialize(PJRT_Executable *executable, pjrt_bytes bytes)
     size_t start = strlen(signature) + HASH_BYTES;
     char hash[HASH_BYTES];
 
-    if (bytes.size == 0)
+    if (bytes.length == 0)
         return pjrt_invalid("the serialized executable is empty");
-    if (hlo_is_image(bytes.at, bytes.size))
+    if (hlo_is_image(bytes.at, bytes.length))
         return read_bare_image(executable, bytes);
     if (!agrees(bytes, ANY_VERSION))
         return pjrt_invalid("this is not an executable that libhlo has serialized. Another backend's holds code for "
@@ -101,18 +101,18 @@ static PJRT_Error *deserialize(PJRT_Executable *executable, pjrt_bytes bytes)
         return pjrt_unimplemented("libhlo %s reads serialized executables of version 1, and this has another: load it "
                                   "with the release that wrote it, or compile its module again",
                                   hlo_version());
-    if (bytes.size < start)
+    if (bytes.length < start)
         return damaged("it ends within its header");
 
-    pjrt_bytes message = {bytes.at + start, bytes.size - start};
+    pjrt_bytes message = {bytes.at + start, bytes.length - start};
     spell_hash(message, hash);
     if (memcmp(hash, bytes.at + strlen(signature), HASH_BYTES) != 0)
         return damaged("its checksum is wrong");
 
-    pjrt_bytes record = proto_get(message, FIELD_RECORD).bytes;
-    if (!proto_is_whole(message) || !proto_is_whole(record))
+    pjrt_bytes record = hlo_proto_get(message, FIELD_RECORD).bytes;
+    if (!hlo_proto_is_whole(message) || !hlo_proto_is_whole(record))
         return damaged("a field is malformed");
-    PJRT_TRY(open_image(executable, proto_get(message, FIELD_IMAGE).bytes));
+    PJRT_TRY(open_image(executable, hlo_proto_get(message, FIELD_IMAGE).bytes));
     return pjrt_read_record(executable, record);
 }
 

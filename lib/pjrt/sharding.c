@@ -1,7 +1,8 @@
 /* From a sharding in the syntax of HLO to each device's tile, and to the OpSharding that tells a client of it. */
-#include "pjrt/executable.h"
+#include "pjrt/sharding.h"
 
-enum { SHARDING_TYPE = 1, SHARDING_TILES = 3, SHARDING_DEVICES = 4, SHARDING_HAS_COPIES = 6, TYPE_TILED = 3 };
+enum { SHARDING_TYPE = 1, SHARDING_TILES = 3, SHARDING_DEVICES = 4, SHARDING_HAS_COPIES = 6, SHARDING_LAST_DIMS = 8 };
+enum { TYPE_REPLICATED = 0, TYPE_TILED = 3, TYPE_UNREDUCED = 6 };
 
 static bool accept(const char **at, const char *word)
 {
@@ -69,74 +70,155 @@ static bool read_devices(const char *at, size_t *devices, size_t count)
     return true;
 }
 
-/* `devices` is a row-major array of the tiles, with the copies of each tile together. */
-typedef struct {
-    size_t tiles[2 * PJRT_MAX_RANK], copies, count;
-    size_t *devices;
-} tiling;
+/* Which of the dimensions after a tensor's own counts its terms: last_tile_dims={unreduced, replicated} */
+static size_t unreduced_dimension(const char *text, size_t rank)
+{
+    const char *kinds = strstr(text, "last_tile_dims"), *unreduced = kinds ? strstr(kinds, "unreduced") : NULL;
+    size_t dimension = rank;
 
-static void place_tiles(const tiling *t, pjrt_port *port)
+    if (!unreduced)
+        return SIZE_MAX;
+    for (; kinds < unreduced; kinds++)
+        dimension += *kinds == ',';
+    return dimension;
+}
+
+/* [2,1,2]0,1,2,3 last_tile_dim_replicate. The devices are a row-major array of that shape. */
+static bool read_tiles(pjrt_pool *pool, const char *at, size_t rank, size_t count, pjrt_tiling *tiling)
+{
+    size_t sizes[2 * PJRT_MAX_RANK], *devices = pjrt_room(pool, count, sizeof *devices);
+    size_t listed = read_numbers(&at, sizes, sizeof sizes / sizeof *sizes), summed = unreduced_dimension(at, rank);
+
+    tiling->devices = pjrt_room(pool, count, sizeof *tiling->devices);
+    if (!devices || !tiling->devices || listed < rank || !product_is(sizes, listed, count) || !accept(&at, "]") ||
+        !read_devices(at, devices, count))
+        return false;
+    for (size_t d = listed, stride = 1; d-- > 0; stride *= sizes[d]) {
+        if (d >= rank && d != summed)
+            continue;
+        tiling->copies /= sizes[d];
+        if (d < rank) {
+            tiling->tiles[d] = sizes[d];
+            for (size_t i = 0; i < count; i++)
+                tiling->devices[devices[i]].tile[d] = (uint16_t)(i / stride % sizes[d]);
+        } else {
+            tiling->terms = sizes[d];
+            for (size_t i = 0; i < count; i++)
+                tiling->devices[devices[i]].term = (uint16_t)(i / stride % sizes[d]);
+        }
+    }
+    if (tiling->copies == count)
+        tiling->devices = NULL;
+    return true;
+}
+
+static bool give_each_a_term(pjrt_pool *pool, size_t count, pjrt_tiling *tiling)
+{
+    tiling->terms = count;
+    tiling->copies = 1;
+    tiling->devices = pjrt_room(pool, count, sizeof *tiling->devices);
+    for (size_t i = 0; tiling->devices && i < count; i++)
+        tiling->devices[i].term = (uint16_t)i;
+    return tiling->devices != NULL;
+}
+
+bool pjrt_read_tiling(pjrt_pool *pool, const char *text, int rank, size_t device_count, pjrt_tiling *tiling)
+{
+    *tiling = (pjrt_tiling){.terms = 1, .copies = device_count};
+    for (int d = 0; d < rank; d++)
+        tiling->tiles[d] = 1;
+    tiling->is_open = !accept(&text, "{") || accept(&text, "unknown");
+    if (tiling->is_open || accept(&text, "replicated"))
+        return true;
+    if (accept(&text, "unreduced"))
+        return give_each_a_term(pool, device_count, tiling);
+    if (accept(&text, "maximal device="))
+        return read_numbers(&text, &tiling->holder, 1) && tiling->holder < device_count;
+    return accept(&text, "devices=[") && read_tiles(pool, text, (size_t)rank, device_count, tiling);
+}
+
+static void place_tiles(pjrt_pool *pool, const pjrt_tiling *t, size_t count, pjrt_port *port)
 {
     size_t rank = (size_t)port->whole.rank;
 
-    for (size_t d = 0; d < rank; d++)
+    port->starts = pjrt_room(pool, count * rank, sizeof *port->starts);
+    port->terms = t->terms > 1 ? pjrt_room(pool, count, sizeof *port->terms) : NULL;
+    port->term_count = t->terms;
+    for (size_t d = 0; port->starts && d < rank; d++) {
         port->shape.dims[d] = (port->whole.dims[d] + (int64_t)t->tiles[d] - 1) / (int64_t)t->tiles[d];
-    for (size_t i = 0; i < t->count; i++)
-        for (size_t d = rank, rest = i / t->copies; d-- > 0; rest /= t->tiles[d])
-            port->starts[t->devices[i] * rank + d] = (int64_t)(rest % t->tiles[d]) * port->shape.dims[d];
+        for (size_t i = 0; i < count; i++)
+            port->starts[i * rank + d] = t->devices[i].tile[d] * port->shape.dims[d];
+    }
+    for (size_t i = 0; port->terms && i < count; i++)
+        port->terms[i] = t->devices[i].term;
 }
 
-static void describe_tiles(pjrt_pool *pool, const tiling *t, pjrt_port *port)
+/* As a row-major array of the tiles, the terms and the copies. */
+static void put_devices(pjrt_pool *scratch, proto_writer *writer, const pjrt_tiling *t, int rank, size_t count)
+{
+    size_t *order = pjrt_room(scratch, count, sizeof *order), *copies = pjrt_room(scratch, count, sizeof *copies);
+
+    for (size_t i = 0; order && copies && i < count; i++) {
+        size_t part = 0;
+        for (int d = 0; d < rank; d++)
+            part = part * t->tiles[d] + t->devices[i].tile[d];
+        part = part * t->terms + t->devices[i].term;
+        order[part * t->copies + copies[part]++] = i;
+    }
+    for (size_t i = 0; order && i < count; i++)
+        proto_put_int(writer, SHARDING_DEVICES, (int64_t)order[i]);
+}
+
+static void put_tiles(proto_writer *writer, const pjrt_tiling *t, int rank)
+{
+    for (int d = 0; d < rank; d++)
+        proto_put_int(writer, SHARDING_TILES, (int64_t)t->tiles[d]);
+    if (t->terms > 1) {
+        proto_put_int(writer, SHARDING_TILES, (int64_t)t->terms);
+        proto_put_int(writer, SHARDING_LAST_DIMS, TYPE_UNREDUCED);
+    }
+    if (t->copies > 1)
+        proto_put_int(writer, SHARDING_TILES, (int64_t)t->copies);
+    if (t->copies > 1 && t->terms > 1)
+        proto_put_int(writer, SHARDING_LAST_DIMS, TYPE_REPLICATED);
+    if (t->copies > 1 && t->terms == 1)
+        proto_put_int(writer, SHARDING_HAS_COPIES, 1);
+}
+
+static void describe_tiles(pjrt_pool *pool, pjrt_pool *scratch, const pjrt_tiling *t, size_t count, pjrt_port *port)
 {
     proto_writer writer = {0};
 
-    proto_put_int(&writer, SHARDING_TYPE, TYPE_TILED);
-    for (int d = 0; d < port->whole.rank; d++)
-        proto_put_int(&writer, SHARDING_TILES, (int64_t)t->tiles[d]);
-    if (t->copies > 1) {
-        proto_put_int(&writer, SHARDING_TILES, (int64_t)t->copies);
-        proto_put_int(&writer, SHARDING_HAS_COPIES, 1);
+    proto_put_int(&writer, SHARDING_TYPE, t->terms == count ? TYPE_UNREDUCED : TYPE_TILED);
+    if (t->terms < count) {
+        put_tiles(&writer, t, port->whole.rank);
+        put_devices(scratch, &writer, t, port->whole.rank, count);
     }
-    for (size_t i = 0; i < t->count; i++)
-        proto_put_int(&writer, SHARDING_DEVICES, (int64_t)t->devices[i]);
     port->sharding = (pjrt_bytes){pjrt_keep(pool, (pjrt_bytes){writer.at, writer.size}), writer.size};
     pool->has_failed |= writer.has_failed;
     free(writer.at);
 }
 
-/* [2,1,2]0,1,2,3 last_tile_dim_replicate */
-static bool split(pjrt_pool *pool, const char *at, size_t count, pjrt_port *port)
-{
-    size_t rank = (size_t)port->whole.rank;
-    tiling t = {.copies = count, .count = count, .devices = pjrt_room(pool, count, sizeof *t.devices)};
-    size_t listed = read_numbers(&at, t.tiles, sizeof t.tiles / sizeof *t.tiles);
-
-    if (!t.devices || listed < rank || !product_is(t.tiles, listed, count) || !accept(&at, "]") ||
-        !read_devices(at, t.devices, count))
-        return false;
-    for (size_t d = 0; d < rank; d++)
-        t.copies /= t.tiles[d];
-    if (t.copies < count && (port->starts = pjrt_room(pool, count * rank, sizeof *port->starts))) {
-        place_tiles(&t, port);
-        describe_tiles(pool, &t, port);
-    }
-    return true;
-}
-
 PJRT_Error *pjrt_shard(pjrt_pool *pool, const char *text, size_t count, pjrt_port *port)
 {
-    const char *at = text;
+    pjrt_pool scratch = {0};
+    pjrt_tiling tiling;
 
-    port->is_open = !accept(&at, "{") || accept(&at, "unknown");
-    if (port->is_open || accept(&at, "replicated"))
-        return NULL;
-    if (strstr(at, "manual") || strstr(at, "unreduced"))
+    if (strstr(text, "manual") || strstr(text, "unreduced="))
         return pjrt_unimplemented("libhlo cannot pass a parameter or a result with the sharding %.200s", text);
-    if (accept(&at, "maximal device=") && read_numbers(&at, &port->holder, 1) && port->holder < count)
-        return NULL;
-    if (accept(&at, "devices=[") && split(pool, at, count, port))
-        return NULL;
-    return pool->has_failed ? pjrt_no_memory()
-                            : pjrt_invalid("the sharding %.200s does not split %s among %zu devices", text,
-                                           pjrt_shape_text(&port->whole).text, count);
+
+    bool is_valid = pjrt_read_tiling(&scratch, text, port->whole.rank, count, &tiling);
+    port->is_open = tiling.is_open;
+    port->holder = tiling.holder;
+    if (is_valid && tiling.devices) {
+        place_tiles(pool, &tiling, count, port);
+        describe_tiles(pool, &scratch, &tiling, count, port);
+    }
+    pool->has_failed |= scratch.has_failed;
+    pjrt_pool_release(&scratch);
+    if (pool->has_failed)
+        return pjrt_no_memory();
+    return is_valid ? NULL
+                    : pjrt_invalid("the sharding %.200s does not split %s among %zu devices", text,
+                                   pjrt_shape_text(&port->whole).text, count);
 }

@@ -33,9 +33,9 @@ void *pjrt_room(pjrt_pool *pool, size_t count, size_t item_size)
 
 const char *pjrt_keep(pjrt_pool *pool, pjrt_bytes bytes)
 {
-    char *copy = bytes.size ? pjrt_room(pool, bytes.size + 1, 1) : NULL;
+    char *copy = bytes.length ? pjrt_room(pool, bytes.length + 1, 1) : NULL;
 
-    return copy ? memcpy(copy, bytes.at, bytes.size) : "";
+    return copy ? memcpy(copy, bytes.at, bytes.length) : "";
 }
 
 void pjrt_pool_release(pjrt_pool *pool)
@@ -52,7 +52,7 @@ uint64_t pjrt_hash(pjrt_bytes bytes)
 {
     uint64_t hash = 0xcbf29ce484222325;
 
-    for (size_t i = 0; i < bytes.size; i++)
+    for (size_t i = 0; i < bytes.length; i++)
         hash = (hash ^ (unsigned char)bytes.at[i]) * 0x100000001b3;
     return hash;
 }

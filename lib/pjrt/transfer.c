@@ -106,7 +106,7 @@ static PJRT_Error *copy_to(PJRT_Buffer *buffer, PJRT_Memory *memory, PJRT_Buffer
     size_t size = pjrt_size_of(&plan.shape);
 
     if (!source)
-        return pjrt_deleted();
+        return pjrt_deleted(buffer);
 
     PJRT_Error *error = make(&plan, pjrt_storage_new(size), copy);
     if (!error)
@@ -166,7 +166,7 @@ PJRT_Error *pjrt_buffer_to_host(PJRT_Buffer_ToHostBuffer_Args *args)
 
     pjrt_storage *storage = pjrt_buffer_storage(args->src);
     if (!storage)
-        return pjrt_deleted();
+        return pjrt_deleted(args->src);
 
     pjrt_view from = pjrt_view_of(storage->data, shape, &args->src->layout);
     pjrt_copy(&to, &from, shape);
@@ -187,7 +187,7 @@ PJRT_Error *pjrt_buffer_copy_raw(PJRT_Buffer_CopyRawToHost_Args *args)
 
     pjrt_storage *storage = pjrt_buffer_storage(args->buffer);
     if (!storage)
-        return pjrt_deleted();
+        return pjrt_deleted(args->buffer);
     if (args->transfer_size > 0)
         memcpy(args->dst, (char *)storage->data + args->offset, (size_t)args->transfer_size);
     pjrt_storage_release(storage);

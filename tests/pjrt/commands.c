@@ -19,6 +19,7 @@ static const shell_case commands[] = {
           "y = bf16[<=3] set-dimension-size(x, n), dimensions={0} ROOT r = (token[], bf16[<=3]) tuple(t, y) }",
           PLUGIN),
      0, "right"},
+    {DIFF("ENTRY e { x = f6e2m3fn[3] parameter(0) ROOT y = f6e3m2fn[3] convert(x) }", PLUGIN), 0, "right"},
     {FOREIGN("none"), 0, "right"},
     {FOREIGN("transpose"), 1, "WRONG"},
     {FOREIGN("crash"), 1, "SIGILL"},

@@ -86,7 +86,29 @@ static const struct {
      {{0, 1}, {0, 1}, {2, 3}, {2, 3}}},
     {MESH FROM_ELEMENTS "!t { %y = stablehlo.transpose %x, dims = [1, 0] : (!t) -> !t return %y : !t } }",
      1,
-     {{0}, {2}, {1}, {3}}},
+     {{0}, {1}, {2}, {3}}},
+    /* An open result is split as the dimensions that it comes from, as far as the devices reach. */
+    {MESH FROM_ELEMENTS "!t { %y = stablehlo.dot_general %x, %x, contracting_dims = [1] x [1] : (!t, !t) -> !t "
+                        "return %y : !t } }",
+     2,
+     {{1, 3}, {1, 3}, {3, 13}, {3, 13}}},
+    {MESH FROM_ELEMENTS "!t { %y = sdy.sharding_constraint %x <@m, [{}, {?}]> : !t %z = stablehlo.negate %y : !t "
+                        "return %z : !t } }",
+     2,
+     {{0, -2}, {-1, -3}, {0, -2}, {-1, -3}}},
+    /* The first term of an unreduced result is the whole. */
+    {MESH FROM_ELEMENTS "(!t {sdy.sharding = #sdy.sharding<@m, [{\"b\"}, {}], unreduced={\"a\"}>}) "
+                        "{ return %x : !t } }",
+     2,
+     {{0, 1}, {2, 3}, {0, 0}, {0, 0}}},
+    /* Here the four elements are the terms of one, and then two terms each of two. */
+    {"ENTRY e { x = s32[1,1] parameter(0), sharding={unreduced} ROOT y = s32[1,1] negate(x) }",
+     1,
+     {{-6}, {-6}, {-6}, {-6}}},
+    {"ENTRY e { x = s32[2,1] parameter(0), sharding={devices=[2,1,2]<=[2,2]T(1,0) last_tile_dims={unreduced}} "
+     "ROOT y = s32[2,1] negate(x), sharding={replicated} }",
+     2,
+     {{-2, -4}, {-2, -4}, {-2, -4}, {-2, -4}}},
     {"ENTRY e { x = s32[2,2] parameter(0), sharding={devices=[2,2]<=[4]} "
      "ROOT y = (s32[2,2]) tuple(x), sharding={{devices=[1,2,2]<=[2,2]T(1,0) last_tile_dim_replicate}} }",
      2,
@@ -112,6 +134,34 @@ START_TEST(partitions_hold_tiles)
 }
 END_TEST
 
+START_TEST(threads_share_a_product)
+{
+    enum { N = 192 };
+    static int32_t elements[N * N], product[N * N];
+    PJRT_NamedValue options[] = {int_option("threads", 3), int_option("threads", 0)};
+
+    close_client();
+    REFUSED("threads must be from 1 to", Client_Create, .create_options = options, .num_options = 2);
+    client = CALL(Client_Create, .create_options = options, .num_options = 1).client;
+    devices = CALL(Client_Devices, .client = client).devices;
+    for (int i = 0; i < N * N; i++)
+        elements[i] = i / N;
+
+    PJRT_LoadedExecutable *loaded =
+        compile("ENTRY e { x = s32[192,192] parameter(0) "
+                "ROOT y = s32[192,192] dot(x, x), lhs_contracting_dims={1}, rhs_contracting_dims={1} }",
+                NO_OPTIONS);
+    PJRT_Buffer *x = matrix(0, N, elements, N * N), *y = run_unary(loaded, x);
+    CALL(Buffer_ToHostBuffer, .src = y, .dst = product, .dst_size = sizeof product);
+    for (int i = 0; i < N * N; i++)
+        elements[i] = N * (i / N) * (i % N);
+    ck_assert_mem_eq(product, elements, sizeof product);
+    destroy(x);
+    destroy(y);
+    unload(loaded);
+}
+END_TEST
+
 START_TEST(a_portable_executable_runs_where_it_is_told)
 {
     PJRT_LoadedExecutable *loaded = compile(DOUBLE(""), BYTES("\x20\x01"));
@@ -133,5 +183,6 @@ TESTS(devices)
     tcase_add_test(tc, options_override_the_environment);
     tcase_add_test(tc, replicas_run_on_their_assigned_devices);
     ADD_TABLE_TEST(tc, partitions_hold_tiles, shardings);
+    tcase_add_test(tc, threads_share_a_product);
     tcase_add_test(tc, a_portable_executable_runs_where_it_is_told);
 }

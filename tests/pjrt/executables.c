@@ -9,7 +9,6 @@ static const struct {
 } refusals[] = {
     {"func.func @main(%x: tensor<f32>) { %y = stablehlo.not %x : tensor<f32> return }", {0}, "1:"},
     {"func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> { return %x : tensor<?xf32> }", {0}, "?"},
-    {"func.func @main(%x: tensor<f6E2M3FN>) { return }", {0}, "PJRT has no element type"},
     {DOUBLE("{mhlo.memory_kind = \"tape\"}"), {0}, "no memory of the kind 'tape'"},
     {DOUBLE("{mhlo.layout_mode = \"{0:T(8)}\"}"), {0}, "more than an order of dimensions"},
     {DOUBLE("{mhlo.layout_mode = \"{1,0}\"}"), {0}, "must list the 1 dimensions"},

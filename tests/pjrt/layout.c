@@ -16,6 +16,7 @@
 /* clang-format off */
 static void print_numbers(void)
 {
+#define WITHOUT_LATER_TYPES
 #define TYPE(name) NUMBER(PJRT_Buffer_Type_##name)
 #include "pjrt/types.def"
     NUMBER(PJRT_API_MAJOR) NUMBER(PJRT_API_MINOR) NUMBER(PJRT_Buffer_Type_INVALID)

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Checks lib/pjrt/abi.h against XLA's headers: layout.c must print the same with either.
+# Checks include/pjrt/abi.h against XLA's headers: layout.c must print the same with either.
 set -eu
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -13,7 +13,7 @@ compile() {
     output=$1 source=$2
     shift 2
     # shellcheck disable=SC2086 # CC may be several words
-    $CC -std=c11 "$@" -I"$HLO_SOURCE/lib" -c -o "$scratch/$output.o" "$HLO_SOURCE/$source"
+    $CC -std=c11 "$@" -I"$HLO_SOURCE/include" -c -o "$scratch/$output.o" "$HLO_SOURCE/$source"
     # shellcheck disable=SC2086
     $CC -o "$scratch/$output" "$scratch/$output.o" -ldl
 }

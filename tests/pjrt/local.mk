@@ -7,7 +7,7 @@ check_PROGRAMS += tests/pjrt/pjrt_test
 TESTS += tests/pjrt/pjrt_test
 tests_pjrt_pjrt_test_SOURCES = tests/pjrt/allocations.c tests/pjrt/buffers.c tests/pjrt/callbacks.c \
 	tests/pjrt/commands.c tests/pjrt/devices.c tests/pjrt/executables.c tests/pjrt/harness.c tests/pjrt/harness.h \
-	tests/pjrt/profiler.c tests/pjrt/serializing.c tests/pjrt/slots.c tests/pjrt/threads.c \
+	tests/pjrt/interrupts.c tests/pjrt/profiler.c tests/pjrt/serializing.c tests/pjrt/slots.c tests/pjrt/threads.c \
 	tests/tools/shell.c tests/tools/shell.h
 tests_pjrt_pjrt_test_LDADD = $(lib_pjrt_libhlo_pjrt_so_OBJECTS) $(TEST_LDADD) $(COMMAND_LIBS)
 tests_pjrt_pjrt_test_LDFLAGS = $(TEST_LINK_FLAGS) $(PJRT_TEST_WRAPS)

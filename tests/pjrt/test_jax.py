@@ -185,6 +185,7 @@ class FourDevices(Case):
         fn = jax.shard_map(lambda x: jax.lax.psum(x, "b"), mesh=self.mesh, in_specs=P("a", "b"), out_specs=P("a"))
         y = jax.jit(fn)(X)
         np.testing.assert_array_equal(y, X[:, :2] + X[:, 2:])
+        self.assertIn("all-reduce(", jax.jit(fn).lower(X).compile().as_text())
         self.assertTrue(y.sharding.is_equivalent_to(NamedSharding(self.mesh, P("a")), 2))
         np.testing.assert_array_equal(jax.grad(lambda x: (fn(x) ** 2).sum())(X), np.tile(2 * np.asarray(y), 2))
 
@@ -198,6 +199,37 @@ class FourDevices(Case):
                 for shard in y.addressable_shards:
                     np.testing.assert_array_equal(shard.data, (X[::-1] + 1)[shard.index])
                 self.assertTrue((x * 2).sharding.is_equivalent_to(x.sharding, 2))
+
+    def test_open_results_are_sharded_as_by_xla(self) -> None:
+        def shard_shapes(devices: Any) -> list[Any]:
+            mesh = Mesh(np.array(devices).reshape(2, 2), ("a", "b"))
+            x = jax.device_put(X, NamedSharding(mesh, P("a", "b")))
+            results = jax.jit(lambda x: (x.T, x @ x.T, x.sum(0), jnp.sin(x)[None], x.reshape(2, 4, 4)))(x)
+            return [y.addressable_shards[0].data.shape for y in results]
+
+        self.assertEqual(shard_shapes(jax.devices()), shard_shapes(jax.devices("cpu")))
+
+    def test_unreduced_arrays(self) -> None:
+        with jax.set_mesh(jax.make_mesh((2, 2), ("a", "b"), axis_types=(jax.sharding.AxisType.Explicit,) * 2)):
+            x, terms = jax.device_put(X, P("a", "b")), P("a", None, unreduced={"b"})
+            product = jax.jit(lambda x, w: jnp.einsum("ij,jk->ik", x, w, out_sharding=terms))
+            w = jax.device_put(X[:4], P("b"))
+            y = product(x, w)
+            np.testing.assert_array_equal(jax.reshard(y, P()), X @ X[:4])
+            self.assertIn("dot(", product.lower(x, w).compile().as_text())
+            halves = jax.shard_map(lambda x: jax.lax.pcast(x, "b", to="unreduced"), out_specs=terms)
+            total = jax.shard_map(lambda y: jax.lax.psum(y, "b"), out_specs=P("a"))
+            np.testing.assert_array_equal(jax.jit(total)(jax.jit(halves)(x)), X[:, :2] + X[:, 2:])
+
+    def test_callbacks_see_each_tile_though_nothing_is_returned(self) -> None:
+        x = jax.device_put(X, NamedSharding(self.mesh, P("a", "b")))
+        corners = ["0.0", "16.0", "18.0", "2.0"]
+        partitioned = jax.jit(lambda x: jax.debug.callback(lambda t: print(t[0, 0]), x, partitioned=True))
+        self.assertEqual(sorted(printed(lambda: partitioned(x))), corners)
+        mapped = jax.shard_map(
+            lambda t: jax.debug.print("{}", t[0, 0]), mesh=self.mesh, in_specs=P("a", "b"), out_specs=None
+        )
+        self.assertEqual(sorted(printed(lambda: jax.jit(mapped)(x))), corners)
 
     def test_pmap(self) -> None:
         y = jax.pmap(lambda x: x - jax.lax.pmean(x, "i") + jax.lax.axis_index("i"), "i")(X[:4])
@@ -234,6 +266,27 @@ class Package(unittest.TestCase):
         unchosen = run_script(script, JAX_PLATFORMS="")
         self.assertRegex(unchosen.stdout, r"^\[CpuDevice\(id=0\)\] 6")
         self.assertEqual(chosen.stderr + unchosen.stderr, "")
+
+    def test_ctrl_c_ends_a_run_unless_the_script_handles_it(self) -> None:
+        script = """if True:
+            import os, signal, threading, jax
+            count = jax.jit(lambda limit: jax.lax.while_loop(lambda i: i != limit, lambda i: i + 2, 0))
+            count(2)
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            def press():
+                threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+            try:
+                press()
+                count(1)
+            except KeyboardInterrupt:
+                print("interrupted", count(4))
+            heard = []
+            signal.signal(signal.SIGINT, lambda *_: heard.append(True))
+            press()
+            while not heard:
+                total = count(200000)
+            print(total)"""
+        self.assertEqual(run_script(script, JAX_PLATFORMS="hlo").stdout, "interrupted 4\n200000\n")
 
     def test_the_persistent_cache(self) -> None:
         script = """if True:

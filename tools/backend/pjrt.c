@@ -7,14 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../lib/pjrt/abi.h"
+#include "pjrt/abi.h"
 
 static const PJRT_Api *api;
 
 static const hlo_dtype dtypes[] = {
     HLO_NO_DTYPE,
 #define TYPE(name) HLO_##name,
-#include "../../lib/pjrt/types.def"
+#include "pjrt/types.def"
 #undef TYPE
 };
 

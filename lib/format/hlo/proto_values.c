@@ -181,8 +181,8 @@ static bool decode(xla_reader *reader, xla_chars literal, hlo_shape shape, layou
     WIRE_EACH (reader, literal, encodings[shape.dtype].field, field) {
         while (field.bytes.length > 0) {
             if (done == shape.count * parts ||
-                !(encodings[dtype].is_varint ? hlo_wire_varint(&field.bytes, &bits)
-                                             : hlo_wire_fixed(&field.bytes, hlo_dtypes[dtype].bytes, &bits)))
+                !(encodings[dtype].is_varint ? hlo_proto_varint(&field.bytes, &bits)
+                                             : hlo_proto_fixed(&field.bytes, hlo_dtypes[dtype].bytes, &bits)))
                 return false;
             size_t index = (size_t)(walk->position * parts + (done++ & (parts - 1)));
             if (hlo_dtype_is(dtype, HLO_KIND_FLOAT))

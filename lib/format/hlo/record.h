@@ -5,13 +5,11 @@
 #include <string.h>
 
 #include "format/formats.h"
+#include "format/protobuf.h"
 #include "graph/types.h"
 #include "op/layouts.h"
 
-typedef struct {
-    const char *at;
-    size_t length;
-} xla_chars;
+typedef hlo_chars xla_chars;
 
 /* For "%.*s" in a message. */
 #define XLA_QUOTE(chars) (int)hlo_min((int64_t)(chars).length, 100), (chars).at

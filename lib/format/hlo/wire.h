@@ -1,21 +1,10 @@
-/* The wire format of protocol buffers. A message is a view of its bytes; one that was left out is empty. */
+/* The fields of an HLO proto, read as format/protobuf.h reads them, but with any damage as the reader's error. */
 #ifndef HLO_FORMAT_HLO_WIRE_H
 #define HLO_FORMAT_HLO_WIRE_H
 
 #include "format/hlo/record.h"
 
-enum { WIRE_VARINT = 0, WIRE_FIXED64 = 1, WIRE_BYTES = 2, WIRE_FIXED32 = 5 };
-
-typedef struct {
-    uint64_t number;
-    int type;
-    uint64_t value;  /* of a field that is a number */
-    xla_chars bytes; /* of the value, whatever its type; `at` is NULL if the field is absent */
-} wire_field;
-
-/* Each takes one item off the front of `rest`, or gives false if no whole one is there. */
-bool hlo_wire_varint(xla_chars *rest, uint64_t *value);
-bool hlo_wire_fixed(xla_chars *rest, size_t size, uint64_t *value);
+typedef hlo_proto_field wire_field;
 
 /* Takes fields up to the next with this number. Damage is an error of `reader`, unless that is NULL. */
 bool hlo_wire_next(xla_reader *reader, xla_chars *rest, int number, wire_field *field);

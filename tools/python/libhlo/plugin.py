@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import ctypes
 import functools
 import os
 import re
+import signal
+from typing import Any
 
 import jax
 from jax._src import xla_bridge
@@ -23,13 +26,29 @@ def cpu_device_count() -> int | None:
     return int(counts[-1]) if counts else None
 
 
+@ctypes.CFUNCTYPE(ctypes.c_int)
+def handles_interrupts() -> bool:
+    """Whether the script has a handler of its own for Ctrl-C, and so may want its run to go on."""
+    return signal.getsignal(signal.SIGINT) is not signal.default_int_handler
+
+
 def options() -> dict[str, str | int]:
     # JAX chooses lowering rules, donation, callbacks and the compilation cache by a client's platform name. Under this
     # one it does for libhlo exactly what it does for XLA:CPU.
     chosen: dict[str, str | int] = {"platform_name": "cpu", "custom_call": callbacks.ADDRESS}
+    chosen["handles_interrupts"] = ctypes.cast(handles_interrupts, ctypes.c_void_p).value or 0
     if not os.environ.get("HLO_DEVICES") and (count := cpu_device_count()):
         chosen["num_devices"] = count
     return chosen
+
+
+def make_client() -> Any:
+    client = xla_bridge.make_pjrt_c_api_client(NAME, options=options)
+    # JAX puts the arguments of a Python callback on the backend `cpu`, which it starts only if JAX_PLATFORMS names it.
+    platforms = jax.config.jax_platforms
+    if platforms and "cpu" not in platforms.split(","):
+        xla_bridge._backends["cpu"] = xla_bridge._init_backend("cpu")
+    return client
 
 
 @functools.cache
@@ -38,9 +57,4 @@ def initialize() -> None:
     c_api = xla_bridge.register_plugin(NAME, library_path=str(plugin_path()))
     # Again, since only this way avoids a warning in every program, even one that does not use the plugin. The priority
     # is below XLA:CPU's, so the backend is the default only when JAX_PLATFORMS makes it so.
-    factory = functools.partial(xla_bridge.make_pjrt_c_api_client, NAME, options=options)
-    xla_bridge.register_backend_factory(NAME, factory, priority=-100, fail_quietly=True, c_api=c_api)
-    # JAX puts the arguments of a Python callback on the backend `cpu`.
-    platforms = (jax.config.jax_platforms or "").split(",")
-    if NAME in platforms and "cpu" not in platforms:
-        jax.config.update("jax_platforms", ",".join([*platforms, "cpu"]))
+    xla_bridge.register_backend_factory(NAME, make_client, priority=-100, fail_quietly=True, c_api=c_api)
