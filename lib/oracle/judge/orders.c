@@ -56,86 +56,24 @@ static hlo_status fold_in(hlo_frame *frame, const hlo_node *op, ptrdiff_t to, pt
     return HLO_OK;
 }
 
-/* How one execution of a fold goes about it. */
-typedef struct {
-    hlo_habits habits; /* a copy, since the region's instructions replace the trial's */
-    bool has_weighty_init;
-    update_list list;
-} folding;
-
-/* Finds whether the region makes anything else of two init values. The first element of each result is overwritten. */
-static hlo_status weigh_init(hlo_frame *frame, const hlo_node *op, bool *is_weighty)
-{
-    int n = hlo_result_count(op);
-
-    HLO_TRY(fold_in(frame, op, 0, INIT, true, false));
-    HLO_TRY(fold_in(frame, op, 0, INIT, false, false));
-    for (int i = 0; i < n; i++) {
-        hlo_view result = hlo_result(frame, op, i);
-        hlo_dtype dtype = hlo_real_dtype(result.shape.dtype);
-        for (ptrdiff_t part = 0; part < (ptrdiff_t)hlo_parts_of(result.shape.dtype); part++)
-            *is_weighty |= fabs(hlo_real_at(dtype, result.data, part) -
-                                hlo_real_at(dtype, hlo_operand(frame, op, n + i).data, part)) > 0;
-    }
-    return HLO_OK;
-}
-
-/* Mostly not at all, once or twice. But a backend that folds in pieces starts each one from the init value. */
-static size_t count_inits(const hlo_trials *trials, const folding *f)
-{
-    const hlo_habits *habits = &f->habits;
-
-    if (f->has_weighty_init && trials->plan.fixes_inits)
-        return (size_t)trials->plan.inits;
-    if (!habits->is_free)
-        return 1;
-    if (f->has_weighty_init && (habits->traits & 4))
-        return (size_t)(habits->traits / 8 % (f->list.count + 2));
-    return (habits->traits % 4 + 1) / 2;
-}
-
-/* Folds the listed inputs, with some init values among them. */
-static hlo_status fold_list(hlo_frame *frame, const hlo_node *op, folding *f, ptrdiff_t to)
+/* Folds the listed inputs, with the init value not at all, once or twice among them. */
+static hlo_status fold_list(hlo_frame *frame, const hlo_node *op, const hlo_habits *habits, update_list *list,
+                            ptrdiff_t to)
 {
     hlo_trials *trials = hlo_trials_of(frame);
-    size_t inits = count_inits(trials, f);
+    size_t inits = habits->is_free ? (habits->traits % 4 + 1) / 2 : 1;
 
-    for (size_t i = 0; i < inits || f->list.count == 0; i++)
-        if (!HLO_PUSH(trials->config, &f->list, (hlo_update){to, INIT}))
+    for (size_t i = 0; i < inits || list->count == 0; i++)
+        if (!HLO_PUSH(trials->config, list, (hlo_update){to, INIT}))
             return hlo_out_of_memory(frame->diag);
-    if (f->habits.is_free || f->habits.is_contrary)
-        reorder(trials, &f->habits, f->list.at, f->list.count);
-    for (size_t i = 0; i < f->list.count; i++)
-        HLO_TRY(fold_in(frame, op, to, f->list.at[i].from, i == 0, f->habits.saturates && hlo_draw(trials) & 1));
-    f->list.count = 0;
+    reorder(trials, habits, list->at, list->count);
+    for (size_t i = 0; i < list->count; i++)
+        HLO_TRY(fold_in(frame, op, to, list->at[i].from, i == 0, habits->saturates && hlo_draw(trials) & 1));
+    list->count = 0;
     return HLO_OK;
 }
 
-/* A maximum or a minimum of ordinary numbers is the same in every order, so all but the extreme one are dropped from the
- * list. Zeros, subnormals and NaNs are left to the region. */
-static void keep_extreme(const hlo_frame *frame, const hlo_node *op, const hlo_site *site, update_list *list)
-{
-    hlo_view input = hlo_operand(frame, op, 0);
-    double sign = site->folds_with == HLO_OP_MAXIMUM ? 1 : -1, extreme = NAN;
-    size_t kept = 0, position = 0;
-
-    if (input.shape.dtype != HLO_F64 || (site->folds_with != HLO_OP_MAXIMUM && site->folds_with != HLO_OP_MINIMUM))
-        return;
-    for (size_t i = 0; i < list->count; i++) {
-        hlo_update item = list->at[i];
-        double x = item.from == INIT ? NAN : sign * hlo_doubles(&input)[item.from];
-        if (!(fabs(x) >= site->format.smallest_normal)) {
-            list->at[kept++] = item;
-        } else if (!(x <= extreme)) {
-            position = isnan(extreme) ? kept++ : position;
-            list->at[position] = item;
-            extreme = x;
-        }
-    }
-    list->count = kept;
-}
-
-static hlo_status reduce(hlo_frame *frame, const hlo_node *op, const hlo_site *site, folding *f)
+static hlo_status reduce(hlo_frame *frame, const hlo_node *op, const hlo_habits *habits, update_list *list)
 {
     hlo_shape input = hlo_operand_shape(op, 0);
     hlo_loop kept, folded;
@@ -148,30 +86,26 @@ static hlo_status reduce(hlo_frame *frame, const hlo_node *op, const hlo_site *s
                      hlo_stride(input, d), 0);
     for (hlo_loop_start(&kept); !kept.done; hlo_loop_next(&kept), index++) {
         for (hlo_loop_start(&folded); !folded.done; hlo_loop_next(&folded))
-            if (!HLO_PUSH(hlo_trials_of(frame)->config, &f->list, (hlo_update){index, kept.a + folded.a}))
+            if (!HLO_PUSH(hlo_trials_of(frame)->config, list, (hlo_update){index, kept.a + folded.a}))
                 return hlo_out_of_memory(frame->diag);
-        keep_extreme(frame, op, site, &f->list);
-        HLO_TRY(fold_list(frame, op, f, index));
+        HLO_TRY(fold_list(frame, op, habits, list, index));
     }
     return HLO_OK;
 }
 
 /* Padding holds init values, so it may be skipped. */
-static hlo_status reduce_window(hlo_frame *frame, const hlo_node *op, const hlo_site *site, folding *f)
+static hlo_status reduce_window(hlo_frame *frame, const hlo_node *op, const hlo_habits *habits, update_list *list)
 {
-    hlo_trials *trials = hlo_trials_of(frame);
-    bool skips_padding = f->habits.is_contrary && !trials->plan.fixes_inits;
     hlo_windows walk;
 
     hlo_windows_over(&walk, op, hlo_operand_shape(op, 0), hlo_result_shape(op, 0));
     for (hlo_loop_start(&walk.windows); !walk.windows.done; hlo_loop_next(&walk.windows)) {
         for (hlo_loop_start(&walk.taps); !walk.taps.done; hlo_loop_next(&walk.taps)) {
             hlo_update tap = {walk.windows.a, hlo_tap_offset(&walk)};
-            if ((tap.from != INIT || !skips_padding) && !HLO_PUSH(trials->config, &f->list, tap))
+            if ((tap.from != INIT || !habits->is_contrary) && !HLO_PUSH(hlo_trials_of(frame)->config, list, tap))
                 return hlo_out_of_memory(frame->diag);
         }
-        keep_extreme(frame, op, site, &f->list);
-        HLO_TRY(fold_list(frame, op, f, walk.windows.a));
+        HLO_TRY(fold_list(frame, op, habits, list, walk.windows.a));
     }
     return HLO_OK;
 }
@@ -179,20 +113,14 @@ static hlo_status reduce_window(hlo_frame *frame, const hlo_node *op, const hlo_
 hlo_status hlo_try_fold(hlo_frame *frame, const hlo_node *op, hlo_kernel reference)
 {
     hlo_trials *trials = hlo_trials_of(frame);
-    const hlo_site *site = trials->site;
-    folding f = {.habits = trials->habits};
-    bool is_extreme = site->folds_with == HLO_OP_MAXIMUM || site->folds_with == HLO_OP_MINIMUM;
+    hlo_habits habits = trials->habits;
 
-    HLO_TRY(weigh_init(frame, op, &f.has_weighty_init));
-    if (f.has_weighty_init)
-        trials->met |= HLO_MET_WEIGHTY_INIT;
-    if (!f.habits.is_free && !f.habits.is_contrary && !trials->plan.fixes_inits &&
-        !(is_extreme && site->op == HLO_OP_REDUCE))
+    if (!habits.is_free && !habits.is_contrary)
         return reference(frame, op);
-    f.list = take_list(trials);
 
-    hlo_status status = (site->op == HLO_OP_REDUCE ? reduce : reduce_window)(frame, op, site, &f);
-    hand_back(trials, f.list);
+    update_list list = take_list(trials);
+    hlo_status status = (hlo_opcode_of(op) == HLO_OP_REDUCE ? reduce : reduce_window)(frame, op, &habits, &list);
+    hand_back(trials, list);
     return status;
 }
 
@@ -225,8 +153,7 @@ hlo_status hlo_try_scatter(hlo_frame *frame, const hlo_node *op, hlo_kernel refe
         size_t in_whole_windows = trials->updates.count;
         trials->updates.count = 0;
         HLO_TRY(hlo_for_each_update(frame, op, HLO_CUT_PARTIAL_WINDOWS, list_update));
-        if (trials->updates.count > in_whole_windows)
-            trials->met |= HLO_MET_PARTIAL_WINDOW;
+        trials->has_skipped_window |= trials->updates.count > in_whole_windows;
     }
 
     size_t count = trials->updates.count;
