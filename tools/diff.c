@@ -6,9 +6,11 @@
 #include "backend/runner.h"
 #include "diff/bundle.h"
 #include "diff/dumps.h"
+#include "diff/effort.h"
 #include "diff/finding.h"
 #include "diff/folder.h"
 #include "diff/judging.h"
+#include "diff/verdict.h"
 
 static const char *output_folder, *bundle_folder, *cut_target, *only_module;
 static bool json, skips_locating;
@@ -29,6 +31,7 @@ static hlo_diff_options diff_options(void)
 /* Here status 1 speaks of the backend alone. */
 static int fail(const session *s, hlo_status status, const hlo_diag *diag)
 {
+    clear_progress();
     return worse(report(&s->job.source, status, diag), EXIT_REFUSED);
 }
 
@@ -52,6 +55,8 @@ static int save_finding(session *s, const char **folder)
 static int present(session *s)
 {
     const char *folder;
+
+    clear_progress();
     int saving = save_finding(s, &folder);
 
     if (json)
@@ -60,7 +65,7 @@ static int present(session *s)
         show_finding(s->finding, &s->job.source, folder);
     if (!json && s->finding->is_fault && !s->finding->culprit && !skips_locating)
         printf("no part of the module could be shown to fail by itself\n");
-    return worse(saving, s->finding->is_fault ? EXIT_CHECK_FAILED : EXIT_OK);
+    return worse(saving, exit_status_of(s->finding->ruling));
 }
 
 static int run_backend(session *s)
@@ -137,6 +142,8 @@ static int diff_folder(session *s, int count, char **words)
 static int diff(int count, char **words)
 {
     session s = {0};
+
+    begin_effort();
     int status = (is_folder(words[0]) ? diff_folder : diff_module)(&s, count, words);
 
     hlo_finding_free(s.finding);
@@ -150,7 +157,7 @@ static const option options[] = {
     {"--cut", "%NAME|LINE", "take only this instruction or fusion, with its real operands", .text = &cut_target},
     {"--bundle", "DIR", "write a folder that runs the module with JAX on a device elsewhere", .text = &bundle_folder},
     {"--module", "TEXT", "of a folder of dumps, take the modules with this in their names", .text = &only_module},
-    {"--no-locate", NULL, "run the backend once, and look for no instruction", .flag = &skips_locating},
+    {"--no-locate", NULL, "run the backend once, and judge only its results", .flag = &skips_locating},
     {"--json", NULL, "print the finding as JSON", .flag = &json},
     {0},
 };
@@ -160,10 +167,11 @@ const command diff_command = {
     .operands = "MODULE|FOLDER [INPUT...]",
     .summary = "Run a backend, judge it, and name the first wrong instruction",
     .details =
-        "The exit status is 1 if the backend's results are wrong, or if it fails, crashes or hangs.\n"
+        "The results are judged, and then each instruction on the backend's own operands. The exit status is 1\n"
+"if any is wrong, or if the backend fails, crashes or hangs, and 3 if the test is inconclusive.\n"
         "A FOLDER is a bundle that has come back, or the dumps of XLA's --xla_dump_to and\n"
         "--xla_dump_hlo_pass_re, of which the first pass to change the meaning is named.\n" BACKEND_HELP MODULE_HELP
             INPUT_HELP,
-    .options = {options, backend_options, judge_options, input_options, module_options},
+    .options = {options, backend_options, judge_options, effort_options, input_options, module_options},
     .main = diff,
 };

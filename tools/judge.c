@@ -1,4 +1,5 @@
 /* hlo judge: says whether another backend's results are right. */
+#include "diff/effort.h"
 #include "diff/judging.h"
 #include "diff/verdict.h"
 #include "support/job.h"
@@ -15,6 +16,7 @@ static int judge_outputs(job *j, hlo_arrays **outputs, int count, char **words)
 
     if (!outputs_path)
         return refuse(NULL, "'hlo judge' needs --outputs FILE, with the results to judge");
+    begin_effort();
     TRY(choose_judging("cpu", &options));
     TRY(job_load(j, words[0]));
     TRY(job_read_inputs(j, count - 1, words + 1));
@@ -22,6 +24,7 @@ static int judge_outputs(job *j, hlo_arrays **outputs, int count, char **words)
 
     hlo_status status = hlo_judge(j->module, j->inputs.args, j->inputs.count, results, hlo_arrays_count(*outputs),
                                   &options, &verdict, &diag);
+    clear_progress();
     if (status != HLO_OK)
         return worse(report(&j->source, status, &diag), EXIT_REFUSED);
     if (json) {
@@ -29,9 +32,10 @@ static int judge_outputs(job *j, hlo_arrays **outputs, int count, char **words)
         printf("\n");
     } else {
         show_verdict(stdout, verdict, "", false);
+        show_reason(stdout, hlo_verdict_reason(verdict));
     }
 
-    int outcome = hlo_verdict_is_right(verdict) ? EXIT_OK : EXIT_CHECK_FAILED;
+    int outcome = exit_status_of(hlo_verdict_ruling(verdict));
     hlo_verdict_free(verdict);
     return outcome;
 }
@@ -57,7 +61,7 @@ const command judge_command = {
     .operands = "MODULE [INPUT...] --outputs FILE",
     .summary = "Say whether another backend's results are right",
     .details = "What rounding can explain is derived from the module and its inputs, so there is no tolerance to\n"
-               "choose. The exit status is 0 if the results are right, and 1 if not.\n" MODULE_HELP INPUT_HELP,
-    .options = {options, judge_options, input_options, module_options},
+               "choose. The exit status is 0 if the results are right, 1 if they are wrong, and 3 if the test is\n" "inconclusive: nothing is wrong, but grossly wrong values would have passed too.\n" MODULE_HELP INPUT_HELP,
+    .options = {options, judge_options, effort_options, input_options, module_options},
     .main = judge,
 };

@@ -41,9 +41,11 @@ typedef struct {
     /* For the judge's own runs, or NULL. It uses `custom_call` with its `user`, `parallel`, `cancel` and `max_steps`;
      * a module that needs more steps gives HLO_LIMIT. */
     const hlo_run_options *run;
-    int threads; /* the most tasks that `run->parallel` gets at once. The verdict does not depend on it */
+    /* The most tasks that `run->parallel` gets at once, each of which runs the module in memory of its own and may call
+     * the module's allocator. The verdict does not depend on it. With a `custom_call`, there is only one. */
+    int threads;
 
-    /* Called now and then, unless NULL. It returns 0 to go on. Anything else means that time is up: the work ends, and
+    /* Called often, on the caller's thread, unless NULL. It returns 0 to go on. Anything else means that time is up: the work ends, and
      * whatever is not decided by then is inconclusive. */
     int (*progress)(void *user, const hlo_judge_progress *progress);
     void *progress_user;
@@ -75,8 +77,8 @@ typedef struct {
     hlo_tensor expected; /* computed without rounding, and then rounded once */
     int is_misshapen;    /* the result is missing, is one too many, or has another type or shape; `pattern` says how */
     uint64_t wrong;      /* elements */
-    uint64_t
-        ill_conditioned; /* elements that passed, but for which rounding or an open choice explains almost anything */
+    /* Elements that passed, but for which rounding or an open choice explains almost anything. */
+    uint64_t ill_conditioned;
     /* Where the wrong elements lie and what they share, in words. For a right result, a remark or "". */
     const char *pattern;
 
@@ -95,6 +97,11 @@ typedef struct {
     double catches, catches_alone;
     double scale; /* the size of a typical element; 1 if all are expected to be zero */
     double error; /* the root mean square of the errors, over that of the expected elements unless that is zero */
+
+    /* What shows that the result is wrong, where that is more than its elements one by one: the error of its rows or of
+     * the whole, or a factorization's definition. Else "". */
+    const char *evidence;
+    int is_wrong_alone; /* the worst element is outside what is allowed. If not, it is wrong only with the others */
 } hlo_result_verdict;
 
 /* NULL past the last. It lasts as long as the verdict. */

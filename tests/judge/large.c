@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "judge/support.h"
+#include "oracle/judge/statistics.h"
 
 enum { COUNT = 1 << 16 };
 
@@ -52,7 +53,7 @@ START_TEST(finds_the_one_wrong_element)
         ck_assert_int_eq(hlo_judge(module, tensors, 3, &tensors[3], 1, NULL, &verdict, NULL), HLO_OK);
         ck_assert_uint_eq(hlo_verdict_result(verdict, 0)->wrong, wrong);
         ck_assert_uint_eq(hlo_verdict_result(verdict, 0)->index, wrong * 54321);
-        ck_assert_uint_le(hlo_verdict_runs(verdict), 28);
+        ck_assert_uint_le(hlo_verdict_runs(verdict), HLO_TRIALS_FOR_EVERY_HABIT);
         hlo_verdict_free(verdict);
         data[3][54321] *= 1.001F;
     }

@@ -1,7 +1,7 @@
 /* Each liberty that a right backend has, beside a result just beyond it. The values are worked out by hand. */
 #include "judge/support.h"
 
-typedef enum { RIGHT, WRONG, ILL } ruling;
+typedef enum { RIGHT = HLO_RIGHT, WRONG = HLO_WRONG, UNSURE = HLO_INCONCLUSIVE } ruling;
 
 typedef struct {
     const char *snippet, *got; /* the second is a literal */
@@ -18,6 +18,7 @@ typedef struct {
 #define OVERFLOW "p = f16[] multiply(f16[] 300, f16[] 300); f16[] divide(p, f16[] 300)"
 /* erfc(8.5) is 2.7623241e-33, and its exponent, -72.25, may be off by a rounding. */
 #define ERFC "f32[] custom-call(f32[] 8.5), custom_call_target=\"chlo.erfc\""
+#define NARROW_ERF "bf16[] erf(bf16[] 1)"
 #define TINY "f32[] multiply(f32[] 1e-20, f32[] 1e-20)"
 /* 1 + 2^-9 + 2^-12 is 1 + 2^-9 in TF32, and 1 in bf16. */
 #define DOT(attrs) \
@@ -48,6 +49,9 @@ typedef struct {
     "HloModule m add { a = bf16[] parameter(0) b = bf16[] parameter(1) ROOT c = bf16[] add(a, b) } ENTRY e { " \
     "z = bf16[] constant(0) o = bf16[] constant(1) x = bf16[400] broadcast(o), dimensions={} ROOT r = bf16[] " \
     "reduce(x, z), dimensions={0}, to_apply=add }"
+#define PRODUCT                                                                                                    \
+    "HloModule m times { a = f32[] parameter(0) b = f32[] parameter(1) ROOT c = f32[] multiply(a, b) } ENTRY e { " \
+    "x = f32[2] constant({3, 5}) i = f32[] constant(2) ROOT r = f32[] reduce(x, i), dimensions={0}, to_apply=times }"
 #define SUM_OF_SUMS                                                                                            \
     "x = f32[6,10] broadcast(f32[] 0.2564891), dimensions={}; r = f32[6] reduce(x, f32[] 0), dimensions={1}, " \
     "to_apply=add; f32[] reduce(r, f32[] 0), dimensions={0}, to_apply=add"
@@ -74,32 +78,38 @@ static const row rows[] = {
     {"p = f64[] multiply(f64[] 3, f64[] 5); f64[] add(p, f64[] 1)", "f64[] 16.000000000000004", .ruling = WRONG},
     {SUM(3, "1, 2, 3"), "f32[] 6.0000005", .ruling = WRONG},
     /* Any order of a sum */
-    {SUM(3, "1e8, 1, -1e8"), "f32[] 0", .ruling = ILL},
-    {SUM(3, "1e8, 1, -1e8"), "f32[] 1", .ruling = ILL},
+    {SUM(3, "1e8, 1, -1e8"), "f32[] 0", .ruling = UNSURE},
+    {SUM(3, "1e8, 1, -1e8"), "f32[] 1", .ruling = UNSURE},
     {SUM(3, "1e8, 1, -1e8"), "f32[] 100", .ruling = WRONG},
-    {SUM(3, "3e38, 3e38, -3e38"), "f32[] inf", .ruling = ILL},
-    {STAGNATES, "bf16[] 256", .ruling = RIGHT},
-    {STAGNATES, "bf16[] 400", .ruling = RIGHT},
+    {SUM(3, "3e38, 3e38, -3e38"), "f32[] inf", .ruling = UNSURE},
+    {STAGNATES, "bf16[] 256", .ruling = UNSURE},
+    {STAGNATES, "bf16[] 400", .ruling = UNSURE},
     {STAGNATES, "bf16[] 100", .ruling = WRONG},
     {"s32[] reduce(s32[2] {1, 2}, s32[] 100), dimensions={0}, to_apply=add_s32", "s32[] 203", .ruling = RIGHT},
     {"s32[] reduce(s32[2] {1, 2}, s32[] 100), dimensions={0}, to_apply=add_s32", "s32[] 102", .ruling = WRONG},
+    {"s32[] reduce(s32[2] {1, 2}, s32[] 100), dimensions={0}, to_apply=add_s32", "s32[] 4003", RIGHT,
+     .pattern = "init value 40 times"},
+    {PRODUCT, "f32[] 7680", RIGHT, .pattern = "init value 9 times"},
+    {PRODUCT, "f32[] 30", .ruling = RIGHT},
+    {PRODUCT, "f32[] 45", .ruling = WRONG},
     {"f32[] reduce(f32[2] {1, 2}, f32[] -inf), dimensions={0}, to_apply=max", "f32[] 1", .ruling = WRONG},
     /* Fused multiply-add and excess precision */
-    {FMA, "f32[] 0", .ruling = ILL},
-    {FMA, "f32[] 5.9604645e-8", .ruling = ILL},
+    {FMA, "f32[] 0", .ruling = UNSURE},
+    {FMA, "f32[] 5.9604645e-8", .ruling = UNSURE},
     {FMA, "f32[] 1e-6", .ruling = WRONG},
-    {SQUARE "f32[] subtract(p, p)", "f32[] 5.9604645e-8", .ruling = ILL},
-    {ABSORB, "bf16[] 0", .ruling = ILL},
-    {ABSORB, "bf16[] 1", .ruling = ILL},
+    {SQUARE "f32[] subtract(p, p)", "f32[] 5.9604645e-8", .ruling = RIGHT},
+    {SQUARE "f32[] subtract(p, p)", "f32[] 1e-5", .ruling = WRONG},
+    {ABSORB, "bf16[] 0", .ruling = UNSURE},
+    {ABSORB, "bf16[] 1", .ruling = UNSURE},
     {ABSORB, "bf16[] 16", .ruling = WRONG},
-    {OVERFLOW, "f16[] inf", .ruling = ILL},
-    {OVERFLOW, "f16[] 300", .ruling = ILL},
+    {OVERFLOW, "f16[] inf", .ruling = UNSURE},
+    {OVERFLOW, "f16[] 300", .ruling = UNSURE},
     {"f16[] multiply(f16[] 300, f16[] 300)", "f16[] 65504", .ruling = WRONG},
     /* Subnormals may be flushed, but for f16's. */
-    {TINY, "f32[] 0", .ruling = ILL},
-    {TINY, "f32[] 1e-40", .ruling = ILL},
-    {"f32[] multiply(f32[] 1e-40, f32[] 1e30)", "f32[] 0", .ruling = ILL},
-    {"pred[] compare(f32[] 1e-40, f32[] 0), direction=GT", "pred[] false", .ruling = RIGHT},
+    {TINY, "f32[] 0", .ruling = UNSURE},
+    {TINY, "f32[] 1e-40", .ruling = UNSURE},
+    {"f32[] multiply(f32[] 1e-40, f32[] 1e30)", "f32[] 0", .ruling = UNSURE},
+    {"pred[] compare(f32[] 1e-40, f32[] 0), direction=GT", "pred[] false", .ruling = UNSURE},
     {"f16[] multiply(f16[] 0.001, f16[] 0.001)", "f16[] 0", .ruling = WRONG},
     /* Functions are approximate; e is 2.71828183, and f32's last place there is 2.4e-7. */
     {"f32[] exponential(f32[] 1)", "f32[] 2.7182822", .ruling = RIGHT},
@@ -115,13 +125,18 @@ static const row rows[] = {
     /* cosh(85) is 4.1115064e36, and the last place of 85 - log 2 is 7.6e-6. */
     {"f32[] cosh(f32[] 85)", "f32[] 4.111518e36", .ruling = RIGHT},
     {"f32[] cosh(f32[] 85)", "f32[] 4.1117e36", .ruling = WRONG},
-    {"f64[] atanh(f64[] 0.5)", "f64[] 0.54930614433405", .ruling = RIGHT},
-    {"f64[] atanh(f64[] 0.5)", "f64[] 0.549306144333", .ruling = WRONG},
+    /* log(1.5) is 0.405465108108164382, and f64's last place there is 5.6e-17. */
+    {"f64[] log-plus-one(f64[] 0.5)", "f64[] 0.4054651081081645", .ruling = RIGHT},
+    {"f64[] log-plus-one(f64[] 0.5)", "f64[] 0.405465108108166", .ruling = WRONG},
+    /* erf(1) is 0.8427, which lies between 0.83984375 and 0.84375 in bf16. Only a CPU must round it correctly. */
+    {NARROW_ERF, "bf16[] 0.84375", .ruling = RIGHT},
+    {NARROW_ERF, "bf16[] 0.83984375", .ruling = WRONG},
+    {NARROW_ERF, "bf16[] 0.83984375", RIGHT, ON(GPU)},
     /* exp(12) overflows in f16, and exp(10) does not. */
-    {"f16[] logistic(f16[] -12)", "f16[] 0", .ruling = ILL},
+    {"f16[] logistic(f16[] -12)", "f16[] 0", .ruling = UNSURE},
     {"f16[] logistic(f16[] -10)", "f16[] 0", .ruling = WRONG},
     /* The variance is 1, and in one pass it is the difference of two numbers whose last place is 1/16. */
-    {VARIANCE, "f32[1] {1.0625}", .ruling = RIGHT},
+    {VARIANCE, "f32[1] {1.0625}", .ruling = UNSURE},
     {VARIANCE, "f32[1] {4}", .ruling = WRONG},
     {ERFC, "f32[] 2.762314e-33", .ruling = RIGHT},
     {ERFC, "f32[] 2.7624e-33", .ruling = WRONG},
@@ -155,24 +170,24 @@ static const row rows[] = {
     {HANGS_OVER, "f32[3] {1, 2, 0}", .ruling = RIGHT},
     {HANGS_OVER, "f32[3] {1, 2, 3}", RIGHT, .pattern = "partly out of bounds"},
     {HANGS_OVER, "f32[3] {1, 2, 4}", .ruling = WRONG},
-    {"s32[2] divide(s32[2] {7, 7}, s32[2] {0, 2})", "s32[2] {12345, 3}", .ruling = ILL},
+    {"s32[2] divide(s32[2] {7, 7}, s32[2] {0, 2})", "s32[2] {12345, 3}", .ruling = UNSURE},
     {"s32[2] divide(s32[2] {7, 7}, s32[2] {0, 2})", "s32[2] {-1, 4}", .ruling = WRONG},
-    {"s32[2] power(s32[2] {0, 2}, s32[2] {-1, -1})", "s32[2] {-1, 0}", .ruling = ILL},
+    {"s32[2] power(s32[2] {0, 2}, s32[2] {-1, -1})", "s32[2] {-1, 0}", .ruling = UNSURE},
     {"s32[2] power(s32[2] {0, 2}, s32[2] {-1, -1})", "s32[2] {0, 1}", .ruling = WRONG},
     /* With the mean folded into the offset, 1000.5 * 1.1 and 1000.25 * 1.1 each round to a multiple of 2^-13. */
     {NORMALIZED, "f32[1] {0.2750244140625}", .ruling = RIGHT},
     {NORMALIZED, "f32[1] {0.28}", .ruling = WRONG},
-    {"s8[2] convert(f32[2] {300, 3.9})", "s8[2] {44, 3}", .ruling = ILL},
+    {"s8[2] convert(f32[2] {300, 3.9})", "s8[2] {44, 3}", .ruling = UNSURE},
     {"s8[2] convert(f32[2] {300, 3.9})", "s8[2] {127, 4}", .ruling = WRONG},
     {"s32[] shift-left(s32[] 1, s32[] 33)", "s32[] 2", .ruling = RIGHT},
     {"s32[] shift-left(s32[] 1, s32[] 33)", "s32[] 1", .ruling = WRONG},
-    {"f32[] rng(f32[] 10, f32[] 11), distribution=rng_uniform", "f32[] 10.99", .ruling = RIGHT},
+    {"f32[] rng(f32[] 10, f32[] 11), distribution=rng_uniform", "f32[] 10.99", .ruling = UNSURE},
     {"f32[] rng(f32[] 10, f32[] 11), distribution=rng_uniform", "f32[] 0.5", .ruling = WRONG},
     /* Factorizations: the eigenvectors are (0.8, -0.6) and (0.6, 0.8). */
     {EIGENVECTORS, "f32[2,2] {{0.8, 0.6}, {-0.6, 0.8}}", .ruling = RIGHT},
     {EIGENVECTORS, "f32[2,2] {{-0.8, -0.6}, {0.6, -0.8}}", .ruling = RIGHT},
     {EIGENVECTORS, "f32[2,2] {{0.6, 0.8}, {0.8, -0.6}}", .ruling = WRONG},
-    {CHOLESKY, "f32[2,2] {{2, 7}, {1, 3}}", .ruling = ILL},
+    {CHOLESKY, "f32[2,2] {{2, 7}, {1, 3}}", .ruling = RIGHT},
     {CHOLESKY, "f32[2,2] {{2, 0}, {1, 3.001}}", .ruling = WRONG},
     /* Bits */
     {NEXT_BITS, "u32[] 1073741824", .ruling = RIGHT},
@@ -199,7 +214,7 @@ static const row rows[] = {
 
 START_TEST(rules_as_worked_out)
 {
-    static const char *const words[] = {"right", "wrong", "ill-conditioned"};
+    static const char *const words[] = {"right", "wrong", "inconclusive"};
     const row *r = &rows[_i];
     char constant[256] = "";
     hlo_judge_options options = r->options;
@@ -214,7 +229,7 @@ START_TEST(rules_as_worked_out)
     ck_assert_msg(hlo_judge_rewrite(module, got, NULL, 0, &options, &verdict, &diag) == HLO_OK, "%s", diag.message);
 
     const hlo_result_verdict *result = hlo_verdict_result(verdict, 0);
-    ruling found = !hlo_verdict_is_right(verdict) ? WRONG : result->ill_conditioned ? ILL : RIGHT;
+    ruling found = (ruling)hlo_verdict_ruling(verdict);
     ck_assert_msg(found == r->ruling && strstr(result->pattern, r->pattern ? r->pattern : ""),
                   "%s\n%s is taken for %s (%.9g to %.9g): %s", r->snippet, r->got, words[found], result->low,
                   result->high, result->pattern);

@@ -5,7 +5,7 @@
 
 #include "diff/verdict.h"
 
-static const char *const outcome_words[] = {"ran", "compiled", "refused", "crashed", "hung"};
+static const char *const outcome_words[] = {"ran", "compiled", "refused", "crashed", "hung", "not given"};
 
 /* model.mlir:7:5: %3 = stablehlo.add, from model.py:12 */
 static void show_instruction(const hlo_instruction *instruction, const source *file)
@@ -70,6 +70,8 @@ static void show_culprit(const hlo_finding *finding, const source *file)
     if (finding->first) {
         printf("  only when fused or combined with earlier ones, from ");
         show_instruction(finding->first, file);
+    } else if (finding->needs_others && finding->cut_verdict) {
+        printf("  only among the others: run by itself, it is right\n");
     } else if (finding->needs_others) {
         printf("  or one that is fused into it: each is right once its value is exposed\n");
     }
@@ -81,12 +83,16 @@ void show_finding(const hlo_finding *finding, const source *file, const char *sa
 {
     if (finding->verdict) {
         show_verdict(stdout, finding->verdict, "", false);
-    } else {
+    } else if (finding->outcome != HLO_BACKEND_NOT_GIVEN) {
         printf("the backend %s", outcome_words[finding->outcome]);
         show_message(finding->message);
     }
     if (finding->culprit)
         show_culprit(finding, file);
+    if (finding->ruling == HLO_RIGHT && finding->instructions_judged > 0)
+        printf("%zu instruction%s judged on the backend's own operands: right%s\n", finding->instructions_judged,
+               plural(finding->instructions_judged), hlo_verdict_is_right(finding->verdict) ? "" : ", which settles the results");
+    show_reason(stdout, finding->reason);
     if (saved_in) {
         printf("saved in ");
         put_text(stdout, saved_in);
@@ -133,6 +139,8 @@ void show_finding_json(const hlo_finding *finding, const char *saved_in)
     printf("{\"fault\": %s, \"outcome\": \"%s\", \"backend_runs\": %zu, \"message\": ",
            finding->is_fault ? "true" : "false", outcome_words[finding->outcome], finding->backend_runs);
     put_json_string(stdout, finding->message);
+    printf(", \"ruling\": \"%s\", \"instructions_judged\": %zu, \"reason\": ", ruling_word(finding->ruling), finding->instructions_judged);
+    put_json_string(stdout, finding->reason);
     if (finding->verdict) {
         printf(", \"verdict\": ");
         show_verdict_json(stdout, finding->verdict);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backend/child.h"
+#include "diff/effort.h"
 #include "support/plugin.h"
 
 static hlo_judge_options chosen = {.size = sizeof chosen};
@@ -12,7 +13,7 @@ static int named_device;
 static bool has_device, has_tolerance;
 
 const option judge_options[] = {
-    {"--device", "cpu|gpu|tpu", "let dots of default precision use f32, TF32 or bf16 passes", .flag = &has_device,
+    {"--device", "cpu|gpu|tpu|any", "allow the dots of this device, or all that the specification allows", .flag = &has_device,
      .choice = &named_device},
     {"--atol", "X", "derive nothing, but allow this absolute error", .flag = &has_tolerance, .real = &chosen.atol},
     {"--rtol", "X", "the same for a relative error, which adds to --atol", .flag = &has_tolerance,
@@ -40,5 +41,6 @@ int choose_judging(const char *device, hlo_judge_options *options)
     options->device = has_device ? (hlo_device)named_device : device_called(device);
     options->has_tolerance = has_tolerance;
     options->run = &own_runs;
+    choose_effort(options, &own_runs);
     return EXIT_OK;
 }

@@ -3,6 +3,8 @@ tools_hlo_SOURCES += \
 	tools/diff/bundle.h \
 	tools/diff/dumps.c \
 	tools/diff/dumps.h \
+	tools/diff/effort.c \
+	tools/diff/effort.h \
 	tools/diff/finding.c \
 	tools/diff/finding.h \
 	tools/diff/folder.c \

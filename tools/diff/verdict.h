@@ -4,8 +4,16 @@
 
 #include "support/report.h"
 
-/* A line for each result, and more for a wrong one. With `only_wrong`, the others are left out. */
+/* A few lines for each result. With `only_wrong`, the others are left out. */
 void show_verdict(FILE *out, const hlo_verdict *verdict, const char *indent, bool only_wrong);
+
+/* The line that says why a ruling is inconclusive; nothing if `reason` is empty. */
+void show_reason(FILE *out, const char *reason);
+
+int exit_status_of(hlo_ruling ruling);
+
+/* "right", "wrong" or "inconclusive". */
+const char *ruling_word(hlo_ruling ruling);
 
 /* An object. */
 void show_verdict_json(FILE *out, const hlo_verdict *verdict);

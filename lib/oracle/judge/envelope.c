@@ -1,98 +1,99 @@
 #include "oracle/judge/envelope.h"
 
+#include <stdlib.h>
+
 #include "oracle/judge/trial.h"
 
-enum {
-    CLEARED = 1,
-    CONTINUOUS = 2, /* some sample lay between the values of the type, so there is no list of allowed values */
-    SAW_NAN = 4,
-    SAW_PLUS_INFINITY = 8,
-    SAW_MINUS_INFINITY = 16,
-    SAW_SPECIAL = SAW_NAN | SAW_PLUS_INFINITY | SAW_MINUS_INFINITY,
-    REACHED = 32,     /* a probe went at least half way to the backend's value */
-    PROPORTIONAL = 64 /* a probe went well beyond the spread, so that is no heavy tail and no chaos */
-};
+/* These are in widths of a number's spread. A number may lie half a width outside, which doubles the range. A heavy tail
+ * has no such bound, so there only a gross error counts. No smooth error is eight widths outside even a few samples, and
+ * a probe with 16 times the noise goes beyond one and a half unless the samples already fill all the room there is. */
+static const double USUAL_MARGIN = 0.5, HEAVY_TAIL_MARGIN = 64, LEAP = 8, WELL_BEYOND = 1.5;
 
-/* In widths of the spread. */
-static const double USUAL_MARGIN = 0.5, WILD_MARGIN = 64, LEAP = 8, WELL_BEYOND = 1.5;
+/* Three samples make a number's stray look this many times too small once in 3,000 numbers. */
+static const double WORST_UNDERESTIMATE = 16;
 
-/* In lengths of the longest leap. */
-static const double REMOTE = 8;
+/* To trust that a list of values is complete takes this many trials for each: then one of a quarter of the average
+ * frequency is missed once in 400 times. A hash of 5 bits tells few more than eight apart. */
+enum { TRIALS_PER_VALUE = 24, MOST_VALUES = 8, HASH_BITS = 5 };
 
-/* To trust that a list of values is complete takes this many trials for each. */
-enum { TRIALS_PER_VALUE = 24, MOST_VALUES = 8 };
-
-/* Unlike fmax and fmin these are inlined. They give `a` if either is NaN. */
-static double larger(double a, double b)
-{
-    return b > a ? b : a;
-}
-
-static double smaller(double a, double b)
-{
-    return b < a ? b : a;
-}
+/* A quantile of this many is within a few hundredths of the whole's. */
+enum { QUANTILE_SAMPLES = 512 };
 
 bool hlo_envelope_open(hlo_envelope *envelope, hlo_bump *memory, const hlo_tensor *got)
 {
-    size_t elements = (size_t)hlo_tensor_count(got), count = elements * hlo_parts_of(got->dtype);
+    size_t count = (size_t)hlo_tensor_count(got) * hlo_parts_of(got->dtype);
 
     *envelope = (hlo_envelope){.got = got,
                                .count = count,
                                .is_float = hlo_dtype_is(got->dtype, HLO_KIND_INEXACT),
                                .got_reals = hlo_bump_allocate(memory, count, sizeof(double)),
+                               .expected = hlo_bump_allocate(memory, count, sizeof(double)),
                                .spreads = hlo_bump_allocate(memory, count, sizeof(hlo_spread)),
+                               .surprises = hlo_bump_allocate(memory, HLO_MOST_TRIALS, sizeof(hlo_surprises)),
                                .suspects = count};
-    if (!envelope->got_reals || !envelope->spreads)
+    if (!envelope->got_reals || !envelope->expected || !envelope->spreads || !envelope->surprises)
         return false;
-    for (size_t i = 0; i < count; i++)
-        envelope->spreads[i] = (hlo_spread){INFINITY, -INFINITY, INFINITY, 0, 0};
-    if (envelope->is_float) {
+    if (envelope->is_float)
         envelope->format = hlo_format_of(got->dtype);
-        hlo_widen_elements(got->dtype, got->data, elements, envelope->got_reals);
-    } else {
-        hlo_tensor_convert(got, &(hlo_tensor){HLO_F64, got->rank, got->dims, envelope->got_reals}, NULL);
+
+    hlo_dtype part = hlo_real_dtype(got->dtype);
+    for (size_t i = 0; i < count; i++) {
+        envelope->spreads[i] = (hlo_spread){.low = INFINITY, .high = -INFINITY, .least = INFINITY};
+        envelope->got_reals[i] = hlo_real_at(part, got->data, (ptrdiff_t)i);
     }
     return true;
 }
 
-static double real_of_integer(hlo_dtype dtype, int64_t x)
+static double sample_at(const hlo_envelope *envelope, const void *sample, size_t i)
 {
-    return dtype == HLO_U64 ? (double)(uint64_t)x : (double)x;
+    return hlo_real_at(envelope->is_float ? HLO_F64 : envelope->got->dtype, sample, (ptrdiff_t)i);
+}
+
+void hlo_envelope_expect(hlo_envelope *envelope, const void *sample)
+{
+    for (size_t i = 0; i < envelope->count; i++)
+        envelope->expected[i] = sample_at(envelope, sample, i);
 }
 
 static void clear(hlo_envelope *envelope, hlo_spread *spread)
 {
-    envelope->suspects -= !(spread->flags & CLEARED);
-    spread->flags |= CLEARED;
+    envelope->suspects -= !(spread->flags & HLO_CLEARED);
+    spread->flags |= HLO_CLEARED;
 }
 
-static inline void add_finite(hlo_envelope *envelope, hlo_spread *spread, double x, uint64_t identity)
+void hlo_envelope_settle(hlo_envelope *envelope, size_t i, uint32_t flags)
 {
-    double beyond = x - spread->high > spread->low - x ? x - spread->high : spread->low - x;
-    double width = spread->high - spread->low;
+    clear(envelope, &envelope->spreads[i]);
+    envelope->spreads[i].flags |= HLO_SETTLED | flags;
+}
+
+static inline void add_finite(hlo_surprises *surprises, hlo_spread *spread, double x, uint64_t identity)
+{
+    double beyond = hlo_larger(spread->low - x, x - spread->high), width = spread->high - spread->low;
     bool leaps = beyond > LEAP * width;
 
-    if (!(spread->flags & CONTINUOUS)) {
-        uint32_t bit = UINT32_C(1) << (hlo_mix(identity) >> 59);
+    if (!(spread->flags & HLO_CONTINUOUS)) {
+        uint32_t bit = UINT32_C(1) << (hlo_mix(identity) >> (64 - HASH_BITS));
         leaps = !(spread->values & bit);
         spread->values |= bit;
     }
-    envelope->escapes += beyond > USUAL_MARGIN * width;
+    surprises->escapes += beyond > USUAL_MARGIN * width;
     if (leaps) {
-        envelope->leaps++;
-        envelope->longest_leap = larger(envelope->longest_leap, larger(beyond, width));
+        surprises->leaps++;
+        surprises->longest_leap = hlo_larger(surprises->longest_leap, hlo_larger(beyond, width));
     }
-    spread->low = x < spread->low ? x : spread->low;
-    spread->high = x > spread->high ? x : spread->high;
-    spread->least = fabs(x) < spread->least ? fabs(x) : spread->least;
+    spread->low = hlo_smaller(spread->low, x);
+    spread->high = hlo_larger(spread->high, x);
+    spread->least = hlo_smaller(spread->least, fabs(x));
 }
 
-static void add_special(hlo_envelope *envelope, hlo_spread *spread, double x)
+static void add_special(hlo_surprises *surprises, hlo_spread *spread, double x)
 {
-    uint32_t flag = isnan(x) ? SAW_NAN : x > 0 ? SAW_PLUS_INFINITY : SAW_MINUS_INFINITY;
+    uint32_t flag = x > 0 ? HLO_SAW_PLUS_INFINITY : HLO_SAW_MINUS_INFINITY;
 
-    envelope->leaps += !(spread->flags & flag);
+    if (isnan(x))
+        flag = HLO_SAW_NAN;
+    surprises->leaps += !(spread->flags & flag);
     spread->flags |= flag;
 }
 
@@ -101,66 +102,95 @@ static bool are_the_same(double a, double b)
     return hlo_bits_of_double(a) == hlo_bits_of_double(b) || (isnan(a) && isnan(b));
 }
 
-static void add_floats(hlo_envelope *envelope, const double *sample)
+static void add_floats(hlo_envelope *envelope, const double *sample, bool is_noisy, hlo_surprises *surprises)
 {
     const hlo_format format = envelope->format;
 
     for (size_t i = 0; i < envelope->count; i++) {
         hlo_spread *spread = &envelope->spreads[i];
         double x = sample[i], rounded = hlo_round_to(&format, x);
-        if (!(spread->flags & CLEARED) && are_the_same(rounded, envelope->got_reals[i]))
+        if (spread->flags & HLO_SETTLED)
+            continue;
+        if (!(spread->flags & HLO_CLEARED) && are_the_same(rounded, envelope->got_reals[i]))
             clear(envelope, spread);
         if (!isfinite(rounded) || isnan(x)) {
-            add_special(envelope, spread, isnan(x) ? x : rounded);
+            add_special(surprises, spread, isnan(x) ? x : rounded);
             continue;
         }
         if (rounded != x || format.dropped == 0)
-            spread->flags |= CONTINUOUS;
-        add_finite(envelope, spread, isinf(x) ? rounded : x, hlo_bits_of_double(x));
+            spread->flags |= HLO_CONTINUOUS;
+        if (is_noisy && (x == spread->low || x == spread->high))
+            spread->flags |= HLO_STOOD_STILL;
+        if (is_noisy && isfinite(x - envelope->expected[i]))
+            spread->strayed += fabs(x - envelope->expected[i]);
+        add_finite(surprises, spread, isinf(x) ? rounded : x, hlo_bits_of_double(x));
     }
 }
 
-static void add_integers(hlo_envelope *envelope, const void *sample)
+static void add_integers(hlo_envelope *envelope, const void *sample, hlo_surprises *surprises)
 {
     hlo_dtype dtype = envelope->got->dtype;
 
     for (size_t i = 0; i < envelope->count; i++) {
         hlo_spread *spread = &envelope->spreads[i];
         int64_t x = hlo_get_element(dtype, sample, i).i;
-        if (!(spread->flags & CLEARED) && x == hlo_get_element(dtype, envelope->got->data, i).i)
+        if (spread->flags & HLO_SETTLED)
+            continue;
+        if (!(spread->flags & HLO_CLEARED) && x == hlo_get_element(dtype, envelope->got->data, i).i)
             clear(envelope, spread);
-        add_finite(envelope, spread, real_of_integer(dtype, x), (uint64_t)x);
+        add_finite(surprises, spread, dtype == HLO_U64 ? (double)(uint64_t)x : (double)x, (uint64_t)x);
     }
 }
 
-void hlo_envelope_add(hlo_envelope *envelope, const void *sample)
+void hlo_envelope_add(hlo_envelope *envelope, const void *sample, bool is_noisy)
 {
+    hlo_surprises surprises = {0, 0, 0};
+
     if (envelope->is_float)
-        add_floats(envelope, sample);
+        add_floats(envelope, sample, is_noisy, &surprises);
     else
-        add_integers(envelope, sample);
-    envelope->trials++;
+        add_integers(envelope, sample, &surprises);
+    envelope->surprises[envelope->trials++] = surprises;
+    envelope->noisy_trials += is_noisy;
+}
+
+hlo_surprises hlo_recent_surprises(const hlo_envelope *envelope)
+{
+    hlo_surprises all = {0, 0, 0};
+
+    for (size_t trial = envelope->trials / 2; trial < envelope->trials; trial++) {
+        all.escapes += envelope->surprises[trial].escapes;
+        all.leaps += envelope->surprises[trial].leaps;
+        all.longest_leap = hlo_larger(all.longest_leap, envelope->surprises[trial].longest_leap);
+    }
+    return all;
+}
+
+/* Whether a probe's `x` is at least half way from the samples to the backend's number. */
+static bool reaches(const hlo_envelope *envelope, size_t i, double x, double moved)
+{
+    const hlo_spread *spread = &envelope->spreads[i];
+    double wanted = fabs(envelope->got_reals[i] - (spread->low / 2 + spread->high / 2));
+
+    if (spread->low > spread->high)
+        return isfinite(x);
+    return isfinite(wanted) ? !(moved < wanted / 2) : !isfinite(moved);
 }
 
 void hlo_envelope_probe(hlo_envelope *envelope, const void *sample)
 {
-    hlo_dtype dtype = envelope->got->dtype;
-
-    for (size_t i = 0; i < envelope->count; i++) {
+    for (size_t i = 0; i < envelope->count && envelope->suspects > 0; i++) {
         hlo_spread *spread = &envelope->spreads[i];
-        if (spread->flags & CLEARED)
+        if (spread->flags & HLO_CLEARED)
             continue;
 
-        double x = envelope->is_float ? ((const double *)sample)[i]
-                                      : real_of_integer(dtype, hlo_get_element(dtype, sample, i).i);
-        double middle = spread->low / 2 + spread->high / 2, width = spread->high - spread->low;
-        double moved = fabs(x - middle), wanted = fabs(envelope->got_reals[i] - middle);
+        double x = sample_at(envelope, sample, i), moved = fabs(x - (spread->low / 2 + spread->high / 2));
         if (envelope->is_float && fabs(x) > envelope->format.largest)
             moved = INFINITY;
-        if (spread->low > spread->high ? isfinite(x) : !(moved < wanted / 2) && (isfinite(wanted) || !isfinite(moved)))
-            spread->flags |= REACHED;
-        if (isfinite(moved) && moved > WELL_BEYOND * width)
-            spread->flags |= PROPORTIONAL;
+        if (reaches(envelope, i, x, moved))
+            spread->flags |= HLO_REACHED;
+        if (isfinite(moved) && moved > WELL_BEYOND * (spread->high - spread->low))
+            spread->flags |= HLO_PROPORTIONAL;
     }
 }
 
@@ -173,70 +203,106 @@ static size_t count_bits(uint32_t bits)
     return count;
 }
 
+bool hlo_has_few_values(const hlo_envelope *envelope, size_t i)
+{
+    const hlo_spread *spread = &envelope->spreads[i];
+
+    return !(spread->flags & (HLO_CONTINUOUS | HLO_SAW_SPECIAL)) && count_bits(spread->values) <= MOST_VALUES;
+}
+
 /* An index that may be 2 or 9 may not be 5. */
 static bool is_listed(const hlo_envelope *envelope, const hlo_spread *spread)
 {
-    size_t count = count_bits(spread->values);
-
-    if (spread->flags & CONTINUOUS)
+    if (spread->flags & HLO_CONTINUOUS)
         return false;
+
+    size_t count = count_bits(spread->values);
     return count <= 2 || (count <= MOST_VALUES && count * TRIALS_PER_VALUE <= envelope->trials);
 }
 
 /* The samples are x and -x, as the elements of an eigenvector are. */
 static bool is_mirrored(const hlo_spread *spread)
 {
-    return spread->low < 0 && spread->high > 0 && 2 * spread->least > larger(-spread->low, spread->high);
+    return spread->low < 0 && spread->high > 0 && 2 * spread->least > hlo_larger(-spread->low, spread->high);
 }
 
 static bool is_partly_finite(const hlo_spread *spread)
 {
-    return spread->flags & SAW_SPECIAL && spread->low <= spread->high;
+    return spread->flags & HLO_SAW_SPECIAL && spread->low <= spread->high;
 }
 
-static bool is_ill_conditioned(const hlo_envelope *envelope, const hlo_spread *spread)
+bool hlo_is_ill_conditioned(const hlo_envelope *envelope, size_t i, double scale)
 {
+    const hlo_spread *spread = &envelope->spreads[i];
+
     if (is_partly_finite(spread))
         return true;
-    return spread->high - spread->low > fabs(spread->low / 2 + spread->high / 2) && !is_mirrored(spread) &&
-           !is_listed(envelope, spread);
+    return spread->high - spread->low > hlo_larger(scale, fabs(spread->low / 2 + spread->high / 2)) &&
+           !is_mirrored(spread) && !is_listed(envelope, spread);
 }
 
-typedef struct {
-    double low, high;
-    bool of_magnitude;
-} range;
-
-static range allowed_range(const hlo_envelope *envelope, const hlo_spread *spread, double margin)
+/* Among many numbers, some have by chance been given only small errors so far. Each may stray as far as the largest of
+ * that many errors would, if its noise is that of a typical number. */
+static double pooled_radius(const hlo_envelope *envelope, size_t i)
 {
-    range r = {spread->low, spread->high, false};
+    double own = hlo_stray_of(envelope, i);
+    double stray = hlo_larger(own, hlo_smaller(envelope->typical_stray, WORST_UNDERESTIMATE * own));
+
+    return envelope->largest_deviation * HLO_DEVIATION_PER_MEAN * stray;
+}
+
+static hlo_range range_with(const hlo_envelope *envelope, size_t i, double margin)
+{
+    const hlo_spread *spread = &envelope->spreads[i];
+    hlo_range r = {spread->low, spread->high, false, is_listed(envelope, spread)};
 
     if (spread->low > spread->high) {
-        double special = spread->flags & SAW_NAN ? NAN : spread->flags & SAW_PLUS_INFINITY ? INFINITY : -INFINITY;
-        return (range){special, special, false};
+        double special = spread->flags & HLO_SAW_PLUS_INFINITY ? INFINITY : -INFINITY;
+        r.low = r.high = spread->flags & HLO_SAW_NAN ? NAN : special;
+        return r;
     }
-    if (is_listed(envelope, spread))
+    if (r.is_listed)
         return r;
     if (is_mirrored(spread))
-        r = (range){spread->least, larger(-spread->low, spread->high), true};
+        r = (hlo_range){spread->least, hlo_larger(-spread->low, spread->high), true, false};
 
     double slack = margin * r.high - margin * r.low;
     r.low -= slack;
     r.high += slack;
+    if (envelope->pools && !r.is_of_magnitude && !(spread->flags & HLO_STOOD_STILL)) {
+        r.low = hlo_smaller(r.low, envelope->expected[i] - pooled_radius(envelope, i));
+        r.high = hlo_larger(r.high, envelope->expected[i] + pooled_radius(envelope, i));
+    }
     if (envelope->is_float) {
         /* A type that has no room for an end turns it into a NaN. */
-        r.low = smaller(r.low, hlo_round_to(&envelope->format, r.low));
-        r.high = larger(r.high, hlo_round_to(&envelope->format, r.high));
+        r.low = hlo_smaller(r.low, hlo_round_to(&envelope->format, r.low));
+        r.high = hlo_larger(r.high, hlo_round_to(&envelope->format, r.high));
     }
     return r;
 }
 
-/* Whether the number is right, though no trial gave exactly it. */
-static bool is_explained(const hlo_envelope *envelope, const hlo_spread *spread, double got, double margin)
+static double margin_of(const hlo_envelope *envelope, size_t i)
 {
+    bool has_heavy_tail = hlo_is_ill_conditioned(envelope, i, envelope->pools ? envelope->scale : 0) &&
+                          !(envelope->spreads[i].flags & HLO_PROPORTIONAL);
+
+    return has_heavy_tail ? HEAVY_TAIL_MARGIN : USUAL_MARGIN;
+}
+
+hlo_range hlo_allowed_range(const hlo_envelope *envelope, size_t i)
+{
+    return range_with(envelope, i, envelope->spreads[i].flags & HLO_CLEARED ? USUAL_MARGIN : margin_of(envelope, i));
+}
+
+/* Whether the number is right, though no trial gave exactly it. */
+static bool is_explained(const hlo_envelope *envelope, size_t i, double margin)
+{
+    const hlo_spread *spread = &envelope->spreads[i];
+    double got = envelope->got_reals[i];
+
     if (spread->low > spread->high) {
         bool can_be_nan = hlo_dtypes[envelope->format.dtype].specials != HLO_SPECIALS_FINITE;
-        return !can_be_nan || (!isfinite(got) && count_bits(spread->flags & SAW_SPECIAL) > 1);
+        return !can_be_nan || (!isfinite(got) && count_bits(spread->flags & HLO_SAW_SPECIAL) > 1);
     }
     if (is_partly_finite(spread))
         return true;
@@ -246,136 +312,83 @@ static bool is_explained(const hlo_envelope *envelope, const hlo_spread *spread,
     if (envelope->is_float && fabs(got) < envelope->format.flushed_below &&
         spread->least < envelope->format.flushed_below)
         return true;
-    if (is_listed(envelope, spread))
-        return false;
 
-    range r = allowed_range(envelope, spread, margin);
-    got = r.of_magnitude ? fabs(got) : got;
+    hlo_range r = range_with(envelope, i, margin);
+    if (r.is_listed)
+        return false;
+    got = r.is_of_magnitude ? fabs(got) : got;
     if (isnan(got) && envelope->is_float)
         return isnan(hlo_round_to(&envelope->format, r.low)) || isnan(hlo_round_to(&envelope->format, r.high));
     return got >= r.low && got <= r.high;
 }
 
+bool hlo_is_suspect(const hlo_envelope *envelope, size_t i)
+{
+    return !(envelope->spreads[i].flags & HLO_CLEARED) && !is_explained(envelope, i, margin_of(envelope, i));
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+
+    return (x > y) - (x < y);
+}
+
+/* It keeps each of the numbers with the same chance, by Vitter's reservoir, so that a sparse tensor gives a full sample.
+ * A large tensor is first thinned out, by a stride that no usual dimension is a multiple of. */
+double hlo_quantile(hlo_measure *measure, const void *subject, size_t count, double share)
+{
+    enum { MOST_LOOKED_AT = 128 * QUANTILE_SAMPLES, THINNING = 61 };
+    double kept[QUANTILE_SAMPLES];
+    size_t seen = 0;
+
+    for (size_t stride = count > MOST_LOOKED_AT ? THINNING : 1; stride > 0 && seen == 0; stride /= THINNING) {
+        for (size_t i = 0; i < count; i += stride) {
+            double x = measure(subject, i);
+            if (isnan(x))
+                continue;
+
+            uint64_t slot = seen < QUANTILE_SAMPLES ? seen : hlo_mix(seen) % (seen + 1);
+            if (slot < QUANTILE_SAMPLES)
+                kept[slot] = x;
+            seen++;
+        }
+    }
+    seen = seen < QUANTILE_SAMPLES ? seen : QUANTILE_SAMPLES;
+    qsort(kept, seen, sizeof *kept, compare_doubles);
+    return seen > 0 ? kept[(size_t)(share * (double)(seen - 1) + 0.5)] : NAN;
+}
+
+static double size_if_ordinary(const void *envelope, size_t i)
+{
+    double size = fabs(((const hlo_envelope *)envelope)->expected[i]);
+
+    return size > 0 && isfinite(size) ? size : NAN;
+}
+
+/* Exact numbers are left out, since a mask's huge constant says nothing of the others' scale. */
+static double size_if_varied(const void *envelope, size_t i)
+{
+    return hlo_is_varied(envelope, i) ? size_if_ordinary(envelope, i) : NAN;
+}
+
+static double stray_if_any(const void *envelope, size_t i)
+{
+    return hlo_stray_of(envelope, i) > 0 ? hlo_stray_of(envelope, i) : NAN;
+}
+
 /* A number that takes few values in many trials will be held to them, so it must not be cleared before. */
 void hlo_envelope_review(hlo_envelope *envelope)
 {
-    for (size_t i = 0; i < envelope->count && envelope->suspects > 0; i++) {
-        hlo_spread *spread = &envelope->spreads[i];
-        if (spread->flags & CLEARED)
-            continue;
-
-        bool may_be_listed = !(spread->flags & (CONTINUOUS | SAW_SPECIAL)) && count_bits(spread->values) <= MOST_VALUES;
-        if (!may_be_listed && is_explained(envelope, spread, envelope->got_reals[i], USUAL_MARGIN))
-            clear(envelope, spread);
+    envelope->scale = hlo_quantile(size_if_varied, envelope, envelope->count, 0.5);
+    if (isnan(envelope->scale))
+        envelope->scale = hlo_larger(0, hlo_quantile(size_if_ordinary, envelope, envelope->count, 0.5));
+    if (envelope->pools) {
+        envelope->typical_stray = hlo_larger(0, hlo_quantile(stray_if_any, envelope, envelope->count, 0.5));
+        envelope->largest_deviation = hlo_largest_of(envelope->count);
     }
-}
-
-static double margin_of(const hlo_envelope *envelope, const hlo_spread *spread)
-{
-    return is_ill_conditioned(envelope, spread) && !(spread->flags & PROPORTIONAL) ? WILD_MARGIN : USUAL_MARGIN;
-}
-
-static bool is_suspect(const hlo_envelope *envelope, size_t i)
-{
-    const hlo_spread *spread = &envelope->spreads[i];
-
-    return !(spread->flags & CLEARED) &&
-           !is_explained(envelope, spread, envelope->got_reals[i], margin_of(envelope, spread));
-}
-
-/* How far the backend's number lies outside the samples; NaN unless both are finite. */
-static double distance_of(const hlo_envelope *envelope, size_t i)
-{
-    const hlo_spread *spread = &envelope->spreads[i];
-    double distance = larger(envelope->got_reals[i] - spread->high, spread->low - envelope->got_reals[i]);
-
-    return isfinite(distance) ? distance : NAN;
-}
-
-static bool is_remote(const hlo_envelope *envelope, size_t i)
-{
-    return distance_of(envelope, i) > REMOTE * envelope->longest_leap;
-}
-
-/* Rounding could put such a number almost anywhere, or on any of several values. */
-static bool is_loose(const hlo_envelope *envelope, const hlo_spread *spread)
-{
-    return is_ill_conditioned(envelope, spread) || (!(spread->flags & CONTINUOUS) && spread->low < spread->high);
-}
-
-/* Loose suspects count only if they are remote, or if there are more of them than the trials' own leaps make likely. */
-static bool loose_suspects_count(const hlo_envelope *envelope)
-{
-    size_t count = 0;
-
     for (size_t i = 0; i < envelope->count && envelope->suspects > 0; i++)
-        count += is_loose(envelope, &envelope->spreads[i]) && is_suspect(envelope, i);
-    return count > (envelope->leaps + 7) / 8;
-}
-
-static bool is_excused(const hlo_envelope *envelope, size_t i, bool accuses_loose)
-{
-    return !accuses_loose && is_loose(envelope, &envelope->spreads[i]) && !is_remote(envelope, i);
-}
-
-hlo_suspects hlo_envelope_suspects(const hlo_envelope *envelope)
-{
-    hlo_suspects count = {0, 0, 0, 0};
-    bool accuses_loose = loose_suspects_count(envelope);
-
-    for (size_t i = 0; i < envelope->count && envelope->suspects > 0; i++) {
-        const hlo_spread *spread = &envelope->spreads[i];
-        bool is_far = !(spread->flags & REACHED);
-        if (!is_suspect(envelope, i))
-            continue;
-        count.accused += !is_excused(envelope, i, accuses_loose);
-        count.steady += is_far || distance_of(envelope, i) < 2 * LEAP * (spread->high - spread->low);
-        count.far += is_far;
-        count.remote += is_far && is_remote(envelope, i);
-    }
-    return count;
-}
-
-/* How far outside the number lies, in widths of what is allowed or in last places. */
-static double badness(const hlo_envelope *envelope, range r, double got)
-{
-    got = r.of_magnitude ? fabs(got) : got;
-
-    double distance = larger(got - r.high, r.low - got);
-    double place =
-        envelope->is_float ? 2 * envelope->format.unit * larger(fabs(r.high), envelope->format.smallest_normal) : 1;
-    return isfinite(distance) ? larger(distance, 0) / larger(r.high - r.low, place) : INFINITY;
-}
-
-void hlo_envelope_conclude(const hlo_envelope *envelope, hlo_result_verdict *verdict, uint8_t *wrong)
-{
-    size_t parts = hlo_parts_of(envelope->got->dtype);
-    bool accuses_loose = loose_suspects_count(envelope);
-    double worst = -1;
-
-    for (size_t element = 0; element < envelope->count / parts; element++) {
-        size_t ill_parts = 0; /* one that is about zero beside a firm one does not spoil the element */
-        for (size_t i = element * parts; i < (element + 1) * parts; i++) {
-            const hlo_spread *spread = &envelope->spreads[i];
-            bool is_wrong = is_suspect(envelope, i) && !(envelope->is_cut_short && spread->flags & REACHED);
-            if (!is_wrong || is_excused(envelope, i, accuses_loose)) {
-                ill_parts += is_wrong || is_partly_finite(spread) ? parts : is_ill_conditioned(envelope, spread);
-                continue;
-            }
-
-            range r = allowed_range(envelope, spread, margin_of(envelope, spread));
-            double how_bad = badness(envelope, r, envelope->got_reals[i]);
-            wrong[element] = true;
-            if (how_bad > worst) {
-                worst = how_bad;
-                verdict->index = element;
-                verdict->is_imaginary = i % parts != 0;
-                verdict->low = r.of_magnitude ? -r.high : r.low;
-                verdict->high = r.high;
-                verdict->has_gaps = r.of_magnitude || (r.low < r.high && is_listed(envelope, spread));
-            }
-        }
-        verdict->wrong += wrong[element];
-        verdict->ill_conditioned += ill_parts >= parts && !wrong[element];
-    }
+        if (!(envelope->spreads[i].flags & HLO_CLEARED) && !hlo_has_few_values(envelope, i) &&
+            is_explained(envelope, i, USUAL_MARGIN))
+            clear(envelope, &envelope->spreads[i]);
 }

@@ -1,6 +1,7 @@
 /* Plain runs of the reference, and tensors that outlast them. */
 #include <string.h>
 
+#include "op/frame.h"
 #include "oracle/judge/verdict.h"
 
 bool hlo_tensor_like(hlo_bump *memory, const hlo_tensor *from, hlo_tensor *to)
@@ -59,6 +60,23 @@ hlo_status hlo_check_args(const hlo_module *module, const hlo_tensor *args, size
     return HLO_OK;
 }
 
+hlo_status hlo_answer_custom_call(const hlo_run_options *host, const hlo_step *step, hlo_diag *diag)
+{
+    hlo_status status = host->custom_call ? host->custom_call(host->user, step, diag) : HLO_UNSUPPORTED;
+
+    for (int i = 0; i < hlo_result_count(step->op); i++) {
+        hlo_shape shape = hlo_result_shape(step->op, i);
+        if (shape.dtype != HLO_TOKEN && shape.count > 0)
+            return status;
+    }
+    return status == HLO_UNSUPPORTED ? HLO_OK : status;
+}
+
+static hlo_status pass_on_custom_call(void *host, const hlo_step *step, hlo_diag *diag)
+{
+    return hlo_answer_custom_call(host, step, diag);
+}
+
 static hlo_status run_once(const hlo_program *program, const hlo_tensor *args, size_t arg_count,
                            const hlo_run_options *host, hlo_bump *memory, hlo_tensor *results, hlo_diag *diag)
 {
@@ -75,8 +93,8 @@ static hlo_status run_once(const hlo_program *program, const hlo_tensor *args, s
 
     void *arena = size <= SIZE_MAX ? hlo_allocate(memory->config, (size_t)size, 1) : NULL;
     hlo_run_options options = {.size = sizeof options,
-                               .user = given.user,
-                               .custom_call = given.custom_call,
+                               .user = &given,
+                               .custom_call = pass_on_custom_call,
                                .cancel = given.cancel,
                                .max_steps = given.max_steps};
     if (!arena)

@@ -2,8 +2,6 @@
 
 #include <float.h>
 
-#include "tensor/codec.h"
-
 enum { DOUBLE_BITS = DBL_MANT_DIG - 1 };
 
 static double largest_of(hlo_dtype dtype)
@@ -49,8 +47,9 @@ void hlo_widen_elements(hlo_dtype dtype, const void *from, size_t count, double 
     hlo_dtype part = hlo_real_dtype(dtype);
     int bits = hlo_dtypes[part].mantissa_bits;
 
-    for (size_t i = 0; i < count * hlo_parts_of(dtype); i++) {
-        to[i] = part == HLO_F32 ? ((const float *)from)[i] : hlo_get_element(part, from, i).r;
+    count *= hlo_parts_of(dtype);
+    for (size_t i = 0; i < count; i++) {
+        to[i] = hlo_real_at(part, from, (ptrdiff_t)i);
         if (isnan(to[i]) && hlo_dtypes[part].specials == HLO_SPECIALS_IEEE) {
             uint64_t code = hlo_get_bits(part, from, i);
             uint64_t wide = code >> (hlo_dtypes[part].bits - 1) << 63 | hlo_bits_of_double(INFINITY) |
@@ -79,9 +78,11 @@ void hlo_narrow_elements(hlo_dtype dtype, const double *from, size_t count, void
 bool hlo_has_subnormals(hlo_dtype dtype, const void *data, size_t count)
 {
     double limit = hlo_dtype_is(dtype, HLO_KIND_INEXACT) ? hlo_format_of(dtype).flushed_below : 0;
+    hlo_dtype part = hlo_real_dtype(dtype);
+    size_t numbers = count * hlo_parts_of(dtype);
 
-    for (size_t i = 0; limit > 0 && i < count * hlo_parts_of(dtype); i++) {
-        double x = hlo_get_element(hlo_real_dtype(dtype), data, i).r;
+    for (size_t i = 0; limit > 0 && i < numbers; i++) {
+        double x = hlo_real_at(part, data, (ptrdiff_t)i);
         if (x != 0 && fabs(x) < limit)
             return true;
     }

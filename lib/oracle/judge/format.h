@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "tensor/codec.h"
 #include "tensor/float.h"
 
 /* A float type, perhaps with fewer bits of mantissa, as TF32 is f32 with 10. */
@@ -55,6 +56,37 @@ hlo_dtype hlo_wide_dtype(hlo_dtype dtype);
 static inline size_t hlo_parts_of(hlo_dtype dtype)
 {
     return hlo_dtype_is(dtype, HLO_KIND_COMPLEX) ? 2 : 1;
+}
+
+/* Element `index` of the real type `dtype`, quickly for the common ones. A NaN may lose its payload. */
+static inline double hlo_real_at(hlo_dtype dtype, const void *data, ptrdiff_t index)
+{
+    if (dtype == HLO_F64)
+        return ((const double *)data)[index];
+    if (dtype == HLO_F32)
+        return ((const float *)data)[index];
+    if (dtype == HLO_BF16) {
+        uint32_t upper_half = (uint32_t)((const uint16_t *)data)[index] << 16;
+        float x;
+        memcpy(&x, &upper_half, sizeof x);
+        return x;
+    }
+
+    hlo_number x = hlo_get_element(dtype, data, (size_t)index);
+    if (hlo_dtype_is(dtype, HLO_KIND_FLOAT))
+        return x.r;
+    return dtype == HLO_U64 ? (double)(uint64_t)x.i : (double)x.i;
+}
+
+/* Unlike fmax and fmin these are inlined. They give `a` if either is NaN. */
+static inline double hlo_larger(double a, double b)
+{
+    return b > a ? b : a;
+}
+
+static inline double hlo_smaller(double a, double b)
+{
+    return b < a ? b : a;
 }
 
 /* Both convert `count` elements of the inexact type `dtype`. A NaN keeps its payload, so that no bit is lost on the way

@@ -1,21 +1,45 @@
 libhlo_la_SOURCES += \
 	lib/oracle/judge/allowance.c \
+	lib/oracle/judge/batch_norm.c \
+	lib/oracle/judge/conclude.c \
+	lib/oracle/judge/definitions.c \
 	lib/oracle/judge/envelope.c \
 	lib/oracle/judge/envelope.h \
 	lib/oracle/judge/evaluate.c \
+	lib/oracle/judge/evidence.c \
+	lib/oracle/judge/evidence.h \
+	lib/oracle/judge/examination.c \
+	lib/oracle/judge/examination.h \
+	lib/oracle/judge/factors.c \
+	lib/oracle/judge/factors.h \
+	lib/oracle/judge/facts.c \
 	lib/oracle/judge/format.c \
 	lib/oracle/judge/format.h \
+	lib/oracle/judge/groups.c \
+	lib/oracle/judge/groups.h \
+	lib/oracle/judge/hearing.h \
+	lib/oracle/judge/inits.c \
 	lib/oracle/judge/judge.c \
 	lib/oracle/judge/matrices.c \
 	lib/oracle/judge/open.c \
 	lib/oracle/judge/orders.c \
+	lib/oracle/judge/panels.c \
+	lib/oracle/judge/panels.h \
 	lib/oracle/judge/pattern.c \
+	lib/oracle/judge/power.c \
+	lib/oracle/judge/products.c \
 	lib/oracle/judge/rounding.c \
+	lib/oracle/judge/running.c \
 	lib/oracle/judge/site.h \
+	lib/oracle/judge/stage.c \
+	lib/oracle/judge/stage.h \
+	lib/oracle/judge/statistics.h \
 	lib/oracle/judge/sums.c \
+	lib/oracle/judge/sums.h \
 	lib/oracle/judge/tolerance.c \
 	lib/oracle/judge/trial.c \
 	lib/oracle/judge/trial.h \
 	lib/oracle/judge/verdict.c \
 	lib/oracle/judge/verdict.h \
-	lib/oracle/judge/widen.c
+	lib/oracle/judge/widen.c \
+	lib/oracle/judge/widen.h

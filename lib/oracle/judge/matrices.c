@@ -1,7 +1,7 @@
 /* The liberties of factorizations, solves and the FFT. A stable algorithm gives nearly the exact answer to a nearby
  * problem, so trials add noise to both. They also flip the signs and change the orders that no definition fixes. */
 #include "math/math.h"
-#include "oracle/judge/trial.h"
+#include "oracle/judge/factors.h"
 
 /* One member of a batch: a matrix, a vector or a signal. Its elements are `parts` doubles each. */
 typedef struct {
@@ -16,11 +16,11 @@ static size_t size_of(block b)
 
 static int batch_rank_of(const hlo_node *op)
 {
-    int rank = hlo_opcode_of(op) == HLO_OP_FFT                 ? hlo_attr_list(op, FFT_LENGTH).count
-               : hlo_opcode_of(op) == HLO_OP_TRIDIAGONAL_SOLVE ? 1
-                                                               : 2;
+    int rank = hlo_operand_shape(op, 0).rank;
 
-    return hlo_operand_shape(op, 0).rank - rank;
+    if (hlo_opcode_of(op) == HLO_OP_FFT)
+        return rank - hlo_attr_list(op, FFT_LENGTH).count;
+    return rank - (hlo_opcode_of(op) == HLO_OP_TRIDIAGONAL_SOLVE ? 1 : 2);
 }
 
 /* Empty for integers. */
@@ -70,13 +70,16 @@ static bool iterates(hlo_opcode op)
     return op == HLO_OP_EIGH || op == HLO_OP_SVD || op == HLO_OP_EIG || op == HLO_OP_SCHUR;
 }
 
-static double units_for(hlo_opcode op, block b)
+/* An FFT rounds once in each of its log n stages, and in its twiddle factors. A direct method works on each element about
+ * n times, and an iterative one in about nine sweeps of that. Errors of either sign add up as the root of their number. */
+static double units_for(const hlo_site *site, block b)
 {
+    enum { UNITS_OF_TWIDDLES = 4, SWEEPS = 9 };
     double length = (double)(b.rows > b.cols ? b.rows : b.cols);
 
-    if (op == HLO_OP_FFT)
-        return 4 + hlo_log((double)(b.rows * b.cols) + 1);
-    return (iterates(op) ? 6 : 2) * sqrt(length + 1);
+    if (site->op == HLO_OP_FFT)
+        return UNITS_OF_TWIDDLES + hlo_log((double)(b.rows * b.cols) + 1);
+    return hlo_rounding_units(&site->format) * sqrt((iterates(site->op) ? SWEEPS : 1) * (length + 1));
 }
 
 /* Gives whether all elements are finite. The zeros of a result are mostly there by definition, and stay. */
@@ -84,7 +87,7 @@ static bool add_noise(hlo_trials *trials, block b, bool is_result)
 {
     const hlo_site *site = trials->site;
     bool is_finite = true;
-    double typical = root_mean_square(b, &is_finite), share = units_for(site->op, b) * site->format.unit;
+    double typical = root_mean_square(b, &is_finite), share = units_for(site, b) * site->format.unit;
 
     if (is_result ? packs_factors(site->op) : eliminates(site->op))
         typical = 0;
@@ -100,6 +103,7 @@ static hlo_complex any_unit(hlo_trials *trials, size_t parts)
 {
     double turn = hlo_signed_fraction(hlo_draw(trials));
 
+    trials->met |= HLO_MET_FREE_SIGNS;
     return parts == 2 ? (hlo_complex){hlo_cospi(turn), hlo_sinpi(turn)} : (hlo_complex){turn < 0 ? -1 : 1, 0};
 }
 
@@ -136,12 +140,14 @@ static void turn_singular_vectors(hlo_trials *trials, block u, block vt, size_t 
         scale(u, j, u.cols, u.rows, unit);
         scale(vt, j * vt.cols, 1, vt.cols, hlo_conj(unit));
     }
-    for (size_t j = count; j < u.cols; j++)
-        u.cols > count + 1 ? make_wild(trials, u, j, u.cols, u.rows)
-                           : scale(u, j, u.cols, u.rows, any_unit(trials, u.parts));
-    for (size_t j = count; j < vt.rows; j++)
-        vt.rows > count + 1 ? make_wild(trials, vt, j * vt.cols, 1, vt.cols)
-                            : scale(vt, j * vt.cols, 1, vt.cols, any_unit(trials, vt.parts));
+    if (u.cols == count + 1)
+        scale(u, count, u.cols, u.rows, any_unit(trials, u.parts));
+    for (size_t j = count; j < u.cols && u.cols > count + 1; j++)
+        make_wild(trials, u, j, u.cols, u.rows);
+    if (vt.rows == count + 1)
+        scale(vt, count * vt.cols, 1, vt.cols, any_unit(trials, vt.parts));
+    for (size_t j = count; j < vt.rows && vt.rows > count + 1; j++)
+        make_wild(trials, vt, j * vt.cols, 1, vt.cols);
 }
 
 static void exchange_columns(block b, size_t i, size_t j)
@@ -165,6 +171,44 @@ static void shuffle_eigenpairs(hlo_trials *trials, const block *results)
     turn_columns(trials, results[2]);
 }
 
+/* With D a diagonal of signs or phases, Z D and D^H T D are a Schur form too. */
+static void turn_schur_vectors(hlo_trials *trials, block t, block z)
+{
+    for (size_t j = 0; j < t.cols; j++) {
+        hlo_complex unit = any_unit(trials, t.parts);
+        scale(z, j, z.cols, z.rows, unit);
+        for (size_t i = 0; i < t.rows; i++) {
+            if (i != j) {
+                scale(t, i * t.cols + j, 1, 1, unit);
+                scale(t, j * t.cols + i, 1, 1, hlo_conj(unit));
+            }
+        }
+    }
+}
+
+/* Element k of the unit vector v that stands for this execution. */
+static double direction_at(const hlo_trials *trials, size_t k, double length)
+{
+    return hlo_signed_fraction(hlo_mix(trials->habits.key - k)) / length;
+}
+
+/* Multiplies a square matrix by the reflector I - 2 v v^T, from the left or from the right. */
+static void reflect(const hlo_trials *trials, block b, bool is_from_left)
+{
+    size_t along = (is_from_left ? b.cols : 1) * b.parts, across = (is_from_left ? 1 : b.cols) * b.parts;
+    double squares = 0;
+
+    for (size_t k = 0; k < b.rows; k++)
+        squares += direction_at(trials, k, 1) * direction_at(trials, k, 1);
+    for (size_t line = 0; line < b.rows * b.parts && squares > 0; line++) {
+        double *x = b.at + line / b.parts * across + line % b.parts, projection = 0;
+        for (size_t k = 0; k < b.rows; k++)
+            projection += direction_at(trials, k, sqrt(squares)) * x[k * along];
+        for (size_t k = 0; k < b.rows; k++)
+            x[k * along] -= 2 * projection * direction_at(trials, k, sqrt(squares));
+    }
+}
+
 static void choose_freely(hlo_trials *trials, const hlo_node *op, const block *results)
 {
     switch (hlo_opcode_of(op)) {
@@ -179,11 +223,7 @@ static void choose_freely(hlo_trials *trials, const hlo_node *op, const block *r
         turn_singular_vectors(trials, results[2], results[3], results[1].cols);
         break;
     case HLO_OP_EIG: shuffle_eigenpairs(trials, results); break;
-    case HLO_OP_SCHUR:
-        /* Another order of the eigenvalues gives wholly other factors. */
-        for (int k = 0; k < 3 && results[0].rows > 1; k++)
-            make_wild(trials, results[k], 0, 1, results[k].rows * results[k].cols);
-        break;
+    case HLO_OP_SCHUR: turn_schur_vectors(trials, results[0], results[1]); break;
     default: break;
     }
 }
@@ -229,22 +269,35 @@ static void spoil_other_triangle(hlo_trials *trials, block factor, block operand
     }
 }
 
+/* The order of the eigenvalues decides a Schur form, and that order is the algorithm's. A trial gets another by factoring
+ * H A H, for a random reflector H, and then taking H Z. */
 hlo_status hlo_try_matrix(hlo_frame *frame, const hlo_node *op, hlo_kernel reference)
 {
     hlo_trials *trials = hlo_trials_of(frame);
     int batch_rank = batch_rank_of(op);
     size_t members = (size_t)hlo_dims_product(hlo_operand_shape(op, 0), 0, batch_rank);
+    bool is_noted = trials->factors && hlo_has_definition(hlo_opcode_of(op));
+    bool reflects = hlo_opcode_of(op) == HLO_OP_SCHUR && trials->habits.noise != 0;
 
-    for (size_t member = 0; member < members && trials->habits.noise != 0; member++)
+    if (is_noted)
+        HLO_TRY(hlo_note_factored(frame, op));
+    for (size_t member = 0; member < members && trials->habits.noise != 0; member++) {
         for (int i = 0; i < hlo_operand_count(op); i++)
             add_noise(trials, block_of(hlo_operand(frame, op, i), batch_rank, member), false);
+        for (int side = 0; side < 2 && reflects; side++)
+            reflect(trials, block_of(hlo_operand(frame, op, 0), batch_rank, member), side == 0);
+    }
     HLO_TRY(reference(frame, op));
-    for (size_t member = 0; member < members && trials->kind != HLO_TRIAL_WIDE; member++) {
+    for (size_t member = 0; member < members && trials->plan.kind != HLO_TRIAL_WIDE; member++) {
+        if (reflects)
+            reflect(trials, block_of(hlo_result(frame, op, 1), batch_rank, member), true);
         vary_results(frame, op, member);
         if (hlo_opcode_of(op) == HLO_OP_CHOLESKY && trials->habits.is_free)
             spoil_other_triangle(trials, block_of(hlo_result(frame, op, 0), batch_rank, member),
                                  block_of(hlo_operand(frame, op, 0), batch_rank, member),
                                  hlo_attr_int(op, CHOLESKY_LOWER));
     }
+    if (is_noted)
+        hlo_note_factors(frame, op);
     return HLO_OK;
 }

@@ -8,6 +8,7 @@ double hlo_wild_real(hlo_trials *trials)
     static const double special[] = {0.0, -0.0, 1, -1, NAN, NAN, INFINITY, -INFINITY};
     uint64_t bits = hlo_draw(trials);
 
+    trials->met |= HLO_MET_OPEN_RESULT;
     if (bits & 1)
         return special[bits / 2 % HLO_COUNT(special)];
     return ldexp(hlo_signed_fraction(bits), (int)(bits / 2 % 16) - 4);
@@ -17,6 +18,7 @@ static int64_t wild_integer(hlo_trials *trials, hlo_dtype dtype)
 {
     uint64_t bits = hlo_draw(trials);
 
+    trials->met |= HLO_MET_OPEN_RESULT;
     switch (bits % 8) {
     case 0: return 0;
     case 1: return -1;
@@ -115,6 +117,7 @@ hlo_status hlo_try_open(hlo_frame *frame, const hlo_node *op, hlo_kernel referen
     hlo_trials *trials = hlo_trials_of(frame);
     bool is_rng = hlo_opcode_of(op) == HLO_OP_RNG;
 
+    trials->met |= HLO_MET_OPEN_RESULT;
     if (trials->habits.is_free && is_rng)
         *frame->draws = hlo_draw(trials);
     HLO_TRY(reference(frame, op));

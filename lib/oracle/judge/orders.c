@@ -1,5 +1,5 @@
 /* Ops that may take their elements in any order: folds with a region, scatters, and sorts that are not stable. */
-#include "oracle/judge/trial.h"
+#include "oracle/judge/sums.h"
 #include "ref/region.h"
 #include "ref/windows.h"
 
@@ -56,24 +56,86 @@ static hlo_status fold_in(hlo_frame *frame, const hlo_node *op, ptrdiff_t to, pt
     return HLO_OK;
 }
 
-/* Folds the listed inputs, with the init value not at all, once or twice among them. */
-static hlo_status fold_list(hlo_frame *frame, const hlo_node *op, const hlo_habits *habits, update_list *list,
-                            ptrdiff_t to)
-{
-    hlo_trials *trials = hlo_trials_of(frame);
-    size_t inits = habits->is_free ? (habits->traits % 4 + 1) / 2 : 1;
+/* How one execution of a fold goes about it. */
+typedef struct {
+    hlo_habits habits; /* a copy, since the region's instructions replace the trial's */
+    bool has_weighty_init;
+    update_list list;
+} folding;
 
-    for (size_t i = 0; i < inits || list->count == 0; i++)
-        if (!HLO_PUSH(trials->config, list, (hlo_update){to, INIT}))
-            return hlo_out_of_memory(frame->diag);
-    reorder(trials, habits, list->at, list->count);
-    for (size_t i = 0; i < list->count; i++)
-        HLO_TRY(fold_in(frame, op, to, list->at[i].from, i == 0, habits->saturates && hlo_draw(trials) & 1));
-    list->count = 0;
+/* Finds whether the region makes anything else of two init values. The first element of each result is overwritten. */
+static hlo_status weigh_init(hlo_frame *frame, const hlo_node *op, bool *is_weighty)
+{
+    int n = hlo_result_count(op);
+
+    HLO_TRY(fold_in(frame, op, 0, INIT, true, false));
+    HLO_TRY(fold_in(frame, op, 0, INIT, false, false));
+    for (int i = 0; i < n; i++) {
+        hlo_view result = hlo_result(frame, op, i);
+        hlo_dtype dtype = hlo_real_dtype(result.shape.dtype);
+        for (ptrdiff_t part = 0; part < (ptrdiff_t)hlo_parts_of(result.shape.dtype); part++)
+            *is_weighty |= fabs(hlo_real_at(dtype, result.data, part) -
+                                hlo_real_at(dtype, hlo_operand(frame, op, n + i).data, part)) > 0;
+    }
     return HLO_OK;
 }
 
-static hlo_status reduce(hlo_frame *frame, const hlo_node *op, const hlo_habits *habits, update_list *list)
+/* Mostly not at all, once or twice. But a backend that folds in pieces starts each one from the init value. */
+static size_t count_inits(const hlo_trials *trials, const folding *f)
+{
+    const hlo_habits *habits = &f->habits;
+
+    if (f->has_weighty_init && trials->plan.fixes_inits)
+        return (size_t)trials->plan.inits;
+    if (!habits->is_free)
+        return 1;
+    if (f->has_weighty_init && (habits->traits & 4))
+        return (size_t)(habits->traits / 8 % (f->list.count + 2));
+    return (habits->traits % 4 + 1) / 2;
+}
+
+/* Folds the listed inputs, with some init values among them. */
+static hlo_status fold_list(hlo_frame *frame, const hlo_node *op, folding *f, ptrdiff_t to)
+{
+    hlo_trials *trials = hlo_trials_of(frame);
+    size_t inits = count_inits(trials, f);
+
+    for (size_t i = 0; i < inits || f->list.count == 0; i++)
+        if (!HLO_PUSH(trials->config, &f->list, (hlo_update){to, INIT}))
+            return hlo_out_of_memory(frame->diag);
+    if (f->habits.is_free || f->habits.is_contrary)
+        reorder(trials, &f->habits, f->list.at, f->list.count);
+    for (size_t i = 0; i < f->list.count; i++)
+        HLO_TRY(fold_in(frame, op, to, f->list.at[i].from, i == 0, f->habits.saturates && hlo_draw(trials) & 1));
+    f->list.count = 0;
+    return HLO_OK;
+}
+
+/* A maximum or a minimum of ordinary numbers is the same in every order, so all but the extreme one are dropped from the
+ * list. Zeros, subnormals and NaNs are left to the region. */
+static void keep_extreme(const hlo_frame *frame, const hlo_node *op, const hlo_site *site, update_list *list)
+{
+    hlo_view input = hlo_operand(frame, op, 0);
+    double sign = site->folds_with == HLO_OP_MAXIMUM ? 1 : -1, extreme = NAN;
+    size_t kept = 0, position = 0;
+
+    if (input.shape.dtype != HLO_F64 || (site->folds_with != HLO_OP_MAXIMUM && site->folds_with != HLO_OP_MINIMUM))
+        return;
+    for (size_t i = 0; i < list->count; i++) {
+        hlo_update item = list->at[i];
+        double x = item.from == INIT ? NAN : sign * hlo_doubles(&input)[item.from];
+        if (!(fabs(x) >= site->format.smallest_normal)) {
+            list->at[kept++] = item;
+        } else if (!(x <= extreme)) {
+            position = isnan(extreme) ? kept++ : position;
+            list->at[position] = item;
+            extreme = x;
+        }
+    }
+    list->count = kept;
+}
+
+static hlo_status reduce(hlo_frame *frame, const hlo_node *op, const hlo_site *site, folding *f)
 {
     hlo_shape input = hlo_operand_shape(op, 0);
     hlo_loop kept, folded;
@@ -81,46 +143,67 @@ static hlo_status reduce(hlo_frame *frame, const hlo_node *op, const hlo_habits 
 
     hlo_loop_init(&kept);
     hlo_loop_init(&folded);
+    kept.cancellation = frame->cancellation;
     for (int d = 0; d < input.rank; d++)
         hlo_loop_add(hlo_list_has(hlo_attr_list(op, THE_DIMENSIONS), d) ? &folded : &kept, input.dims[d],
                      hlo_stride(input, d), 0);
     for (hlo_loop_start(&kept); !kept.done; hlo_loop_next(&kept), index++) {
         for (hlo_loop_start(&folded); !folded.done; hlo_loop_next(&folded))
-            if (!HLO_PUSH(hlo_trials_of(frame)->config, list, (hlo_update){index, kept.a + folded.a}))
+            if (!HLO_PUSH(hlo_trials_of(frame)->config, &f->list, (hlo_update){index, kept.a + folded.a}))
                 return hlo_out_of_memory(frame->diag);
-        HLO_TRY(fold_list(frame, op, habits, list, index));
+        keep_extreme(frame, op, site, &f->list);
+        HLO_TRY(fold_list(frame, op, f, index));
     }
     return HLO_OK;
 }
 
 /* Padding holds init values, so it may be skipped. */
-static hlo_status reduce_window(hlo_frame *frame, const hlo_node *op, const hlo_habits *habits, update_list *list)
+static hlo_status reduce_window(hlo_frame *frame, const hlo_node *op, const hlo_site *site, folding *f)
 {
+    hlo_trials *trials = hlo_trials_of(frame);
+    bool skips_padding = f->habits.is_contrary && !trials->plan.fixes_inits;
     hlo_windows walk;
 
     hlo_windows_over(&walk, op, hlo_operand_shape(op, 0), hlo_result_shape(op, 0));
+    walk.windows.cancellation = frame->cancellation;
     for (hlo_loop_start(&walk.windows); !walk.windows.done; hlo_loop_next(&walk.windows)) {
         for (hlo_loop_start(&walk.taps); !walk.taps.done; hlo_loop_next(&walk.taps)) {
             hlo_update tap = {walk.windows.a, hlo_tap_offset(&walk)};
-            if ((tap.from != INIT || !habits->is_contrary) && !HLO_PUSH(hlo_trials_of(frame)->config, list, tap))
+            if ((tap.from != INIT || !skips_padding) && !HLO_PUSH(trials->config, &f->list, tap))
                 return hlo_out_of_memory(frame->diag);
         }
-        HLO_TRY(fold_list(frame, op, habits, list, walk.windows.a));
+        keep_extreme(frame, op, site, &f->list);
+        HLO_TRY(fold_list(frame, op, f, walk.windows.a));
     }
     return HLO_OK;
+}
+
+/* The reference takes a long running fold in a linear time. Its region gets its noise all the same. */
+static bool is_long_run(const hlo_node *op)
+{
+    int along = hlo_opcode_of(op) == HLO_OP_REDUCE_WINDOW ? hlo_running_of(op).dimension : -1;
+
+    return along >= 0 && hlo_result_shape(op, 0).dims[along] >= HLO_LONG_RUN;
 }
 
 hlo_status hlo_try_fold(hlo_frame *frame, const hlo_node *op, hlo_kernel reference)
 {
     hlo_trials *trials = hlo_trials_of(frame);
-    hlo_habits habits = trials->habits;
+    const hlo_site *site = trials->site;
+    folding f = {.habits = trials->habits};
+    bool is_extreme = site->folds_with == HLO_OP_MAXIMUM || site->folds_with == HLO_OP_MINIMUM;
 
-    if (!habits.is_free && !habits.is_contrary)
+    HLO_TRY(weigh_init(frame, op, &f.has_weighty_init));
+    if (f.has_weighty_init)
+        trials->met |= HLO_MET_WEIGHTY_INIT;
+
+    bool varies = f.habits.is_free || f.habits.is_contrary || trials->plan.fixes_inits;
+    if ((!varies && !is_extreme) || (is_long_run(op) && !f.has_weighty_init))
         return reference(frame, op);
+    f.list = take_list(trials);
 
-    update_list list = take_list(trials);
-    hlo_status status = (hlo_opcode_of(op) == HLO_OP_REDUCE ? reduce : reduce_window)(frame, op, &habits, &list);
-    hand_back(trials, list);
+    hlo_status status = (site->op == HLO_OP_REDUCE ? reduce : reduce_window)(frame, op, site, &f);
+    hand_back(trials, f.list);
     return status;
 }
 
@@ -153,7 +236,8 @@ hlo_status hlo_try_scatter(hlo_frame *frame, const hlo_node *op, hlo_kernel refe
         size_t in_whole_windows = trials->updates.count;
         trials->updates.count = 0;
         HLO_TRY(hlo_for_each_update(frame, op, HLO_CUT_PARTIAL_WINDOWS, list_update));
-        trials->has_skipped_window |= trials->updates.count > in_whole_windows;
+        if (trials->updates.count > in_whole_windows)
+            trials->met |= HLO_MET_PARTIAL_WINDOW;
     }
 
     size_t count = trials->updates.count;

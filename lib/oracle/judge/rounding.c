@@ -43,11 +43,13 @@ double hlo_settle(hlo_trials *trials, const hlo_format *format, double x)
 static inline double noise_of(const hlo_trials *trials, double x, size_t index)
 {
     const hlo_habits *habits = &trials->habits;
-    double fraction = habits->bias != 0 && trials->site->is_approximate
-                          ? (x < 0 ? -habits->bias : habits->bias)
-                          : hlo_signed_fraction(hlo_mix(habits->is_steady ? habits->traits ^ hlo_bits_of_double(x)
-                                                                          : habits->key + index));
+    uint64_t key = habits->is_steady ? habits->traits ^ hlo_bits_of_double(x) : habits->key + index;
+    double fraction = hlo_signed_fraction(hlo_mix(key));
 
+    /* A narrow function's error is its last rounding, which has no bias. But a reciprocal is rounded once for all. */
+    if (habits->bias != 0 && trials->site->is_approximate &&
+        (!hlo_is_narrow(&trials->site->format) || trials->site->op == HLO_OP_DIVIDE))
+        fraction = x < 0 ? -habits->bias : habits->bias;
     return fraction * habits->noise * trials->site->units * trials->site->format.unit;
 }
 
@@ -69,7 +71,9 @@ static inline double jitter(const hlo_trials *trials, double x, size_t index)
         return x + noise_of(trials, x, index) * site->floor;
 
     double moved = x + noise_of(trials, x, index) * size;
-    return x == 0 || !isfinite(x) ? x : (moved < 0) != (x < 0) ? copysign(0, x) : moved;
+    if (x == 0 || !isfinite(x))
+        return x;
+    return (moved < 0) == (x < 0) ? moved : copysign(0, x);
 }
 
 /* The operands of an op of one or two that have the result's type; else NULL. */
@@ -112,11 +116,11 @@ static inline bool is_exact(const hlo_site *site, const operation *o, double x, 
 /* Compilers drop the addition of a zero, and then keep a -0. In a fused multiply-add an f64 product cannot overflow. */
 static double vary_special(hlo_trials *trials, const operation *o, double x, size_t i)
 {
-    if (x == 0 && (o->op == HLO_OP_ADD || o->op == HLO_OP_SUBTRACT) && o->a[i] == 0)
-        return !trials->habits.is_contrary ? x
-               : hlo_draw(trials) & 1      ? o->a[i]
-               : o->op == HLO_OP_ADD       ? o->b[i]
-                                           : -o->b[i];
+    if (x == 0 && (o->op == HLO_OP_ADD || o->op == HLO_OP_SUBTRACT) && o->a[i] == 0 && trials->habits.is_contrary) {
+        if (hlo_draw(trials) & 1)
+            return o->a[i];
+        return o->op == HLO_OP_ADD ? o->b[i] : -o->b[i];
+    }
     if (isinf(x) && (o->op == HLO_OP_MULTIPLY || o->op == HLO_OP_SQUARE) && isfinite(o->a[i]) && isfinite(o->b[i]) &&
         trials->habits.saturates && !trials->site->is_last)
         return copysign(DBL_MAX, x);
@@ -184,14 +188,35 @@ static void vary_complex(hlo_trials *trials, const operation *o, double *z, size
     }
 }
 
+/* On doubles the commonest ops need none of the reference's conversions. Gives false for any other. */
+static bool compute_quickly(const hlo_frame *frame, const hlo_node *op, const operation *o, double *x, size_t count)
+{
+    if (hlo_result_shape(op, 0).dtype != HLO_F64)
+        return false;
+    if (hlo_opcode_of(op) == HLO_OP_CONVERT && hlo_dtype_is(hlo_operand_shape(op, 0).dtype, HLO_KIND_FLOAT)) {
+        hlo_view from = hlo_operand(frame, op, 0);
+        hlo_widen_elements(from.shape.dtype, from.data, count, x);
+    } else if (o->op == HLO_OP_ADD) {
+        for (size_t i = 0; i < count; i++)
+            x[i] = o->a[i] + o->b[i];
+    } else if (o->op == HLO_OP_MULTIPLY) {
+        for (size_t i = 0; i < count; i++)
+            x[i] = o->a[i] * o->b[i];
+    } else {
+        return false;
+    }
+    return true;
+}
+
 hlo_status hlo_try_floats(hlo_frame *frame, const hlo_node *op, hlo_kernel reference)
 {
     hlo_trials *trials = hlo_trials_of(frame);
     hlo_view result = hlo_result(frame, op, 0);
     operation o = operation_of(frame, op);
 
-    HLO_TRY(reference(frame, op));
-    if (trials->kind == HLO_TRIAL_WIDE)
+    if (!compute_quickly(frame, op, &o, hlo_doubles(&result), (size_t)result.shape.count))
+        HLO_TRY(reference(frame, op));
+    if (trials->plan.kind == HLO_TRIAL_WIDE)
         return HLO_OK;
     /* These two only touch the sign bit, of a NaN too. */
     if (o.op == HLO_OP_NEGATE || o.op == HLO_OP_ABS)
@@ -219,7 +244,7 @@ hlo_status hlo_try_read(hlo_frame *frame, const hlo_node *op, hlo_kernel referen
     } else if (site->units > 0 && site->format.dropped > 0 && trials->habits.truncates && trials->habits.noise == 0) {
         for (size_t i = 0; i < count; i++)
             x[i] = settle(trials, &site->format, hlo_truncate_to(&site->format, x[i]));
-    } else if (trials->kind != HLO_TRIAL_WIDE) {
+    } else if (trials->plan.kind != HLO_TRIAL_WIDE) {
         vary_parts(trials, &(operation){HLO_OP_COPY, NULL, NULL}, x, count);
     }
     return HLO_OK;
@@ -240,11 +265,19 @@ hlo_status hlo_try_narrow(hlo_frame *frame, const hlo_node *op, hlo_kernel refer
     return HLO_OK;
 }
 
+/* An approximate site stands for an argument, and puts back what rounding may have taken from it. */
 hlo_status hlo_try_widen(hlo_frame *frame, const hlo_node *op, hlo_kernel reference)
 {
+    hlo_trials *trials = hlo_trials_of(frame);
+    const hlo_format *format = &trials->site->format;
     hlo_view from = hlo_operand(frame, op, 0), to = hlo_result(frame, op, 0);
+    double *x = hlo_doubles(&to), share = hlo_rounding_units(format) * format->unit;
+    size_t blurred = trials->site->is_approximate && trials->habits.noise != 0 ? hlo_double_count(&to) : 0;
 
     (void)reference;
-    hlo_widen_elements(from.shape.dtype, from.data, (size_t)from.shape.count, hlo_doubles(&to));
+    hlo_widen_elements(from.shape.dtype, from.data, (size_t)from.shape.count, x);
+    for (size_t i = 0; i < blurred; i++)
+        if (isfinite(x[i]) && x[i] != 0)
+            x[i] += hlo_noise_at(&trials->habits, i) * share * hlo_larger(fabs(x[i]), format->smallest_normal);
     return HLO_OK;
 }

@@ -1,5 +1,5 @@
 /* Judges by a tolerance that the user has chosen, against one run of the reference. */
-#include "oracle/judge/format.h"
+#include "oracle/judge/envelope.h"
 #include "oracle/judge/verdict.h"
 #include "tensor/codec.h"
 
@@ -25,11 +25,50 @@ static void allowed_around(const hlo_judge_options *options, hlo_dtype dtype, do
     }
 }
 
-static double real_at(hlo_dtype dtype, const void *data, size_t index)
-{
-    hlo_number x = hlo_get_element(dtype, data, index);
+typedef struct {
+    const hlo_judge_options *options;
+    const hlo_tensor *expected;
+    double scale;
+} yardstick;
 
-    return hlo_dtype_is(dtype, HLO_KIND_FLOAT) ? x.r : dtype == HLO_U64 ? (double)(uint64_t)x.i : (double)x.i;
+static double size_at(const void *subject, size_t i)
+{
+    const hlo_tensor *expected = ((const yardstick *)subject)->expected;
+    double size = fabs(hlo_real_at(hlo_real_dtype(expected->dtype), expected->data, (ptrdiff_t)i));
+
+    return size > 0 && isfinite(size) ? size : NAN;
+}
+
+static double catches_at(const void *subject, size_t i)
+{
+    const yardstick *y = subject;
+    hlo_dtype dtype = hlo_real_dtype(y->expected->dtype);
+    double x = hlo_real_at(dtype, y->expected->data, (ptrdiff_t)i), low, high;
+
+    allowed_around(y->options, dtype, x, &low, &high);
+    return fmax(x - low, high - x) / fmax(fabs(x), y->scale);
+}
+
+/* The tolerance is the user's own word for what is right, so however wide it is, the verdict is not inconclusive. */
+static void measure_power(const hlo_judge_options *options, const hlo_tensor *got, hlo_result_verdict *result)
+{
+    hlo_dtype dtype = hlo_real_dtype(got->dtype);
+    size_t count = (size_t)hlo_tensor_count(got) * hlo_parts_of(got->dtype);
+    yardstick y = {options, &result->expected, 1};
+    double median = hlo_quantile(size_at, &y, count, 0.5), errors = 0, sizes = 0;
+
+    result->scale = y.scale = isnan(median) ? 1 : median;
+    if (hlo_dtype_is(dtype, HLO_KIND_FLOAT))
+        result->catches = result->catches_alone = fmax(0, hlo_quantile(catches_at, &y, count, HLO_MOST_NUMBERS));
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++) {
+        double expected = hlo_real_at(dtype, result->expected.data, i) / y.scale;
+        double error = hlo_real_at(dtype, got->data, i) / y.scale - expected;
+        if (isfinite(error)) {
+            errors += error * error;
+            sizes += isnan(median) ? 1 : expected * expected;
+        }
+    }
+    result->error = sizes > 0 ? sqrt(errors / sizes) : 0;
 }
 
 static void compare(const hlo_judge_options *options, const hlo_tensor *got, hlo_result_verdict *result, uint8_t *wrong)
@@ -39,7 +78,7 @@ static void compare(const hlo_judge_options *options, const hlo_tensor *got, hlo
     double worst = -1;
 
     for (size_t i = 0; i < count; i++) {
-        double x = real_at(dtype, got->data, i), expected = real_at(dtype, result->expected.data, i);
+        double x = hlo_real_at(dtype, got->data, (ptrdiff_t)i), expected = hlo_real_at(dtype, result->expected.data, (ptrdiff_t)i);
         double low = expected, high = expected;
         if (hlo_dtype_is(dtype, HLO_KIND_FLOAT)) {
             allowed_around(options, dtype, expected, &low, &high);
@@ -56,6 +95,7 @@ static void compare(const hlo_judge_options *options, const hlo_tensor *got, hlo
             worst = excess;
             result->index = i / parts;
             result->is_imaginary = i % parts != 0;
+            result->is_wrong_alone = true;
             result->low = low;
             result->high = high;
         }
@@ -78,6 +118,7 @@ static hlo_status judge(const hlo_claim *c, hlo_verdict *verdict, hlo_bump *memo
         memcpy(verdict->results[i].expected.data, expected[i].data, elements * hlo_dtype_size(expected[i].dtype));
         if (verdict->results[i].is_misshapen)
             continue;
+        measure_power(&c->options, &c->results[i], &verdict->results[i]);
         compare(&c->options, &c->results[i], &verdict->results[i], wrong);
         HLO_TRY(hlo_verdict_describe(verdict, i, &c->results[i], wrong, diag));
     }

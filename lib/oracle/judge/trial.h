@@ -1,5 +1,6 @@
 /* A trial is one run of the widened program, in the manner of some right backend. The ordinary walker runs it, but
- * every kernel is replaced by one that calls the reference's and then takes the liberties of its site. */
+ * every kernel is replaced by one that calls the reference's and then takes the liberties of its site. What a trial
+ * gives depends on its plan alone, and so not on the thread that runs it. */
 #ifndef HLO_ORACLE_JUDGE_TRIAL_H
 #define HLO_ORACLE_JUDGE_TRIAL_H
 
@@ -10,7 +11,7 @@ typedef enum {
     HLO_TRIAL_WIDE,     /* never rounds */
     HLO_TRIAL_STRICT,   /* rounds after every op and every term, and makes libhlo's choices */
     HLO_TRIAL_FUSED,    /* as the strict one, but a sum fuses its products, as most kernels do */
-    HLO_TRIAL_CONTRARY, /* rounds so too, but goes backwards, flushes, truncates, and scatters as XLA does */
+    HLO_TRIAL_CONTRARY, /* rounds so too, but goes backwards, flushes, truncates, and cuts scatter windows */
     HLO_TRIAL_MIXED,    /* each site rounds or not, and chooses at random */
     HLO_TRIAL_NOISY     /* as that, with noise of the size of a few roundings */
 } hlo_trial_kind;
@@ -34,25 +35,42 @@ typedef struct {
 } hlo_update;
 
 typedef struct {
+    hlo_trial_kind kind;
+    uint64_t seed;
+    double loudness; /* a factor on all noise */
+    /* If this is set, a fold takes an init value that is no identity exactly `inits` times. */
+    bool fixes_inits;
+    int64_t inits;
+} hlo_trial_plan;
+
+/* What a trial has come upon. */
+typedef enum {
+    HLO_MET_OVERFLOW = 1,       /* a sum that reaches an infinity in some orders */
+    HLO_MET_OPEN_RESULT = 2,    /* one that the specification leaves to the backend */
+    HLO_MET_PARTIAL_WINDOW = 4, /* of a scatter */
+    HLO_MET_WEIGHTY_INIT = 8,   /* an init value that changes a fold each time that it is taken */
+    HLO_MET_NARROW_SUM = 16,    /* one that was added in 16 bits or fewer */
+    HLO_MET_FREE_SIGNS = 32     /* of a factorization's vectors */
+} hlo_encounter;
+
+/* The state of one thread, which runs one trial at a time. */
+typedef struct {
     const hlo_config *config;
-    hlo_run_options host;
-    hlo_sites sites;
-    hlo_program *program;
-    hlo_kernel *kernels;
-    const hlo_tensor *given; /* the arguments as they came */
-    hlo_tensor *args, *results;
-    size_t arg_count, result_count;
+    const hlo_run_options *host;
+    const hlo_sites *sites;
+    const hlo_program *program; /* with the reference's kernels */
     void *arena;
-    hlo_bump memory;
+    hlo_tensor *results;
 
     /* The current trial. */
-    hlo_trial_kind kind;
+    hlo_trial_plan plan;
     uint64_t seed, state, executions;
-    double loudness;
-    uint64_t steps, work;
-    uint64_t steps_allowed; /* 0 until one trial has shown how many it takes */
-    bool has_overflowed;    /* in some trial, a sum has reached an infinity */
-    bool has_skipped_window;
+    uint64_t work;    /* roughly, in operations on elements; counted only if `counts_work` */
+    bool counts_work;
+    unsigned met;     /* of hlo_encounter */
+    struct hlo_factors *factors; /* if not NULL, it is shown each factorization */
+    hlo_status status;           /* HLO_PAUSED until the trial has ended */
+    hlo_diag diag;
 
     /* The current instruction's. A region's instructions replace the first two. */
     const hlo_site *site;
@@ -60,16 +78,15 @@ typedef struct {
     HLO_VECTOR(double) terms[2]; /* of a sum's real and imaginary part */
     bool terms_are_rounded, is_out_of_memory;
     HLO_VECTOR(hlo_update) updates;
+    struct hlo_panels_room *panels; /* of large products; allocated when the first one comes */
 } hlo_trials;
 
-/* `trials` starts zeroed but for the inputs in its `sites`. Close it even after a failure. */
-hlo_status hlo_trials_open(hlo_trials *trials, const hlo_module *module, const hlo_tensor *args, size_t arg_count,
-                           const hlo_run_options *host, hlo_diag *diag);
-void hlo_trials_close(hlo_trials *trials);
+/* Sets up the state for a trial, and frees what trials have allocated. */
+void hlo_trial_begin(hlo_trials *trials, hlo_trial_plan plan);
+void hlo_trials_release(hlo_trials *trials);
 
-/* Fills `results`, and trims them. Noise is scaled by `loudness`. Gives HLO_PAUSED if the trial takes far more steps
- * than the first did, as a loop may that waits for a value which noise keeps from settling. */
-hlo_status hlo_trial_run(hlo_trials *trials, hlo_trial_kind kind, uint64_t seed, double loudness, hlo_diag *diag);
+/* Stands in for every kernel. The run's `user` is an hlo_trials. */
+hlo_status hlo_try_instruction(hlo_frame *frame, const hlo_node *op);
 
 static inline hlo_trials *hlo_trials_of(const hlo_frame *frame)
 {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/float_mode.h"
+
 enum { PATTERN_SIZE = 400 };
 
 static bool are_alike(const hlo_tensor *a, const hlo_tensor *b)
@@ -12,10 +14,12 @@ static bool are_alike(const hlo_tensor *a, const hlo_tensor *b)
 
 static bool check_shape(hlo_verdict *verdict, hlo_result_verdict *result, const hlo_tensor *got)
 {
-    result->pattern = "";
+    result->pattern = result->evidence = "";
+    result->scale = 1;
     result->is_misshapen = !got || !result->expected.dtype || !are_alike(got, &result->expected);
     if (!result->is_misshapen)
         return true;
+    result->ruling = HLO_WRONG;
 
     char *text = hlo_bump_allocate(&verdict->memory, PATTERN_SIZE, 1);
     if (!text)
@@ -52,6 +56,7 @@ hlo_status hlo_verdict_describe(hlo_verdict *verdict, size_t index, const hlo_te
 
     if (result->wrong == 0)
         return HLO_OK;
+    result->ruling = HLO_WRONG;
 
     hlo_tensor worst = {got->dtype, 0, NULL, (char *)got->data + (size_t)result->index * hlo_dtype_size(got->dtype)};
     char *text = hlo_bump_allocate(&verdict->memory, PATTERN_SIZE, 1);
@@ -60,6 +65,13 @@ hlo_status hlo_verdict_describe(hlo_verdict *verdict, size_t index, const hlo_te
     hlo_find_pattern(got, &result->expected, wrong, text, PATTERN_SIZE);
     result->pattern = text;
     return HLO_OK;
+}
+
+bool hlo_time_is_up(const hlo_claim *c, size_t runs)
+{
+    hlo_judge_progress progress = {runs, c->instruction, c->instruction_count};
+
+    return c->options.progress && c->options.progress(c->options.progress_user, &progress) != 0;
 }
 
 static hlo_status check_claim(const hlo_claim *c, hlo_diag *diag)
@@ -84,7 +96,8 @@ hlo_status hlo_judge_claim(const hlo_claim *c, hlo_verdict **verdict, hlo_diag *
     made->config = c->module->store.config;
     made->memory.config = &made->config;
 
-    hlo_status status = (c->options.has_tolerance ? hlo_judge_by_tolerance : hlo_judge_by_trials)(c, made, diag);
+    hlo_status status;
+    HLO_IN_IEEE_MODE(status = (c->options.has_tolerance ? hlo_judge_by_tolerance : hlo_judge_by_trials)(c, made, diag));
     if (status == HLO_OK)
         *verdict = made;
     else
@@ -117,7 +130,7 @@ void hlo_verdict_free(hlo_verdict *verdict)
 hlo_ruling hlo_verdict_ruling(const hlo_verdict *verdict)
 {
     for (size_t i = 0; i < verdict->count; i++)
-        if (verdict->results[i].is_misshapen || verdict->results[i].wrong > 0)
+        if (verdict->results[i].ruling == HLO_WRONG)
             return HLO_WRONG;
     return *verdict->reason ? HLO_INCONCLUSIVE : HLO_RIGHT;
 }

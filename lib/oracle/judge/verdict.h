@@ -14,7 +14,11 @@ struct hlo_verdict {
     hlo_result_verdict *results;
     size_t count, runs;
     char reason[HLO_REASON_SIZE]; /* empty unless something is inconclusive */
+    bool lacks_only_power;        /* it is inconclusive, but all of every result was explained */
+    unsigned met;                 /* of hlo_encounter */
 };
+
+#define HLO_TIME_IS_UP "time ran out before everything was decided. Allow more time, or more threads"
 
 /* What is to be judged. The tensors have been checked. */
 typedef struct {
@@ -23,7 +27,11 @@ typedef struct {
     size_t arg_count, result_count;
     hlo_judge_options options;
     bool args_are_inexact; /* see hlo_sites */
+    size_t instruction, instruction_count; /* for the host's progress function */
 } hlo_claim;
+
+/* Tells the host how far the work has come, and gives whether it must end. */
+bool hlo_time_is_up(const hlo_claim *c, size_t runs);
 
 /* hlo_judge, with one more option. */
 hlo_status hlo_judge_claim(const hlo_claim *c, hlo_verdict **verdict, hlo_diag *diag);
@@ -49,6 +57,10 @@ static inline hlo_status hlo_if_fatal(hlo_status status)
 {
     return status == HLO_NO_MEMORY || status == HLO_CANCELLED ? status : HLO_OK;
 }
+
+/* Passes a custom call to the host. One that the host does not take and that gives no elements, such as a print, cannot
+ * change any result, and is skipped. */
+hlo_status hlo_answer_custom_call(const hlo_run_options *host, const hlo_step *step, hlo_diag *diag);
 
 /* Runs the module on the reference path. `*results`, with their shapes and elements, lie in `memory`. */
 hlo_status hlo_run_reference(const hlo_module *module, const hlo_tensor *args, size_t arg_count,

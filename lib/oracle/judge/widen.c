@@ -1,108 +1,36 @@
-/* Copies a lowered module with every float as a double, and makes a site of each instruction that leaves a choice. */
-#include <math.h>
+/* Copies a lowered module with every float as a double, and makes a site of each instruction that leaves a choice.
+ *
+ * Weights are the exception, since as doubles they would triple the memory that a model takes. An argument or a large
+ * constant keeps its type while it is only rearranged. A dot or a convolution reads it so, and any other op gets a wide
+ * copy just before it runs. */
+#include "oracle/judge/widen.h"
 
-#include "graph/copy.h"
 #include "graph/emit.h"
-#include "oracle/judge/site.h"
 
-/* About a value of the original. */
-typedef struct {
-    uint8_t uses;     /* counted up to 2 */
-    bool is_computed; /* some rounding may have gone into it */
-    bool is_computed_with;
-} fact;
+/* A constant of fewer bytes is widened once and for all. */
+enum { LARGE_CONSTANT = 1 << 16 };
 
-typedef struct {
-    hlo_sites *out;
-    fact *facts;
-    hlo_dtype *stands_for; /* by label: the type of a batch normalization, which is lowered to f64 */
-    bool has_subnormals;   /* some come from elsewhere than arithmetic, which would flush its own */
-} widener;
+/* Adding this many terms, even the worst order errs little more than the usual ones. */
+enum { FEW_TERMS = 16 };
 
-static bool is_inexact(hlo_dtype dtype)
-{
-    return hlo_dtype_is(dtype, HLO_KIND_INEXACT);
-}
-
-static bool sees_bits(hlo_opcode op)
-{
-    return hlo_ops[op].numeric == HLO_NUMERIC_BITS || op == HLO_OP_CUSTOM_CALL;
-}
-
-static bool makes_floats(const hlo_node *op)
-{
-    for (int i = 0; i < hlo_result_count(op); i++)
-        if (is_inexact(hlo_result_shape(op, i).dtype))
-            return true;
-    return false;
-}
-
-static bool holds_subnormals(const hlo_module *module, const hlo_node *constant)
-{
-    hlo_dtype dtype = hlo_result_shape(constant, 0).dtype;
-    hlo_blob blob = hlo_constant_blob(module, constant);
-
-    return hlo_has_subnormals(dtype, blob.data, blob.size / hlo_dtypes[dtype].bytes);
-}
-
-static void note_uses(widener *w, const hlo_graph *graph, hlo_span values, bool computes)
-{
-    for (size_t i = 0; i < values.count; i++) {
-        fact *about = &w->facts[hlo_span_id(graph, values, i)];
-        about->uses += about->uses < 2;
-        about->is_computed_with |= computes;
-    }
-}
-
-/* Whatever an instruction uses comes before it, so a sweep each way finds all. */
-static void find_facts(widener *w, const hlo_copier *copier)
-{
-    const hlo_module *module = copier->from;
-    const hlo_graph *graph = hlo_module_graph(module);
-
-    for (hlo_function f = 1; f < module->store.functions.count; f++) {
-        note_uses(w, graph, graph->functions[f].results, f != module->entry);
-        for (size_t i = 0; i < graph->functions[f].parameters.count; i++)
-            w->facts[hlo_span_id(graph, graph->functions[f].parameters, i)].is_computed =
-                f != module->entry || w->out->args_are_inexact;
-    }
-    for (size_t index = 1; index < module->store.instrs.count; index++) {
-        hlo_node op = {graph, &graph->instrs[index]};
-        bool is_computed = !hlo_only_moves(hlo_opcode_of(&op)) && makes_floats(&op);
-        for (int i = 0; i < hlo_operand_count(&op); i++)
-            is_computed |= w->facts[hlo_operand_value(&op, i)].is_computed;
-        for (int i = 0; i < hlo_result_count(&op); i++)
-            w->facts[hlo_result_value(&op, i)].is_computed = is_computed;
-        if (copier->live[index] && makes_floats(&op))
-            w->has_subnormals |=
-                hlo_opcode_of(&op) == HLO_OP_CONSTANT ? holds_subnormals(module, &op) : sees_bits(hlo_opcode_of(&op));
-    }
-    for (size_t index = module->store.instrs.count - 1; index > 0; index--) {
-        hlo_node op = {graph, &graph->instrs[index]};
-        bool computes = !hlo_only_moves(hlo_opcode_of(&op));
-        for (int i = 0; i < hlo_result_count(&op); i++)
-            computes |= w->facts[hlo_result_value(&op, i)].is_computed_with;
-        if (copier->live[index])
-            note_uses(w, graph, op.instr->operands, computes);
-    }
-}
+/* Cutting an operand short, in place of rounding it, errs by up to this many units. */
+enum { TRUNCATION_UNITS = 2 };
 
 static hlo_type wide_type(hlo_copier *copier, hlo_type type)
 {
     hlo_shape shape = hlo_type_shape(hlo_module_graph(copier->from), type);
 
-    if (!is_inexact(shape.dtype))
+    if (!hlo_is_inexact(shape.dtype))
         return hlo_import_type(copier->to, hlo_module_graph(copier->from), type);
     shape.dtype = hlo_wide_dtype(shape.dtype);
     return hlo_shape_type(copier->to, shape);
 }
 
-/* The next instruction will be this site. */
-static void begin_site(hlo_copier *copier, const hlo_node *op, hlo_site site)
+void hlo_begin_site(hlo_copier *copier, const hlo_node *op, hlo_site site)
 {
-    hlo_sites *out = ((widener *)copier->user)->out;
+    hlo_sites *out = ((hlo_widener *)copier->user)->out;
     hlo_store *store = &copier->to->module->store;
-    hlo_label label = store->graph.labels[copier->labels[op->instr->label]];
+    hlo_label label = op ? store->graph.labels[copier->labels[op->instr->label]] : (hlo_label){0};
 
     site.column = label.column;
     label.column = (uint32_t)out->sites.count;
@@ -110,28 +38,46 @@ static void begin_site(hlo_copier *copier, const hlo_node *op, hlo_site site)
         copier->to->label = hlo_store_label(store, label);
 }
 
-static hlo_dtype true_dtype(const hlo_copier *copier, const hlo_node *op, hlo_dtype dtype)
+/* Converts x between `site.format` and doubles, as `site.kind` says. */
+static hlo_value emit_carrier(hlo_copier *copier, const hlo_node *op, hlo_site site, hlo_value x, hlo_dtype dtype)
 {
-    hlo_dtype original = ((const widener *)copier->user)->stands_for[op->instr->label];
+    if (!hlo_is_inexact(dtype))
+        return x;
 
-    return original && dtype == HLO_F64 ? original : dtype;
+    hlo_shape shape = hlo_shape_of_value(copier->to, x);
+    shape.dtype = site.kind == HLO_SITE_NARROW ? dtype : hlo_wide_dtype(dtype);
+    site.op = HLO_OP_CONVERT;
+    site.format = hlo_format_of(dtype);
+    hlo_begin_site(copier, op, site);
+    return hlo_build(copier->to, HLO_OP_CONVERT, &x, 1, &HLO_RESULTS(hlo_shape_type(copier->to, shape)), 1);
 }
 
-static void note_batch_norm(widener *w, const hlo_node *op)
+/* Whether a value of the copy is a weight that has kept its type. */
+static bool is_kept(const hlo_copier *copier, hlo_value x)
 {
-    uint32_t author = op->graph->labels[op->instr->label].op;
-    bool is_norm = author == HLO_OP_BATCH_NORM_INFERENCE || author == HLO_OP_BATCH_NORM_TRAINING ||
-                   author == HLO_OP_BATCH_NORM_GRAD;
+    hlo_dtype dtype = hlo_shape_of_value(copier->to, x).dtype;
 
-    if (is_norm && hlo_opcode_of(op) == HLO_OP_CONVERT && !w->stands_for[op->instr->label] &&
-        hlo_dtype_is(hlo_operand_shape(op, 0).dtype, HLO_KIND_FLOAT))
-        w->stands_for[op->instr->label] = hlo_operand_shape(op, 0).dtype;
+    return hlo_wide_dtype(dtype) != dtype;
+}
+
+static hlo_value widened(hlo_copier *copier, const hlo_node *op, hlo_value x)
+{
+    if (!is_kept(copier, x))
+        return x;
+    return emit_carrier(copier, op, (hlo_site){.kind = HLO_SITE_WIDEN}, x, hlo_shape_of_value(copier->to, x).dtype);
+}
+
+static hlo_dtype true_dtype(const hlo_copier *copier, const hlo_node *op, hlo_dtype dtype)
+{
+    hlo_dtype original = ((const hlo_widener *)copier->user)->stands_for[op->instr->label];
+
+    return original && dtype == HLO_F64 ? original : dtype;
 }
 
 static hlo_value emit_copy(hlo_copier *copier, const hlo_node *op, hlo_site site, hlo_value x)
 {
     site.op = HLO_OP_COPY;
-    begin_site(copier, op, site);
+    hlo_begin_site(copier, op, site);
     return hlo_emit_unary(copier->to, HLO_OP_COPY, x);
 }
 
@@ -139,46 +85,72 @@ static hlo_value emit_copy(hlo_copier *copier, const hlo_node *op, hlo_site site
  * precision, while the other takes it rounded. */
 static bool users_may_disagree(const hlo_copier *copier, hlo_value value)
 {
-    const fact *about = &((const widener *)copier->user)->facts[value];
+    const hlo_value_facts *about = &((const hlo_widener *)copier->user)->facts[value];
     hlo_node maker = hlo_definition(copier->from, value);
     hlo_opcode made_by = hlo_opcode_of(&maker);
 
     if (about->uses < 2 || hlo_ops[made_by].role != HLO_ROLE_ELEMENTWISE || hlo_only_moves(made_by) ||
-        sees_bits(made_by))
+        hlo_sees_bits(made_by))
         return false;
     return made_by == HLO_OP_MULTIPLY || made_by == HLO_OP_SQUARE || made_by == HLO_OP_DIVIDE ||
            hlo_dtypes[hlo_value_shape(maker.graph, value).dtype].bits < 32;
 }
 
-static bool is_contraction(hlo_opcode op)
-{
-    return op == HLO_OP_DOT_GENERAL || op == HLO_OP_RAGGED_DOT || op == HLO_OP_CONVOLUTION;
-}
-
 /* Operand i, by way of a read if the op may see it otherwise than it is. */
 static hlo_value read_operand(hlo_copier *copier, const hlo_node *op, int i)
 {
-    const widener *w = copier->user;
+    const hlo_widener *w = copier->user;
     hlo_opcode opcode = hlo_opcode_of(op);
     hlo_dtype dtype = true_dtype(copier, op, hlo_operand_shape(op, i).dtype);
     hlo_value x = hlo_mapped(copier, op, i);
 
-    if (!is_inexact(dtype) || hlo_ops[opcode].role == HLO_ROLE_CONTROL)
-        return x;
+    if (!hlo_is_inexact(dtype) || hlo_ops[opcode].role == HLO_ROLE_CONTROL)
+        return widened(copier, op, x);
 
     hlo_site read = {.kind = HLO_SITE_READ, .format = hlo_format_of(dtype)};
     bool computes = !hlo_only_moves(opcode) && hlo_region_count(op) == 0 && opcode != HLO_OP_BITCAST_CONVERT;
     read.rounds = users_may_disagree(copier, hlo_operand_value(op, i));
     if (read.rounds && read.format.dtype == HLO_F64)
-        read.units = 2; /* there is no wider value to round */
-    if (is_contraction(opcode) && i < 2) {
+        read.units = hlo_rounding_units(&read.format); /* there is no wider value to round */
+    if (hlo_is_contraction(opcode) && i < 2) {
         hlo_format cut = hlo_operand_format(op, i, dtype, w->out->device);
         if (cut.dropped > read.format.dropped)
-            read = (hlo_site){.kind = HLO_SITE_READ, .format = cut, .units = 2, .rounds = true};
+            read = (hlo_site){.kind = HLO_SITE_READ, .format = cut, .units = TRUNCATION_UNITS, .rounds = true};
     }
     if (!computes)
         read.format.flushed_below = 0;
-    return read.rounds || (w->has_subnormals && read.format.flushed_below > 0) ? emit_copy(copier, op, read, x) : x;
+    if (read.rounds || (w->has_subnormals && read.format.flushed_below > 0))
+        return emit_copy(copier, op, read, widened(copier, op, x));
+
+    bool reads_any_type = hlo_is_contraction(opcode) || (opcode == HLO_OP_CONVERT && hlo_makes_floats(op));
+    return reads_any_type && hlo_dtype_is(dtype, HLO_KIND_FLOAT) ? x : widened(copier, op, x);
+}
+
+static bool may_keep_type(const hlo_copier *copier, hlo_value value)
+{
+    return !((const hlo_widener *)copier->user)->facts[value].is_returned;
+}
+
+/* Copies the op in the type that it had. */
+static bool keep_type(hlo_copier *copier, const hlo_node *op)
+{
+    hlo_type type = hlo_import_type(copier->to, op->graph, hlo_result_type(op, 0));
+    hlo_draft draft = hlo_draft_with(op, NULL, &type);
+
+    if (!hlo_draft_of(copier, op, &draft))
+        return true;
+    hlo_begin_site(copier, op, (hlo_site){.kind = HLO_SITE_PLAIN});
+    return hlo_map_results(copier, op, hlo_add_instr(copier->to, &draft));
+}
+
+static bool rearranges_weights(const hlo_copier *copier, const hlo_node *op)
+{
+    hlo_opcode opcode = hlo_opcode_of(op);
+    bool rearranges = opcode == HLO_OP_TRANSPOSE || opcode == HLO_OP_RESHAPE || opcode == HLO_OP_REVERSE ||
+                      opcode == HLO_OP_SLICE || opcode == HLO_OP_DYNAMIC_SLICE || opcode == HLO_OP_GATHER;
+
+    return rearranges && hlo_operand_shape(op, 0).count > 0 && is_kept(copier, hlo_mapped(copier, op, 0)) &&
+           may_keep_type(copier, hlo_result_value(op, 0));
 }
 
 static bool rewrite_constant(hlo_copier *copier, const hlo_node *op)
@@ -188,6 +160,10 @@ static bool rewrite_constant(hlo_copier *copier, const hlo_node *op)
 
     if (hlo_wide_dtype(dtype) == dtype)
         return false;
+    if (blob.size >= LARGE_CONSTANT && may_keep_type(copier, hlo_result_value(op, 0))) {
+        hlo_type type = hlo_import_type(copier->to, op->graph, hlo_result_type(op, 0));
+        return hlo_map_results(copier, op, hlo_constant_in_place(copier->to, type, blob.data, blob.size));
+    }
 
     size_t count = blob.size / hlo_dtypes[dtype].bytes, width = hlo_dtypes[hlo_wide_dtype(dtype)].bytes;
     double *wide = count <= SIZE_MAX / width ? hlo_builder_room(copier->to, count * width) : NULL;
@@ -197,17 +173,6 @@ static bool rewrite_constant(hlo_copier *copier, const hlo_node *op)
     return hlo_map_results(
         copier, op,
         hlo_constant_in_place(copier->to, hlo_copy_type(copier, hlo_result_type(op, 0)), wide, count * width));
-}
-
-static hlo_value emit_carrier(hlo_copier *copier, const hlo_node *op, hlo_site_kind kind, hlo_value x, hlo_dtype dtype)
-{
-    if (!is_inexact(dtype))
-        return x;
-
-    hlo_shape shape = hlo_shape_of_value(copier->to, x);
-    shape.dtype = kind == HLO_SITE_NARROW ? dtype : hlo_wide_dtype(dtype);
-    begin_site(copier, op, (hlo_site){.kind = kind, .op = HLO_OP_CONVERT, .format = hlo_format_of(dtype)});
-    return hlo_build(copier->to, HLO_OP_CONVERT, &x, 1, &HLO_RESULTS(hlo_shape_type(copier->to, shape)), 1);
 }
 
 static bool is_open_for_some_ints(const hlo_node *op)
@@ -220,7 +185,7 @@ static bool is_open_for_some_ints(const hlo_node *op)
     case HLO_OP_SHIFT_RIGHT_ARITHMETIC:
     case HLO_OP_SHIFT_RIGHT_LOGICAL: return true;
     case HLO_OP_CONVERT:
-    case HLO_OP_STOCHASTIC_CONVERT: return is_inexact(hlo_operand_shape(op, 0).dtype);
+    case HLO_OP_STOCHASTIC_CONVERT: return hlo_is_inexact(hlo_operand_shape(op, 0).dtype);
     default: return false;
     }
 }
@@ -239,6 +204,7 @@ static hlo_site_kind kind_of(const hlo_node *op)
     case HLO_OP_REDUCE_WINDOW: return HLO_SITE_FOLD;
     case HLO_OP_SCATTER: return HLO_SITE_SCATTER;
     case HLO_OP_SORT: return HLO_SITE_SORT;
+    case HLO_OP_UNSPECIFIED:
     case HLO_OP_RNG:
     case HLO_OP_RNG_GET_AND_UPDATE_STATE: return HLO_SITE_OPEN;
     case HLO_OP_RNG_BIT_GENERATOR:
@@ -248,9 +214,9 @@ static hlo_site_kind kind_of(const hlo_node *op)
     }
     if (hlo_ops[opcode].numeric == HLO_NUMERIC_SUM)
         return HLO_SITE_MATRIX;
-    if (!makes_floats(op))
+    if (!hlo_makes_floats(op))
         return is_open_for_some_ints(op) ? HLO_SITE_INTS : HLO_SITE_PLAIN;
-    if (hlo_only_moves(opcode) || sees_bits(opcode))
+    if (hlo_only_moves(opcode) || hlo_sees_bits(opcode))
         return HLO_SITE_PLAIN;
     return hlo_ops[opcode].role == HLO_ROLE_ELEMENTWISE || opcode == HLO_OP_IOTA ? HLO_SITE_FLOATS : HLO_SITE_PLAIN;
 }
@@ -267,7 +233,7 @@ static void describe_sort(hlo_site *site, const hlo_module *module, const hlo_no
     int64_t direction = hlo_attr_int(&root, COMPARE_DIRECTION);
     site->has_open_ties |= direction != HLO_LT && direction != HLO_GT;
     site->has_partial_order =
-        is_inexact(hlo_operand_shape(&root, 0).dtype) && hlo_attr_int(&root, COMPARE_TYPE) != HLO_COMPARE_TOTALORDER;
+        hlo_is_inexact(hlo_operand_shape(&root, 0).dtype) && hlo_attr_int(&root, COMPARE_TYPE) != HLO_COMPARE_TOTALORDER;
 }
 
 /* Compilers merge a sum of sums into one, which is longer than either. */
@@ -285,30 +251,47 @@ static double inner_terms_of(const hlo_module *module, const hlo_node *op)
     return fmax(terms - 1, 0);
 }
 
+/* In a narrow type the worst order of a long sum explains almost any value, and no device adds so. */
+static bool adds_in_any_order(const hlo_site *site, const hlo_node *op, hlo_device device)
+{
+    if (site->op != HLO_OP_SUM && site->op != HLO_OP_WINDOW_SUM)
+        return true;
+    if (device == HLO_DEVICE_ANY || !hlo_is_narrow(&site->accumulator))
+        return true;
+
+    hlo_list window = site->op == HLO_OP_SUM ? HLO_NO_LIST : hlo_attr_list(op, WINDOW_DIMENSIONS);
+    int64_t terms = site->op == HLO_OP_SUM ? hlo_operand_shape(op, 0).count / hlo_max(hlo_result_shape(op, 0).count, 1)
+                                           : hlo_shape_of(HLO_PRED, window.count, window.at).count;
+    return terms <= FEW_TERMS;
+}
+
 static hlo_site site_of(const hlo_copier *copier, const hlo_node *op)
 {
-    const fact *facts = ((const widener *)copier->user)->facts;
+    const hlo_widener *w = copier->user;
     hlo_site site = {.kind = kind_of(op), .op = hlo_opcode_of(op)};
+    bool has_computed_operand = false;
 
     if (site.kind == HLO_SITE_SORT)
         describe_sort(&site, copier->from, op);
-    if (site.kind == HLO_SITE_PLAIN || !is_inexact(hlo_result_shape(op, 0).dtype))
+    if (site.kind == HLO_SITE_FOLD)
+        site.folds_with = hlo_commutative_op_of(copier->from, hlo_region_id(op, 0));
+    if (site.kind == HLO_SITE_PLAIN || !hlo_is_inexact(hlo_result_shape(op, 0).dtype))
         return site;
 
     hlo_dtype dtype = true_dtype(copier, op, hlo_result_shape(op, 0).dtype);
     site.format = hlo_format_of(dtype);
-    site.accumulator = hlo_accumulator_format(op, dtype);
+    site.accumulator = hlo_accumulator_format(op, dtype, w->out->device);
+    site.adds_in_any_order = adds_in_any_order(&site, op, w->out->device);
     site.inner_terms = inner_terms_of(copier->from, op);
-    site.is_last = !facts[hlo_result_value(op, 0)].is_computed_with;
-    if (site.kind != HLO_SITE_FLOATS)
-        return site;
-    hlo_allow_for_function(&site, op);
-
-    /* With no other rounding before or after it there is nothing to fuse or regroup, and it must round correctly. */
-    bool is_alone = site.is_last && !site.is_approximate;
+    site.is_last = true;
+    for (int i = 0; i < hlo_result_count(op); i++)
+        site.is_last &= !w->facts[hlo_result_value(op, i)].is_computed_with;
     for (int i = 0; i < hlo_operand_count(op); i++)
-        is_alone &= !facts[hlo_operand_value(op, i)].is_computed;
-    site.units = is_alone ? 0 : site.units;
+        has_computed_operand |= w->facts[hlo_operand_value(op, i)].is_computed;
+    if (site.kind == HLO_SITE_FLOATS)
+        hlo_allow_for_function(&site, op, has_computed_operand, w->out->device);
+    if (site.kind == HLO_SITE_MATRIX && site.op != HLO_OP_FFT)
+        w->out->can_jump = w->out->has_factorizations = true;
     return site;
 }
 
@@ -319,75 +302,27 @@ static bool rewrite_narrow(hlo_copier *copier, const hlo_node *op, hlo_value *op
     hlo_draft draft = hlo_draft_with(op, operands, types);
 
     for (int i = 0; i < hlo_operand_count(op); i++)
-        operands[i] = emit_carrier(copier, op, HLO_SITE_NARROW, operands[i], hlo_operand_shape(op, i).dtype);
+        operands[i] = emit_carrier(copier, op, (hlo_site){.kind = HLO_SITE_NARROW}, operands[i], hlo_operand_shape(op, i).dtype);
     for (int i = 0; types && i < hlo_result_count(op); i++)
         types[i] = hlo_import_type(copier->to, op->graph, hlo_result_type(op, i));
     if (!hlo_draft_of(copier, op, &draft))
         return true;
-    begin_site(copier, op, site);
+    hlo_begin_site(copier, op, site);
 
     hlo_value first = hlo_add_instr(copier->to, &draft);
     for (int i = 0; first && i < hlo_result_count(op); i++)
         copier->values[hlo_result_value(op, i)] =
-            emit_carrier(copier, op, HLO_SITE_WIDEN, first + (hlo_value)i, hlo_result_shape(op, i).dtype);
+            emit_carrier(copier, op, (hlo_site){.kind = HLO_SITE_WIDEN}, first + (hlo_value)i, hlo_result_shape(op, i).dtype);
     return true;
-}
-
-/* If `op` ends a batch normalization's sum(square(x - mean)) / count, that square. */
-static bool ends_variance(const hlo_module *module, const hlo_node *op, hlo_node *square)
-{
-    if (hlo_opcode_of(op) != HLO_OP_DIVIDE || op->graph->labels[op->instr->label].op != HLO_OP_BATCH_NORM_TRAINING)
-        return false;
-
-    hlo_node sum = hlo_definition(module, hlo_operand_value(op, 0));
-    if (hlo_opcode_of(&sum) != HLO_OP_SUM)
-        return false;
-    *square = hlo_definition(module, hlo_operand_value(&sum, 0));
-    return hlo_opcode_of(square) == HLO_OP_SQUARE && square->instr->label == op->instr->label;
-}
-
-/* `x` plus the rounding error of a * b. */
-static hlo_value blur(hlo_copier *copier, const hlo_node *op, hlo_site site, hlo_value x, hlo_value a, hlo_value b)
-{
-    site.op = HLO_OP_MULTIPLY;
-    begin_site(copier, op, site);
-    hlo_value noisy = hlo_emit_binary(copier->to, HLO_OP_MULTIPLY, a, b);
-    begin_site(copier, op, (hlo_site){.kind = HLO_SITE_PLAIN});
-    hlo_value error =
-        hlo_emit_binary(copier->to, HLO_OP_SUBTRACT, noisy, hlo_emit_binary(copier->to, HLO_OP_MULTIPLY, a, b));
-    return hlo_emit_binary(copier->to, HLO_OP_ADD, x, error);
-}
-
-/* Libraries fold a given mean into the offset, as x * k + (offset - mean * k), and then the error of x - mean is a
- * share of the mean. The k that stands for any here is one whose products round. */
-static hlo_value blur_centered(hlo_copier *copier, const hlo_node *op, hlo_site site, hlo_value centered)
-{
-    hlo_value mean = hlo_mapped(copier, op, 1);
-
-    begin_site(copier, op, (hlo_site){.kind = HLO_SITE_PLAIN});
-    return blur(copier, op, site, centered, mean,
-                hlo_emit_filled(copier->to, hlo_shape_of_value(copier->to, mean), 1.1));
-}
-
-/* Libraries take a variance in one pass, as mean(x * x) - mean * mean, and then its error is a share of the latter. */
-static hlo_value blur_variance(hlo_copier *copier, const hlo_node *op, const hlo_node *square, hlo_site site,
-                               hlo_value variance)
-{
-    hlo_node centered = hlo_definition(copier->from, hlo_operand_value(square, 0));
-    hlo_node spread = hlo_definition(copier->from, hlo_operand_value(&centered, 1));
-    hlo_value mean =
-        hlo_opcode_of(&spread) == HLO_OP_DIVIDE ? hlo_mapped(copier, &centered, 1) : hlo_mapped(copier, &spread, 0);
-    int64_t terms = hlo_result_shape(square, 0).count / hlo_max(hlo_result_shape(op, 0).count, 1);
-
-    site.units *= 2 + sqrt((double)terms);
-    return blur(copier, op, site, variance, mean, mean);
 }
 
 static bool rewrite(hlo_copier *copier, const hlo_node *op)
 {
     if (hlo_opcode_of(op) == HLO_OP_CONSTANT)
         return rewrite_constant(copier, op);
-    note_batch_norm(copier->user, op);
+    if (rearranges_weights(copier, op))
+        return keep_type(copier, op);
+    hlo_note_batch_norm(copier->user, op);
 
     hlo_site site = site_of(copier, op);
     hlo_value *operands = hlo_copier_room(copier, op->instr->operands.count, sizeof *operands);
@@ -399,43 +334,63 @@ static bool rewrite(hlo_copier *copier, const hlo_node *op)
         if (site.kind == HLO_SITE_SORT || site.kind == HLO_SITE_MATRIX)
             operands[i] = emit_copy(copier, op, (hlo_site){.kind = HLO_SITE_PLAIN}, operands[i]);
     }
-    if (sees_bits(site.op))
+    if (hlo_sees_bits(site.op))
         return rewrite_narrow(copier, op, operands, site);
     if (!hlo_draft_of(copier, op, &draft))
         return true;
-    begin_site(copier, op, site);
+    hlo_begin_site(copier, op, site);
+    return hlo_map_results(copier, op, hlo_blur_batch_norm(copier, op, site, hlo_add_instr(copier->to, &draft)));
+}
 
-    hlo_value first = hlo_add_instr(copier->to, &draft);
-    hlo_node square;
-    if (ends_variance(copier->from, op, &square))
-        first = blur_variance(copier, op, &square, site, first);
-    else if (site.op == HLO_OP_SUBTRACT && op->graph->labels[op->instr->label].op == HLO_OP_BATCH_NORM_INFERENCE)
-        first = blur_centered(copier, op, site, first);
-    return hlo_map_results(copier, op, first);
+/* The entry takes the arguments as they are. One that a backend may have held more precisely gets noise. */
+static void take_parameters(hlo_copier *copier, hlo_span parameters)
+{
+    const hlo_graph *graph = hlo_module_graph(copier->from);
+    bool are_inexact = ((const hlo_widener *)copier->user)->out->args_are_inexact;
+
+    for (size_t i = 0; i < parameters.count; i++) {
+        hlo_value value = hlo_span_id(graph, parameters, i);
+        copier->values[value] = hlo_parameter(copier->to, hlo_import_type(copier->to, graph, graph->values[value].type), NULL);
+    }
+    for (size_t i = 0; i < parameters.count; i++) {
+        hlo_value value = hlo_span_id(graph, parameters, i), *copy = &copier->values[value];
+        if (are_inexact)
+            *copy = emit_carrier(copier, NULL, (hlo_site){.kind = HLO_SITE_WIDEN, .is_approximate = true}, *copy,
+                                 hlo_value_shape(graph, value).dtype);
+        else if (!may_keep_type(copier, value))
+            *copy = widened(copier, NULL, *copy);
+    }
+    copier->to->label = 0;
 }
 
 static hlo_function copy_entry(hlo_copier *copier)
 {
-    widener *w = copier->user;
+    hlo_widener *w = copier->user;
     const hlo_store *store = &copier->from->store;
-    hlo_span results = store->graph.functions[copier->from->entry].results;
+    const hlo_function_record *entry = &store->graph.functions[copier->from->entry];
 
     w->facts = hlo_copier_room(copier, store->values.count, sizeof *w->facts);
     w->stands_for = hlo_copier_room(copier, store->labels.count, sizeof *w->stands_for);
-    w->out->result_dtypes = hlo_allocate(&store->config, results.count, sizeof *w->out->result_dtypes);
-    if (!hlo_builder_ok(copier->to, w->out->result_dtypes && HLO_PUSH(&store->config, &w->out->sites, (hlo_site){0})))
+    w->out->results = hlo_allocate(&store->config, entry->results.count, sizeof *w->out->results);
+    if (!hlo_builder_ok(copier->to, w->out->results && HLO_PUSH(&store->config, &w->out->sites, (hlo_site){0})))
         return 0;
-    for (size_t i = 0; i < results.count; i++)
-        w->out->result_dtypes[i] = hlo_value_shape(&store->graph, hlo_span_id(&store->graph, results, i)).dtype;
-    find_facts(w, copier);
+    hlo_find_value_facts(w, copier);
+    for (size_t i = 0; i < entry->results.count; i++) {
+        hlo_value result = hlo_span_id(&store->graph, entry->results, i);
+        w->out->results[i] = (hlo_result_facts){hlo_value_shape(&store->graph, result).dtype, w->facts[result].is_unspecified};
+    }
     copier->to->module->keeps_operands = true;
-    return hlo_copy_function(copier, copier->from->entry);
+    copier->to->module->aliases.count = 0;
+    hlo_begin_function(copier->to, "main");
+    take_parameters(copier, entry->parameters);
+    hlo_copy_body(copier, copier->from->entry);
+    return hlo_end_function(copier->to, hlo_mapped_values(copier, entry->results), entry->results.count);
 }
 
 hlo_status hlo_widen_module(void *user, const hlo_module *module, hlo_module **copy, hlo_diag *diag)
 {
     static const hlo_pass pass = {.rewrite = rewrite, .retype = wide_type, .copy_entry = copy_entry};
-    widener w = {.out = user, .has_subnormals = ((hlo_sites *)user)->args_have_subnormals};
+    hlo_widener w = {.out = user, .has_subnormals = ((hlo_sites *)user)->args_have_subnormals};
 
     return hlo_copy_module(module, &pass, &w, copy, diag);
 }

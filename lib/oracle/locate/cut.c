@@ -40,8 +40,9 @@ static void choose_instructions(cutter *c, const hlo_module *module, bool *is_co
     need(c, c->piece->outputs);
     for (size_t position = function->body.count; position-- > 0;) {
         hlo_node op = hlo_body_node(graph, function, position);
-        bool is_used = false;
-        for (int i = 0; position >= c->piece->first && position < c->piece->end && i < hlo_result_count(&op); i++) {
+        bool is_used = false, is_inside = position >= c->piece->first && position < c->piece->end &&
+                                          (!c->piece->chosen || c->piece->chosen[position]);
+        for (int i = 0; is_inside && i < hlo_result_count(&op); i++) {
             is_used |= c->is_needed[hlo_result_value(&op, i)];
             c->is_needed[hlo_result_value(&op, i)] = false;
         }
@@ -144,7 +145,7 @@ static hlo_status copy_args(hlo_test_case *to, const hlo_tensor *args, size_t co
 
 static hlo_status cut_entry(const hlo_module *module, hlo_values outputs, hlo_test_case **cut, hlo_diag *diag)
 {
-    hlo_piece piece = {module->entry, 0, hlo_entry_record(module)->body.count, outputs, true};
+    hlo_piece piece = {module->entry, 0, hlo_entry_record(module)->body.count, outputs, .keeps_parameters = true};
     hlo_values inputs;
 
     return hlo_cut_piece(module, &piece, cut, &inputs, diag);
@@ -177,6 +178,37 @@ hlo_status hlo_cut_with_operands(const hlo_subject *whole, const hlo_piece *piec
     return keep_if_ok(compute_args(whole, inputs, *cut, diag), cut);
 }
 
+static void note_uses(const hlo_module *module, hlo_span values, size_t position, size_t *last_use)
+{
+    for (size_t i = 0; i < values.count; i++)
+        last_use[hlo_span_id(hlo_module_graph(module), values, i)] = position;
+}
+
+static void note_uses_by(const hlo_module *module, const hlo_node *op, size_t position, size_t *last_use)
+{
+    note_uses(module, op->instr->operands, position, last_use);
+    for (int i = 0; i < hlo_region_count(op); i++) {
+        if (!hlo_captures(module, hlo_region_id(op, i)))
+            continue;
+        note_uses(module, hlo_region(op, i)->results, position, last_use);
+        for (size_t k = 0; k < hlo_region(op, i)->body.count; k++) {
+            hlo_node inner = hlo_body_node(op->graph, hlo_region(op, i), k);
+            note_uses_by(module, &inner, position, last_use);
+        }
+    }
+}
+
+void hlo_find_last_uses(const hlo_module *module, size_t *last_use)
+{
+    const hlo_function_record *entry = hlo_entry_record(module);
+
+    for (size_t position = 0; position < entry->body.count; position++) {
+        hlo_node op = hlo_entry_node(module, position);
+        note_uses_by(module, &op, position, last_use);
+    }
+    note_uses(module, entry->results, entry->body.count, last_use);
+}
+
 hlo_values hlo_results_of(const hlo_node *op, hlo_bump *memory)
 {
     hlo_value *results = hlo_bump_allocate(memory, op->instr->results.count, sizeof *results);
@@ -190,7 +222,7 @@ hlo_status hlo_cut_instruction(const hlo_subject *whole, size_t position, hlo_te
 {
     hlo_bump memory = {.config = &whole->module->store.config};
     hlo_node op = hlo_entry_node(whole->module, position);
-    hlo_piece piece = {whole->module->entry, position, position + 1, hlo_results_of(&op, &memory), false};
+    hlo_piece piece = {whole->module->entry, position, position + 1, hlo_results_of(&op, &memory), .keeps_parameters = false};
     hlo_status status = piece.outputs.at ? hlo_cut_with_operands(whole, &piece, cut, diag) : hlo_out_of_memory(diag);
 
     hlo_bump_release(&memory);
@@ -210,7 +242,7 @@ hlo_status hlo_cut_region(const hlo_subject *whole, size_t position, int region,
     hlo_node op = hlo_entry_node(whole->module, position);
     const hlo_function_record *record = hlo_region(&op, region);
     hlo_piece piece = {hlo_region_id(&op, region), 0, record->body.count, hlo_values_in(op.graph, record->results),
-                       true};
+                       .keeps_parameters = true};
     hlo_values inputs;
 
     HLO_TRY(hlo_cut_piece(whole->module, &piece, cut, &inputs, diag));
@@ -225,11 +257,9 @@ hlo_status hlo_cut_region(const hlo_subject *whole, size_t position, int region,
 
 hlo_status hlo_flatten_case(const hlo_subject *whole, hlo_test_case **flat, hlo_diag *diag)
 {
-    /* The tile path's setting inlines the most. */
-    hlo_prepare_options options = {.kernels = HLO_KERNELS_TILE, .args = whole->args, .arg_count = whole->arg_count};
     hlo_module *special;
 
-    HLO_TRY(hlo_specialize(whole->module, &options, &special, diag));
+    HLO_TRY(hlo_flatten(whole->module, whole->args, whole->arg_count, &special, diag));
 
     hlo_values results = hlo_values_in(hlo_module_graph(special), hlo_entry_record(special)->results);
     hlo_status status = cut_entry(special, results, flat, diag);

@@ -16,6 +16,7 @@ typedef struct {
     size_t first, end;
     hlo_values outputs;
     bool keeps_parameters; /* the function's own come first, used or not */
+    const bool *chosen;    /* by position: if this is not NULL, only these instructions may be part of the piece */
 } hlo_piece;
 
 /* A module with arguments, which are borrowed, and the options for running it. */
@@ -62,6 +63,9 @@ hlo_status hlo_cut_region(const hlo_subject *whole, size_t position, int region,
 
 /* The same case with static shapes, without tuples or dead code, and with most calls inlined. */
 hlo_status hlo_flatten_case(const hlo_subject *whole, hlo_test_case **flat, hlo_diag *diag);
+
+/* Sets, for each value that the entry uses, the position of its last user; the length of the body for a result. */
+void hlo_find_last_uses(const hlo_module *module, size_t *last_use);
 
 /* The results of an instruction, in `memory`; `at` is NULL if that runs out. */
 hlo_values hlo_results_of(const hlo_node *op, hlo_bump *memory);

@@ -1,4 +1,4 @@
-/* Judges what a backend has made of a whole module, and starts the search if that is wrong. */
+/* Judges what a backend has made of a whole module, then its instructions, and makes one ruling of both. */
 #include "oracle/locate/search.h"
 
 /* With no backend to ask, a fault that exposing hides can only be laid at the instruction that gives the wrong result.
@@ -17,20 +17,21 @@ static hlo_status blame_result(hlo_search *s, const hlo_module *flat)
     return HLO_OK;
 }
 
-static hlo_status locate_in_reply(hlo_search *s, const hlo_subject *whole, const hlo_reply *exposed)
+static hlo_status locate_in_reply(hlo_search *s, const hlo_subject *whole, const hlo_reply *exposed, bool *is_found)
 {
     hlo_test_case *flat;
     size_t culprit;
 
-    if (s->finding.outcome != HLO_BACKEND_RAN || exposed->outcome != HLO_BACKEND_RAN)
+    if (s->finding.outcome != HLO_BACKEND_RAN)
         return HLO_OK;
     HLO_TRY(hlo_flatten_case(whole, &flat, s->diag));
 
-    hlo_status status = hlo_search_values(s, flat, exposed, &culprit);
-    if (status == HLO_OK && culprit != SIZE_MAX) {
+    hlo_status status = hlo_search_values(s, flat, exposed, &culprit, &(bool){false});
+    *is_found = culprit != SIZE_MAX;
+    if (status == HLO_OK && *is_found) {
         hlo_node op = hlo_entry_node(flat->module, culprit);
         status = hlo_name_instruction(s, &op, &s->finding.culprit);
-    } else if (status == HLO_OK) {
+    } else if (status == HLO_OK && s->finding.is_fault && !*s->skipped) {
         status = blame_result(s, flat->module);
     }
     hlo_test_case_free(flat);
@@ -55,7 +56,7 @@ static hlo_status take_reply(hlo_search *s, const hlo_subject *whole, const hlo_
     hlo_finding *finding = &s->finding;
 
     finding->outcome = reply->outcome;
-    finding->is_fault = reply->outcome != HLO_BACKEND_COMPILED;
+    finding->is_fault = reply->outcome != HLO_BACKEND_COMPILED && reply->outcome != HLO_BACKEND_NOT_GIVEN;
     finding->message = reply->message ? hlo_bump_copy(&s->memory, reply->message, strlen(reply->message)) : "";
     s->code = reply->code;
     if (!finding->message)
@@ -65,22 +66,48 @@ static hlo_status take_reply(hlo_search *s, const hlo_subject *whole, const hlo_
     if (reply->outcome == HLO_BACKEND_RAN) {
         HLO_TRY(hlo_judge(whole->module, whole->args, whole->arg_count, reply->results, reply->result_count, &s->judge,
                           &s->verdict, s->diag));
-        finding->is_fault = !hlo_verdict_is_right(s->verdict);
+        finding->is_fault = hlo_verdict_ruling(s->verdict) == HLO_WRONG;
     }
     return HLO_OK;
+}
+
+/* Instructions that are all right settle results that the test had too little power for. */
+static const char *reason_for_doubt(const hlo_search *s, bool has_judged_instructions)
+{
+    if (s->finding.outcome == HLO_BACKEND_NOT_GIVEN)
+        return *s->finding.message ? s->finding.message : "the backend could not be given the module";
+    if (!s->verdict)
+        return "";
+    if (!has_judged_instructions)
+        return hlo_verdict_reason(s->verdict);
+    if (*s->skipped)
+        return s->skipped;
+    return hlo_verdict_is_right(s->verdict) ? "" : s->unsettled;
 }
 
 /* Takes the replies from the backend, unless they are given. */
 static hlo_status investigate(hlo_search *s, const hlo_subject *whole, const hlo_reply *const given[2], bool locates)
 {
+    hlo_finding *finding = &s->finding;
+    bool is_found = false;
     hlo_reply reply;
 
     if (s->backend)
         HLO_TRY(hlo_ask_backend(s, whole, &reply));
     HLO_TRY(take_reply(s, whole, s->backend ? &reply : given[0]));
-    if (!s->finding.is_fault || !locates)
-        return HLO_OK;
-    return s->backend ? hlo_locate(s, *whole) : locate_in_reply(s, whole, given[1]);
+
+    /* A tolerance is chosen for the results, and need not suit the values on the way to them. */
+    locates &= finding->is_fault || (s->verdict && !s->judge.has_tolerance);
+    if (locates && s->backend)
+        HLO_TRY(hlo_locate(s, whole, finding->is_fault, &is_found));
+    else if (locates)
+        HLO_TRY(locate_in_reply(s, whole, given[1], &is_found));
+    finding->is_fault |= is_found;
+    finding->reason = finding->is_fault ? "" : reason_for_doubt(s, locates);
+    finding->ruling = *finding->reason ? HLO_INCONCLUSIVE : HLO_RIGHT;
+    if (finding->is_fault)
+        finding->ruling = HLO_WRONG;
+    return HLO_OK;
 }
 
 static hlo_status diff(hlo_subject whole, const hlo_backend *backend, const hlo_reply *const given[2],
@@ -101,8 +128,7 @@ static hlo_status diff(hlo_subject whole, const hlo_backend *backend, const hlo_
     whole.run = s->judge.run;
 
     hlo_status status = investigate(s, &whole, given, !chosen.skips_locating);
-    s->finding.ruling = s->finding.is_fault ? HLO_WRONG : HLO_RIGHT;
-    s->finding.reason = "";
+    hlo_release(&s->config, s->fused_kinds.at);
     s->finding.verdict = s->verdict;
     s->finding.cut = s->cut;
     s->finding.cut_verdict = s->cut_verdict;

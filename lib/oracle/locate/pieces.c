@@ -11,30 +11,10 @@ typedef struct {
     hlo_value *outputs; /* room for any list of them */
 } bisection;
 
-static void note_uses(bisection *b, hlo_span values, size_t position)
-{
-    for (size_t i = 0; i < values.count; i++)
-        b->last_use[hlo_span_id(hlo_module_graph(b->whole.module), values, i)] = position;
-}
-
-static void note_uses_by(bisection *b, const hlo_node *op, size_t position)
-{
-    note_uses(b, op->instr->operands, position);
-    for (int i = 0; i < hlo_region_count(op); i++) {
-        if (!hlo_captures(b->whole.module, hlo_region_id(op, i)))
-            continue;
-        note_uses(b, hlo_region(op, i)->results, position);
-        for (size_t k = 0; k < hlo_region(op, i)->body.count; k++) {
-            hlo_node inner = hlo_body_node(op->graph, hlo_region(op, i), k);
-            note_uses_by(b, &inner, position);
-        }
-    }
-}
-
 /* Tries the instructions from `first` up to `end`, for those values from `first_output` on that outlive them. */
 static hlo_status try_piece(bisection *b, size_t first, size_t first_output, size_t end, bool *fails)
 {
-    hlo_piece piece = {b->whole.module->entry, first, end, {b->outputs, 0}, false};
+    hlo_piece piece = {b->whole.module->entry, first, end, {b->outputs, 0}, .keeps_parameters = false};
     hlo_test_case *cut = NULL;
 
     for (size_t position = first_output; position < end; position++) {
@@ -91,15 +71,14 @@ static hlo_status bisect(bisection *b, size_t *culprit)
     hlo_finding *finding = &b->search->finding;
     size_t end, first;
 
-    for (size_t position = 0; position < b->count; position++) {
-        hlo_node op = hlo_entry_node(b->whole.module, position);
-        note_uses_by(b, &op, position);
-    }
-    note_uses(b, hlo_entry_record(b->whole.module)->results, b->count);
+    hlo_find_last_uses(b->whole.module, b->last_use);
     HLO_TRY(find_end(b, &end));
     if (end == 0)
         return HLO_OK;
     HLO_TRY(find_first(b, end, &first));
+    /* Once time is up no piece fails, so the bisection has shown nothing. */
+    if (b->search->is_time_up)
+        return HLO_OK;
     *culprit = end - 1;
     finding->needs_others = first < *culprit;
     if (!finding->needs_others)

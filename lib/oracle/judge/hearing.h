@@ -1,0 +1,32 @@
+/* A hearing: the trials of one claim, and the evidence that they have given so far. judge.c holds it. */
+#ifndef HLO_ORACLE_JUDGE_HEARING_H
+#define HLO_ORACLE_JUDGE_HEARING_H
+
+#include "oracle/judge/evidence.h"
+#include "oracle/judge/stage.h"
+
+typedef struct {
+    hlo_stage *stage;
+    hlo_verdict *verdict;
+    bool fixes_inits; /* these two go into each trial's plan */
+    int64_t inits;
+
+    hlo_bump memory;
+    hlo_evidence *evidence; /* by result */
+    size_t count;
+    size_t trials, finished; /* the second counts those that came to their end */
+    unsigned met;            /* of hlo_encounter */
+    hlo_circumstances now;
+} hlo_hearing;
+
+/* Takes a hearing that is zeroed after `inits`, and fills its verdict. */
+hlo_status hlo_hear(hlo_hearing *h, hlo_diag *diag);
+
+/* Turns the evidence into the verdict. */
+hlo_status hlo_conclude(hlo_hearing *h, hlo_diag *diag);
+
+/* Finds how often the backend seems to have folded an init value, and hears the claim again with that count. Replaces
+ * `verdict` if it is right then. */
+hlo_status hlo_rehear_with_counted_inits(hlo_stage *stage, hlo_verdict *verdict, hlo_diag *diag);
+
+#endif
