@@ -34,7 +34,7 @@ static bool take_number(hlo_chars *rest, int type, uint64_t *value)
     }
 }
 
-static bool take_field(hlo_chars *rest, hlo_proto_field *field)
+bool hlo_proto_take_field(hlo_chars *rest, hlo_proto_field *field)
 {
     uint64_t key, length;
 
@@ -55,7 +55,7 @@ static bool take_field(hlo_chars *rest, hlo_proto_field *field)
 
 bool hlo_proto_next(hlo_chars *rest, uint64_t number, hlo_proto_field *field)
 {
-    for (hlo_chars after = *rest; take_field(&after, field);) {
+    for (hlo_chars after = *rest; hlo_proto_take_field(&after, field);) {
         *rest = after;
         if (field->number == number)
             return true;

@@ -28,6 +28,7 @@ typedef struct {
 /* Each takes one item off the front of `rest`, or gives false if no whole one is there. */
 bool hlo_proto_varint(hlo_chars *rest, uint64_t *value);
 bool hlo_proto_fixed(hlo_chars *rest, size_t size, uint64_t *value);
+bool hlo_proto_take_field(hlo_chars *rest, hlo_proto_field *field);
 
 /* Takes fields up to the next with this number. If there is none, `rest` ends up empty, or starts at a damaged field.
  */

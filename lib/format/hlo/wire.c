@@ -26,9 +26,9 @@ uint64_t hlo_wire_field_after(xla_reader *reader, xla_chars message, int last)
     wire_field field;
 
     while (message.length > 0) {
-        if (!take_field(&message, &field))
+        if (!hlo_proto_take_field(&message, &field))
             return damaged(reader);
-        if (field.number > (uint64_t)last && (field.type == WIRE_BYTES ? field.bytes.length : field.value))
+        if (field.number > (uint64_t)last && (field.type == HLO_PROTO_BYTES ? field.bytes.length : field.value))
             return field.number;
     }
     return 0;
