@@ -143,7 +143,7 @@ static int check_dump(history *h, const dump *d, const source *earlier, source *
         return status == HLO_NO_MEMORY ? EXIT_REFUSED : EXIT_OK;
     }
     h->checked++;
-    if (hlo_verdict_is_right(verdict)) {
+    if (hlo_verdict_ruling(verdict) != HLO_WRONG) {
         h->last_right = d;
         hlo_verdict_free(verdict);
     } else {

@@ -28,7 +28,7 @@ hlo_status hlo_find_failure(const hlo_test_case *c, const hlo_reply *reply, cons
         hlo_verdict *verdict;
         HLO_TRY(hlo_judge(c->module, c->args.at, c->args.count, reply->results, reply->result_count, options->judge,
                           &verdict, diag));
-        failure->kind = hlo_verdict_is_right(verdict) ? HLO_NO_FAILURE : HLO_WRONG_RESULTS;
+        failure->kind = hlo_verdict_ruling(verdict) == HLO_WRONG ? HLO_WRONG_RESULTS : HLO_NO_FAILURE;
         describe_verdict(verdict, failure);
         hlo_verdict_free(verdict);
         message = failure->message;
