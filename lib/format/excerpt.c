@@ -52,12 +52,16 @@ static bool is_head(const char *at, const char *heads)
     return *at == ',' || *at == '\n' || hlo_starts_with_any(at, "\\n|ENTRY");
 }
 
-/* The first head at or after `at` that starts a word. */
+/* The first head at or after `at` that starts a word, and is in no comment. */
 static char *find_head(char *text, char *at, const char *heads)
 {
-    for (; *(at += strcspn(at, "Hmf\"")); at++)
-        if ((at == text || !is_name_char(at[-1]) || (at - text > 1 && at[-2] == '\\')) && is_head(at, heads))
+    for (; *(at += strcspn(at, "Hmf\"/")); at++) {
+        bool starts_word = at == text || !is_name_char(at[-1]) || (at - text > 1 && at[-2] == '\\');
+        if (starts_word && is_head(at, heads))
             return at;
+        if (hlo_starts_with_any(at, "// "))
+            at = line_end(at) - 1;
+    }
     return NULL;
 }
 
@@ -150,7 +154,7 @@ static bool continues(char *line, bool is_hlo, bool has_body)
     if (hlo_starts_with_any(line, "//"))
         return true;
     if (!is_hlo)
-        return is_alias(line) || hlo_starts_with_any(line, "{-#|func.func |sdy.mesh ");
+        return is_alias(line) || hlo_starts_with_any(line, "{|->|attributes |func.func |sdy.mesh ");
     while (last > line && last[-1] == ' ')
         last--;
     return !has_body || (last > line && last[-1] == '{') || hlo_starts_with_any(line, "ENTRY ");

@@ -132,7 +132,25 @@ static hlo_status read_clean_text(const hlo_source *text, hlo_module **module, h
                        "which starts with \"module\" or \"func.func\"");
 }
 
-/* Most files are a module and no more, so the search for one amid other text comes second. */
+/* Most files are a module and no more, so the search for one amid other text comes second. If the text starts as a
+ * module and is at fault within that, the first error stands. */
+static hlo_status read_whole_or_part(hlo_source *source, char *text, hlo_module **module, hlo_diag *diag)
+{
+    hlo_diag first = {0};
+    hlo_status status = read_clean_text(source, module, &first);
+
+    if ((status == HLO_INVALID || status == HLO_UNSUPPORTED) && strlen(text) == source->size) {
+        const char *start = first_word(text);
+        uint32_t first_line = hlo_line_of(text, start);
+        if (hlo_isolate_module(text, &source->size) && (first_word(text) != start || first.line == first_line ||
+                                                        first.line >= hlo_line_of(text, text + source->size)))
+            return read_clean_text(source, module, diag);
+    }
+    if (diag && status != HLO_OK)
+        *diag = first;
+    return status;
+}
+
 static hlo_status read_text(const hlo_source *file, hlo_module **module, hlo_diag *diag)
 {
     hlo_source source = *file;
@@ -140,10 +158,7 @@ static hlo_status read_text(const hlo_source *file, hlo_module **module, hlo_dia
 
     HLO_TRY(hlo_clean_text(file, &text, &source.size, diag));
     source.bytes = text;
-    hlo_status status = read_clean_text(&source, module, diag);
-    if ((status == HLO_INVALID || status == HLO_UNSUPPORTED) && strlen(text) == source.size &&
-        hlo_isolate_module(text, &source.size))
-        status = read_clean_text(&source, module, diag);
+    hlo_status status = read_whole_or_part(&source, text, module, diag);
     hlo_release(file->config, text);
     return status;
 }

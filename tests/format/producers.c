@@ -94,6 +94,10 @@ static const example excerpts[] = {
      "7"},
     {"You wrote:\n> HloModule m\n>\n> ENTRY e {\n>   ROOT a = s32[] constant(7)\n> }\nWhy?", "7"},
     {"// -----// IR Dump After Inliner //----- //\nwarning: slow\n" SEVEN "done\n", "7"},
+    {"// CHECK: func.func @main\nfunc.func @main()\n-> tensor<i32> {\n%y = stablehlo.constant dense<7> : "
+     "tensor<2xi32>\n"
+     "return %y : tensor<i32> }",
+     "!is used here as"},
     {"Before:\n" HLO "After:\n" HLO, "!not the only one"},
     {HLO "  ROOT b = s32[] negate(a)\n}\n", "!expected"},
 };

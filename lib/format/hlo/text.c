@@ -32,7 +32,7 @@ static xla_computation *parse_computation(xla_scanner *in)
     if (hlo_xla_peek(in) == '(') {
         XLA_EACH (in, '(', ')') {
             hlo_xla_name(in, "a parameter");
-            hlo_xla_expect(in, ':');
+            hlo_xla_accept(in, ':');
             hlo_xla_skip_value(in);
         }
     }

@@ -310,6 +310,9 @@ void hlo_xla_parse_literal(xla_scanner *in, xla_computation *computation, xla_in
         hlo_xla_set_elided(in->reader, instr);
     } else if (!hlo_dtype_is(shape.dtype, HLO_KIND_ANY) || shape.count == HLO_DYNAMIC) {
         xla_fail(in->reader, "a constant needs a static shape with elements");
+    } else if (shape.count > MAX_IMPLIED_ELEMENTS && hlo_xla_accept_word(in, "0")) {
+        instr->size = hlo_dtype_size(shape.dtype);
+        instr->data = hlo_builder_room(in->reader->builder, instr->size);
     } else {
         /* XLA takes a lone element, with no braces, as the first of an array whose others are zero. */
         bool is_lone = hlo_xla_peek(in) != '{' && shape.count > 0 && shape.count <= MAX_IMPLIED_ELEMENTS;

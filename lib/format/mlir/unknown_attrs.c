@@ -72,7 +72,7 @@ static bool is_known(const mlir_kind *kind, mlir_text name)
         if (hlo_mlir_matches(other_properties[i].op, mlir_text_of(kind->name)) &&
             is_among(name, other_properties[i].names))
             return true;
-    return mlir_is(name, "result_accuracy");
+    return is_among(name, "result_accuracy xla_shape");
 }
 
 /* Whether at most `edits` letters must be changed, added or dropped to turn one into the other. */

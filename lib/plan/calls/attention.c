@@ -52,8 +52,8 @@ static attention describe(known_call *call)
         hlo_call_fail(call, HLO_UNSUPPORTED, "has a dropout_rate, and which weights cuDNN drops is not published");
     if (hlo_field_int(config, "is_causal_mask") && !a.is_causal)
         hlo_call_fail(call, HLO_UNSUPPORTED, "has is_causal_mask, but a mask_type that is not causal");
-    if (hlo_region_count(call->op) > 0)
-        hlo_call_fail(call, HLO_UNSUPPORTED, "is not known with a computation that modifies the scores");
+    if (hlo_region_count(call->op) > (hlo_target_has(call, "Backward") ? 0 : 1))
+        hlo_call_fail(call, HLO_UNSUPPORTED, "depends on how its forward call modifies the scores, which it does not say");
     return a;
 }
 
@@ -281,11 +281,31 @@ static hlo_value visible(const attention *a, hlo_shape shape)
     return sees;
 }
 
+/* The call's computation changes the scores, as a soft cap does. Its further parameters are the last operands. */
+static hlo_value modified(const attention *a, hlo_value scores)
+{
+    known_call *call = a->call;
+    size_t count = 1 + (size_t)hlo_max(hlo_operands_left(call), 0);
+    hlo_value *operands = hlo_copier_room(call->copier, count, sizeof *operands);
+
+    if (!hlo_call_ok(call))
+        return 0;
+    operands[0] = scores;
+    for (size_t i = 1; i < count; i++)
+        operands[i] = hlo_take(call);
+
+    hlo_function callee = hlo_copy_function(call->copier, hlo_region_id(call->op, 0));
+    return hlo_build(a->builder, HLO_OP_CALL, operands, count,
+                     HLO_ATTRS(HLO_REGIONS(callee), HLO_RESULTS(hlo_type_of(a->builder, scores))));
+}
+
 static hlo_value scores_of(const attention *a, factor q, factor k)
 {
     hlo_builder *builder = a->builder;
     hlo_value scores = hlo_emit_scaled(builder, product(a, HLO_A_BT, q, k), hlo_field_real(a->config, "fmha_scale"));
 
+    if (hlo_region_count(a->call->op) > 0)
+        scores = modified(a, scores);
     if (a->bias)
         scores = hlo_emit_with(builder, HLO_OP_ADD, scores, a->bias);
     return hlo_emit_masked(builder, scores, visible(a, hlo_shape_of_value(builder, scores)), -INFINITY);
@@ -356,7 +376,7 @@ static hlo_value sum_to_bias(const attention *a, hlo_value x)
     int count = 0;
 
     for (int d = 0; d < RANK; d++)
-        if (hlo_dim(a->builder, a->bias, d) != hlo_dim(a->builder, x, d))
+        if (hlo_dim_of_shape(hlo_wanted(a->call), d) != hlo_dim(a->builder, x, d))
             stretched[count++] = d;
     return hlo_emit_sum_over(a->builder, x, (hlo_list){stretched, count});
 }

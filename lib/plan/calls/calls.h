@@ -82,8 +82,9 @@ hlo_list hlo_next_result_layout(const known_call *call);
 typedef void hlo_call_rewrite(known_call *call);
 
 /* plain_ops.c */
-hlo_call_rewrite hlo_rewrite_marker, hlo_rewrite_sink, hlo_rewrite_allocation, hlo_rewrite_elementwise,
-    hlo_rewrite_top_k, hlo_rewrite_approx_top_k, hlo_rewrite_word_of_pair, hlo_rewrite_pair_of_words;
+hlo_call_rewrite hlo_rewrite_marker, hlo_rewrite_sink, hlo_rewrite_allocation, hlo_rewrite_host_computation,
+    hlo_rewrite_elementwise, hlo_rewrite_top_k, hlo_rewrite_approx_top_k, hlo_rewrite_joined_slices,
+    hlo_rewrite_word_of_pair, hlo_rewrite_pair_of_words;
 
 /* The elementwise op that a target such as "mhlo.erf" stands for, or HLO_OP_NONE. */
 hlo_opcode hlo_elementwise_op_of(const char *target);
@@ -96,8 +97,8 @@ hlo_call_rewrite hlo_rewrite_solver, hlo_rewrite_qr, hlo_rewrite_householder_pro
 bool hlo_is_solver(const char *target);
 
 /* gpu_solvers.c */
-hlo_call_rewrite hlo_rewrite_triangular_solve, hlo_rewrite_gpu_svd, hlo_rewrite_gpu_eig, hlo_rewrite_opaque_eigh,
-    hlo_rewrite_rank_k_update, hlo_rewrite_cholesky_update;
+hlo_call_rewrite hlo_rewrite_triangular_solve, hlo_rewrite_cholesky, hlo_rewrite_gpu_svd, hlo_rewrite_gpu_eig,
+    hlo_rewrite_opaque_eigh, hlo_rewrite_rank_k_update, hlo_rewrite_cholesky_update;
 
 /* sparse.c */
 hlo_call_rewrite hlo_rewrite_cpu_sparse_product, hlo_rewrite_sparse_product, hlo_rewrite_to_dense,

@@ -171,7 +171,7 @@ bool hlo_has_field(call_fields fields, const char *name)
 void hlo_require_field(call_fields fields, const char *name)
 {
     if (!hlo_has_field(fields, name))
-        hlo_call_fail(fields.call, HLO_INVALID, "needs a %s in its backend_config", name);
+        hlo_call_fail(fields.call, HLO_INVALID, "needs a value for %s in its backend_config", name);
 }
 
 static int refuse_value(call_fields fields, const char *name, piece value, const char *wanted, const char *words)

@@ -41,10 +41,28 @@ static bool read_window(cudnn_conv *conv, const char *text)
     return true;
 }
 
+/* The call computes one of the three arrays, and the other two are its first operands. */
+static int rank_of(const known_call *call, conv_role role)
+{
+    conv_role result = CONV_OUTPUT;
+
+    if (hlo_target_has(call, "BackwardInput"))
+        result = CONV_INPUT;
+    else if (hlo_target_has(call, "BackwardFilter"))
+        result = CONV_FILTER;
+    if (role == result)
+        return hlo_wanted(call).rank;
+
+    /* The output stands in the place of the array that is computed. */
+    int operand = (int)(role == CONV_OUTPUT ? result : role);
+    return operand < call->operand_count ? hlo_operand_shape(call->op, operand).rank : 0;
+}
+
 /* Finds the dimensions of one array in its labels. `standard` has them in the standard order, with a # for all the
- * digits; a vector dimension has no place there unless the labels have one. */
+ * digits; a vector dimension has no place there unless the array has one. XLA leaves out its label if it comes last. */
 static bool read_labels(cudnn_conv *conv, conv_role role, const char *labels, size_t length, const char *standard)
 {
+    bool ends_in_vector = !memchr(labels, '?', length) && (size_t)rank_of(conv->call, role) == length + 1;
     int *rank = &conv->ranks[role];
 
     for (; *standard; standard++) {
@@ -54,9 +72,11 @@ static bool read_labels(cudnn_conv *conv, conv_role role, const char *labels, si
                 conv->order[role][(*rank)++] = found - labels;
             else if (*standard != '?')
                 return false;
+            else if (ends_in_vector)
+                conv->order[role][(*rank)++] = (int64_t)length;
         }
     }
-    return (size_t)*rank == length;
+    return (size_t)*rank == length + ends_in_vector;
 }
 
 static bool read_all_labels(cudnn_conv *conv, const char *text)

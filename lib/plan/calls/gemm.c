@@ -3,6 +3,7 @@
  * The operands are A and B, and then those of the following that the target and the config call for: the sizes of a
  * grouped product's groups, C, the scales of A and B, the bias, and the scale of D. The *epilogue* says whether there
  * is a bias, which activation follows, and whether the value before it is a second, auxiliary result. */
+#include "op/layouts.h"
 #include "plan/calls/config.h"
 #include "plan/calls/formulas.h"
 
@@ -143,13 +144,20 @@ static hlo_value times_alpha(known_call *call, call_fields config, hlo_value x)
     return hlo_emit_with(builder, HLO_OP_MULTIPLY, x, hlo_emit_binary(builder, HLO_OP_COMPLEX, parts[0], parts[1]));
 }
 
-/* The library adds its bias along whichever dimension of the result is minor in memory. */
+/* The library adds its bias along whichever dimension of the result is minor in memory. Where XLA pads a product for
+ * the tensor cores, it may leave the bias short; the library reads past its end, into columns that XLA then cuts off. */
 static hlo_value add_bias(known_call *call, hlo_value x, hlo_value bias)
 {
     hlo_shape shape = hlo_shape_of_value(call->builder, x);
+    int64_t minor = hlo_list_or(hlo_layout_order(hlo_next_result_layout(call)), 0, shape.rank - 1);
+    int64_t missing = hlo_dim_of_shape(shape, minor) - hlo_dim(call->builder, bias, 0);
 
+    if (hlo_rank(call->builder, bias) == 1 && missing > 0) {
+        hlo_value rest = hlo_emit_unspecified(call->builder, hlo_shape_of(hlo_dtype_of(call->builder, bias), 1, &missing));
+        bias = hlo_build(call->builder, HLO_OP_CONCATENATE, HLO_VALUES(bias, rest), &HLO_INTS("dimension", 0), 1);
+    }
     if (hlo_rank(call->builder, bias) > 0)
-        bias = hlo_emit_along(call->builder, bias, shape, hlo_list_or(hlo_next_result_layout(call), 0, shape.rank - 1));
+        bias = hlo_emit_along(call->builder, bias, shape, minor);
     return hlo_emit_with(call->builder, HLO_OP_ADD, x, bias);
 }
 

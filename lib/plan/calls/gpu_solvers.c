@@ -17,6 +17,20 @@ void hlo_rewrite_triangular_solve(known_call *call)
                                          HLO_INTS("transpose_a", hlo_max(transpose, 1) - 1))));
 }
 
+/* Until 2025, XLA called cuSOLVER itself. The results are the factor, scratch and a status. */
+void hlo_rewrite_cholesky(known_call *call)
+{
+    int64_t is_lower = hlo_field_int(hlo_call_config(call, "lower"), "lower");
+    hlo_value a = hlo_take_as_stored(call, HLO_BY_COLUMNS);
+    hlo_value factor = hlo_build(call->builder, HLO_OP_TRY_CHOLESKY, &a, 1, &HLO_INTS("lower", is_lower), 1);
+
+    if (!factor)
+        return;
+    hlo_answer_as_stored(call, factor, HLO_BY_COLUMNS);
+    hlo_answer_unspecified(call);
+    hlo_answer_as_stored(call, factor + 1, HLO_BY_ROWS);
+}
+
 static int64_t required_flag(call_fields config, const char *name)
 {
     hlo_require_field(config, name);

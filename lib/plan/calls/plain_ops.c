@@ -31,6 +31,25 @@ void hlo_rewrite_allocation(known_call *call)
         hlo_answer_unspecified(call);
 }
 
+/* A computation that XLA has moved from the device to the host. */
+void hlo_rewrite_host_computation(known_call *call)
+{
+    const hlo_value *operands = hlo_mapped_values(call->copier, call->op->instr->operands);
+
+    if (hlo_region_count(call->op) != 1) {
+        hlo_call_fail(call, HLO_INVALID, "needs one computation");
+        return;
+    }
+
+    hlo_function callee = hlo_copy_function(call->copier, hlo_region_id(call->op, 0));
+    hlo_value first =
+        hlo_build(call->builder, HLO_OP_CALL, operands, (size_t)call->operand_count, &HLO_REGIONS(callee), 1);
+    size_t count = first ? hlo_definition(call->builder->module, first).instr->results.count : 0;
+    call->taken = call->operand_count;
+    for (size_t i = 0; i < count; i++)
+        hlo_answer(call, first + (hlo_value)i);
+}
+
 hlo_opcode hlo_elementwise_op_of(const char *target)
 {
     const char *name = strchr(target, '.') + 1;
@@ -97,6 +116,21 @@ void hlo_rewrite_approx_top_k(known_call *call)
     call->taken = call->operand_count;
     for (hlo_value i = 0; sorted && i < (hlo_value)call->result_count; i++)
         hlo_answer(call, hlo_emit_slice(call->builder, sorted + i, dimension, 0, k));
+}
+
+/* A TPU prefetches an array in slices, which end up side by side in memory. */
+void hlo_rewrite_joined_slices(known_call *call)
+{
+    const hlo_value *slices = hlo_mapped_values(call->copier, call->op->instr->operands);
+    hlo_shape whole = hlo_wanted(call), first = hlo_shape_of_value(call->builder, hlo_take(call));
+    int64_t cut = 0;
+
+    for (int d = 0; d < whole.rank; d++)
+        if (hlo_dim_of_shape(first, d) != whole.dims[d])
+            cut = d;
+    call->taken = call->operand_count;
+    hlo_answer(call, hlo_build(call->builder, HLO_OP_CONCATENATE, slices, (size_t)call->operand_count,
+                               &HLO_INTS("dimension", cut), 1));
 }
 
 /* A TPU computes with a 64-bit integer as two words of 32 bits. How it splits an f64 is not published. */

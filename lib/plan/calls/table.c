@@ -57,6 +57,7 @@ static const table_row table[] = {
     {"Unpin",                                        hlo_rewrite_marker,              false},
     {"dce_sink",                                     hlo_rewrite_sink,                false},
     {"control_dep",                                  hlo_rewrite_sink,                false},
+    {"HostExecute",                                  hlo_rewrite_host_computation,    false},
     {"NopReturnToken",                               hlo_rewrite_sink,                false},
     {"AllocateBuffer",                               hlo_rewrite_allocation,          false},
     {"CreateBuffer",                                 hlo_rewrite_allocation,          false},
@@ -66,6 +67,7 @@ static const table_row table[] = {
     {"X64SplitLow",                                  hlo_rewrite_word_of_pair,        false},
     {"X64SplitHigh",                                 hlo_rewrite_word_of_pair,        false},
     {"X64Combine",                                   hlo_rewrite_pair_of_words,       false},
+    {"ConcatBitcast",                                hlo_rewrite_joined_slices,       false},
     {"LuDecomposition",                              hlo_rewrite_lu,                  false},
     {"Qr",                                           hlo_rewrite_qr,                  false},
     {"ProductOfElementaryHouseholderReflectors",     hlo_rewrite_householder_product, false},
@@ -101,6 +103,7 @@ static const table_row table[] = {
     {"gpusparse_coo_todense_ffi",                    hlo_rewrite_to_dense,            true},
     {"gpusparse_csr_fromdense_ffi",                  hlo_rewrite_from_dense,          true},
     {"gpusparse_coo_fromdense_ffi",                  hlo_rewrite_from_dense,          true},
+    {"gpu_threefry2x32",                             hlo_rewrite_threefry,            false},
     {"gpu_threefry2x32_ffi",                         hlo_rewrite_threefry,            false},
 
     /* XLA:GPU's. ROCm's libraries go by the same names. */
@@ -110,6 +113,7 @@ static const table_row table[] = {
     {"__cublas$lt$matmul$mx",                        hlo_rewrite_gemm,                true},
     {"__cublas$lt$groupedMatmul",                    hlo_rewrite_gemm,                true},
     {"__cublas$triangularSolve",                     hlo_rewrite_triangular_solve,    true},
+    {"__cusolver$cholesky",                          hlo_rewrite_cholesky,            false},
     {"__cudnn$blockScaledDot",                       hlo_rewrite_block_scaled_dot,    true},
     {"__cudnn$convForward",                          hlo_rewrite_convolution,         true},
     {"__cudnn$convBackwardInput",                    hlo_rewrite_input_gradient,      true},

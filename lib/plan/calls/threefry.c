@@ -19,7 +19,9 @@ void hlo_rewrite_threefry(known_call *call)
     hlo_builder *builder = call->builder;
     hlo_value key[KEY_WORDS], x[2];
 
-    hlo_call_config(call, "");
+    /* The config of the older call, whose name lacks the _ffi, only counts the elements. */
+    if (hlo_target_has(call, "_ffi"))
+        hlo_call_config(call, "");
     if (hlo_wanted(call).dtype != HLO_U32)
         hlo_call_fail(call, HLO_INVALID, "works on u32 alone");
     for (int i = 0; i < 2; i++)
