@@ -4,6 +4,7 @@ dist_pages_DATA = \
 	docs/architecture.md \
 	docs/c-api.md \
 	docs/command.md \
+	docs/custom-calls.md \
 	docs/differential-testing.md \
 	docs/dynamic-shapes.md \
 	docs/embedding.md \
@@ -14,6 +15,7 @@ dist_pages_DATA = \
 	docs/pjrt.md \
 	docs/playground.png \
 	docs/processes.md \
+	docs/reading.md \
 	docs/reducing-and-fuzzing.md \
 	docs/semantics.md \
 	docs/targets.md \
