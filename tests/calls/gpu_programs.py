@@ -7,6 +7,9 @@ A GPU is the name of a description, such as h100_sxm, or `rocm`, for which a pro
 needs a device, the last module that XLA dumped is taken.
 """
 
+# mypy: ignore-errors
+
+import contextlib
 import re
 import subprocess
 import sys
@@ -153,7 +156,9 @@ def factorizations(a, b):
     results += [lax.linalg.triangular_solve(gram, b.mT, lower=True, transpose_a=True, conjugate_a=True)]
     roots, right = jnp.linalg.eig(square)
     results += [jnp.sort(abs(roots)), (square @ right - right * roots[..., None, :]) + 1]
-    return results, lax.linalg.tridiagonal_solve(b[..., 0].at[..., 0].set(0), b[..., 1] + 9, b[..., 2].at[..., -1].set(0), b)
+    return results, lax.linalg.tridiagonal_solve(
+        b[..., 0].at[..., 0].set(0), b[..., 1] + 9, b[..., 2].at[..., -1].set(0), b
+    )
 
 
 program("factorizations_real", factorizations, normal(6, 4), normal(4, 3), tolerance=1e-4)
@@ -195,12 +200,10 @@ def modules_of(function, args, flags, specs, gpu, folder):
     there = jax.sharding.SingleDeviceSharding(device)
     shapes = [jax.ShapeDtypeStruct(np.shape(a), a.dtype, sharding=there) for a in args]
     lowered = jax.jit(function, keep_unused=True, out_shardings=there).lower(*shapes)
-    options = {"xla_gpu_enable_triton_gemm": False, "xla_dump_to": str(folder), "xla_dump_hlo_pass_re": ".*",
-               "xla_dump_large_constants": True, "xla_dump_hlo_as_proto": True, "xla_dump_hlo_as_text": True}  # fmt: skip
-    try:
-        lowered.compile(options | flags)
-    except jax.errors.JaxRuntimeError:
-        pass
+    dumps = {f"xla_dump_{what}": True for what in ("large_constants", "hlo_as_proto", "hlo_as_text")}
+    options = {"xla_gpu_enable_triton_gemm": False, "xla_dump_to": str(folder), "xla_dump_hlo_pass_re": ".*"}
+    with contextlib.suppress(jax.errors.JaxRuntimeError):
+        lowered.compile(options | dumps | flags)
     ours = min(folder.glob("module_*.jit_*")).name.split(".")[0]  # XLA compiles pieces of it as modules too.
     last = max(folder.glob(f"{ours}.*.after_*.before_*.txt"))
     return [lowered.as_text(), last.read_text(), last.with_suffix(".hlo.pb").read_bytes()]

@@ -5,6 +5,8 @@
 Needs NumPy.
 """
 
+# mypy: ignore-errors
+
 import runpy
 import subprocess
 import sys

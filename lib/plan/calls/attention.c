@@ -53,7 +53,8 @@ static attention describe(known_call *call)
     if (hlo_field_int(config, "is_causal_mask") && !a.is_causal)
         hlo_call_fail(call, HLO_UNSUPPORTED, "has is_causal_mask, but a mask_type that is not causal");
     if (hlo_region_count(call->op) > (hlo_target_has(call, "Backward") ? 0 : 1))
-        hlo_call_fail(call, HLO_UNSUPPORTED, "depends on how its forward call modifies the scores, which it does not say");
+        hlo_call_fail(call, HLO_UNSUPPORTED,
+                      "depends on how its forward call modifies the scores, which it does not say");
     return a;
 }
 

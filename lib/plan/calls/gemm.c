@@ -145,7 +145,8 @@ static hlo_value times_alpha(known_call *call, call_fields config, hlo_value x)
 }
 
 /* The library adds its bias along whichever dimension of the result is minor in memory. Where XLA pads a product for
- * the tensor cores, it may leave the bias short; the library reads past its end, into columns that XLA then cuts off. */
+ * the tensor cores, it may leave the bias short. The library then reads past its end, into columns that XLA goes on to
+ * cut off. */
 static hlo_value add_bias(known_call *call, hlo_value x, hlo_value bias)
 {
     hlo_shape shape = hlo_shape_of_value(call->builder, x);
@@ -153,7 +154,8 @@ static hlo_value add_bias(known_call *call, hlo_value x, hlo_value bias)
     int64_t missing = hlo_dim_of_shape(shape, minor) - hlo_dim(call->builder, bias, 0);
 
     if (hlo_rank(call->builder, bias) == 1 && missing > 0) {
-        hlo_value rest = hlo_emit_unspecified(call->builder, hlo_shape_of(hlo_dtype_of(call->builder, bias), 1, &missing));
+        hlo_value rest =
+            hlo_emit_unspecified(call->builder, hlo_shape_of(hlo_dtype_of(call->builder, bias), 1, &missing));
         bias = hlo_build(call->builder, HLO_OP_CONCATENATE, HLO_VALUES(bias, rest), &HLO_INTS("dimension", 0), 1);
     }
     if (hlo_rank(call->builder, bias) > 0)
