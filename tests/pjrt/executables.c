@@ -9,6 +9,10 @@ static const struct {
 } refusals[] = {
     {"func.func @main(%x: tensor<f32>) { %y = stablehlo.not %x : tensor<f32> return }", {0}, "1:"},
     {"func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> { return %x : tensor<?xf32> }", {0}, "?"},
+    {"sdy.mesh @m = <[\"a\"=4]> func.func @main(%x: tensor<f32> "
+     "{sdy.sharding = #sdy.sharding<@m, [], unreduced=max{\"a\"}>}) { return }",
+     {"\x1a\x04\x28\x04\x30\x01", 6},
+     "cannot pass a parameter or a result with the sharding {unreduced=max}"},
     {DOUBLE("{mhlo.memory_kind = \"tape\"}"), {0}, "no memory of the kind 'tape'"},
     {DOUBLE("{mhlo.layout_mode = \"{0:T(8)}\"}"), {0}, "more than an order of dimensions"},
     {DOUBLE("{mhlo.layout_mode = \"{1,0}\"}"), {0}, "must list the 1 dimensions"},

@@ -135,6 +135,7 @@ static const example shard_maps[] = {
     {SHARDY("@m, [{}], unreduced=max{\\\"x\\\"}"), "!its sharding is malformed"},
     /* Each of the two devices along x adds its id to its term. */
     {UNREDUCED("{\"x\"}"), "12 24"},
+    {UNREDUCED("min{\"x\"}"), "!must be a sum"},
     {"sdy.mesh @m = <[\"x\"=2, \"y\"=2]>\n"
      "func.func @main() -> tensor<2x2xui32> {\n"
      "%x = stablehlo.constant dense<[[10, 20], [30, 40]]> : tensor<2x2xui32>\n"

@@ -203,6 +203,17 @@ static mlir_attr *parse_dimension_shardings(mlir_lexer *lexer)
     return hlo_mlir_take_entries(lexer->file, MLIR_LIST, mark);
 }
 
+/* How the terms of an unreduced tensor make it up. */
+static mlir_attr *parse_reduction(mlir_lexer *lexer)
+{
+    mlir_text word = hlo_mlir_word(lexer);
+    int reduction = hlo_word_named(&(hlo_attr_info){.words = "sum max min"}, word.at, word.length);
+
+    if (reduction < 0)
+        MLIR_FAIL(lexer->file, "unreduced axes are reduced by sum, max or min, not by '%.*s'", MLIR_SHOW(word));
+    return hlo_mlir_int_attr(lexer->file, HLO_S64, reduction);
+}
+
 /* <@mesh, [{"x"}, {}], replicated={"y"}> */
 mlir_attr *hlo_mlir_parse_sharding(mlir_lexer *lexer)
 {
@@ -221,8 +232,8 @@ mlir_attr *hlo_mlir_parse_sharding(mlir_lexer *lexer)
         mlir_entry entry = {hlo_mlir_word(lexer), NULL};
 
         hlo_mlir_expect(lexer, "=");
-        if (mlir_is_letter(*lexer->at)) /* how unreduced axes are to be reduced */
-            hlo_mlir_word(lexer);
+        if (mlir_is_letter(*lexer->at))
+            hlo_mlir_put(file, "reduction", parse_reduction(lexer));
         entry.value = hlo_mlir_parse_axes(lexer);
         MLIR_PUSH(file, &file->entries, entry);
     }
