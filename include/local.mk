@@ -5,6 +5,7 @@ hloinclude_HEADERS = \
 	include/hlo/base.h \
 	include/hlo/builder.h \
 	include/hlo/calls.h \
+	include/hlo/devices.h \
 	include/hlo/diff.h \
 	include/hlo/explain.h \
 	include/hlo/generate.h \

@@ -78,6 +78,7 @@ static int run_backend(session *s)
     const hlo_tensor *args = s->cut ? hlo_test_case_args(s->cut, &count) : s->job.inputs.args;
 
     TRY(runner_open(&s->runner));
+    runner_offer_original(s->runner, &s->job);
     TRY(runner_device(s->runner, &device));
     TRY(choose_judging(device, &judging));
     options.judge = &judging;
@@ -168,7 +169,7 @@ const command diff_command = {
     .summary = "Run a backend, judge it, and name the first wrong instruction",
     .details =
         "The results are judged, and then each instruction on the backend's own operands. The exit status is 1\n"
-"if any is wrong, or if the backend fails, crashes or hangs, and 3 if the test is inconclusive.\n"
+        "if any is wrong, or if the backend fails, crashes or hangs, and 3 if the test is inconclusive.\n"
         "A FOLDER is a bundle that has come back, or the dumps of XLA's --xla_dump_to and\n"
         "--xla_dump_hlo_pass_re, of which the first pass to change the meaning is named.\n" BACKEND_HELP MODULE_HELP
             INPUT_HELP,

@@ -14,19 +14,34 @@
 #include "diff/judging.h"
 #include "hunt/finding.h"
 #include "hunt/hunter.h"
+#include "hunt/jax_script.h"
 #include "support/job.h"
 
 static const char *folder, *seeds_text;
-static uint64_t first_seed, last_seed, jobs = 1;
-static bool counts_refusals, only_generates;
+static uint64_t first_seed, last_seed, jobs = 1, most_devices = 1;
+static bool counts_refusals, only_generates, has_layouts;
 static hlo_generate_options generating = {.size = sizeof generating};
+
+/* Seeds that had one outcome, and the first of them. */
+typedef struct {
+    uint64_t count, first_seed;
+    hlo_failure first;
+} sample;
 
 /* What one job has seen. */
 typedef struct {
-    uint64_t right, refused, failed;
-    uint64_t refused_seed;
-    hlo_failure refusal; /* the first */
+    uint64_t right, failed;
+    sample refused, inconclusive;
 } tally;
+
+static void add_sample(sample *to, const sample *more)
+{
+    uint64_t count = to->count + more->count;
+
+    if (more->count > 0 && (to->count == 0 || more->first_seed < to->first_seed))
+        *to = *more;
+    to->count = count;
+}
 
 /* With no `ending`, the path of the cause's folder. */
 static path_text path_in_folder(const char *cause, const char *ending, uint64_t seed)
@@ -85,19 +100,38 @@ static int save_example(const hunter *h, const char *cause, uint64_t seed, hlo_t
     if (status != HLO_OK && status != HLO_FAILED)
         return give_up(seed, status, &diag);
     TRY(save_finding(&files, *c, failure));
-    return save_jax_script(&files, *c, failure);
+    return save_jax_script(&files, h, *c, failure);
 }
 
-/* Cutting ops is quick, and what is left names the cause. Whichever job makes the cause's folder does the rest. */
-static int record_finding(const hunter *h, uint64_t seed, hlo_test_case **c, hlo_failure *failure)
+/* A crash at one of the compiler's own checks is named after that. Otherwise cutting ops is quick, and what is left
+ * names the cause. Gives HLO_FAILED if the failure does not come again. */
+static hlo_status name_cause(hunter *h, hlo_test_case **c, hlo_failure *failure, char *cause, size_t size,
+                             hlo_diag *diag)
+{
+    phrase check = failure->kind == HLO_CRASH ? failed_check(failure->message) : (phrase){""};
+
+    keep_to_check(h, check);
+    if (*check.text) {
+        snprintf(cause, size, "crash-%.100s", check.text);
+        for (char *colon; (colon = strchr(cause, ':'));)
+            *colon = '-';
+        return HLO_OK;
+    }
+
+    hlo_status status = reduce_case(h, true, c, failure, diag);
+    if (status == HLO_OK)
+        hlo_name_cause(*c, failure, cause, size);
+    return status;
+}
+
+/* Whichever job makes the cause's folder reduces the case in full. */
+static int record_finding(hunter *h, uint64_t seed, hlo_test_case **c, hlo_failure *failure)
 {
     char cause[120] = "flaky";
     hlo_diag diag = {0};
-    hlo_status status = reduce_case(h, true, c, failure, &diag);
+    hlo_status status = name_cause(h, c, failure, cause, sizeof cause, &diag);
 
-    if (status == HLO_OK)
-        hlo_name_cause(*c, failure, cause, sizeof cause);
-    else if (status != HLO_FAILED)
+    if (status != HLO_OK && status != HLO_FAILED)
         return give_up(seed, status, &diag);
 
     path_text path = path_in_folder(cause, "", 0);
@@ -110,29 +144,72 @@ static int record_finding(const hunter *h, uint64_t seed, hlo_test_case **c, hlo
     return is_new || status == HLO_FAILED ? save_example(h, cause, seed, c, failure) : EXIT_OK;
 }
 
-static int test_case(const hunter *h, uint64_t seed, hlo_test_case **c, tally *seen)
+static hlo_status try_case(const hunter *h, const hlo_test_case *c, hlo_failure *failure, hlo_diag *diag)
 {
-    hlo_failure failure;
-    hlo_diag diag = {0};
+    size_t count;
+    const hlo_tensor *args = hlo_test_case_args(c, &count);
+
+    return hlo_try(hlo_test_case_module(c), args, count, &h->backend, &h->reducing, failure, diag);
+}
+
+/* Results that are inconclusive as a whole are settled by judging each instruction. If one is wrong, and wrong by
+ * itself too, it takes the place of the case. */
+static hlo_status settle(const hunter *h, hlo_test_case **c, hlo_failure *failure, hlo_diag *diag)
+{
+    hlo_diff_options options = {.size = sizeof options, .judge = &h->judging};
+    hlo_reduce_options copying = h->reducing;
+    hlo_test_case *cut = NULL;
+    hlo_finding *found;
     size_t count;
     const hlo_tensor *args = hlo_test_case_args(*c, &count);
-    hlo_status status = hlo_try(hlo_test_case_module(*c), args, count, &h->backend, &h->reducing, &failure, &diag);
+    hlo_status status = hlo_diff(hlo_test_case_module(*c), args, count, &h->backend, &options, &found, diag);
 
     if (status != HLO_OK)
+        return status;
+    if (found->ruling == HLO_RIGHT)
+        failure->code = HLO_PASSED;
+    if (found->ruling == HLO_INCONCLUSIVE)
+        snprintf(failure->message, sizeof failure->message, "%s", found->reason);
+    if (found->is_fault && found->cut) {
+        copying.max_runs = 1;
+        args = hlo_test_case_args(found->cut, &count);
+        status = hlo_reduce(hlo_test_case_module(found->cut), args, count, &h->backend, &copying, &cut, failure, diag);
+    }
+    hlo_finding_free(found);
+    if (cut) {
+        hlo_test_case_free(*c);
+        *c = cut;
+    }
+    return status == HLO_FAILED ? HLO_OK : status;
+}
+
+static int test_case(hunter *h, uint64_t seed, hlo_test_case **c, tally *seen)
+{
+    sample one = {.count = 1, .first_seed = seed};
+    hlo_failure *failure = &one.first;
+    hlo_diag diag = {0};
+    hlo_status status = try_case(h, *c, failure, &diag);
+
+    if (status == HLO_OK && failure->kind == HLO_NO_FAILURE && failure->code == HLO_NOT_DECIDED)
+        status = settle(h, c, failure, &diag);
+    if (status != HLO_OK)
         return give_up(seed, status, &diag);
-    if (failure.kind == HLO_NO_FAILURE) {
+    if (failure->kind == HLO_NO_FAILURE && failure->code == HLO_PASSED) {
         seen->right++;
-    } else if (failure.kind != HLO_REFUSAL || counts_refusals) {
+    } else if (failure->kind == HLO_NO_FAILURE) {
+        add_sample(&seen->inconclusive, &one);
+    } else if (failure->kind == HLO_REFUSAL && !counts_refusals) {
+        add_sample(&seen->refused, &one);
+    } else {
         seen->failed++;
-        return record_finding(h, seed, c, &failure);
-    } else if (seen->refused++ == 0) {
-        seen->refused_seed = seed;
-        seen->refusal = failure;
+        int outcome = record_finding(h, seed, c, failure);
+        keep_to_check(h, (phrase){""});
+        return outcome;
     }
     return EXIT_OK;
 }
 
-static int try_seed(const hunter *h, uint64_t seed, tally *seen)
+static int try_seed(hunter *h, uint64_t seed, tally *seen)
 {
     path_text path = path_in_folder("", ".mlir", seed);
     hlo_test_case *c;
@@ -169,14 +246,21 @@ static int work(void *tallies, uint64_t index)
 
 static void put_summary(FILE *out, const tally *total)
 {
-    fprintf(out, "seeds %s%s: %" PRIu64 " right, %" PRIu64 " refused, %" PRIu64 " failed\n", seeds_text,
-            interrupted ? ", interrupted" : "", total->right, total->refused, total->failed);
-    if (total->refused) {
+    fprintf(out, "seeds %s%s: %" PRIu64 " right, %" PRIu64 " refused, %" PRIu64 " failed", seeds_text,
+            interrupted ? ", interrupted" : "", total->right, total->refused.count, total->failed);
+    if (total->inconclusive.count) {
+        fprintf(out, ", %" PRIu64 " inconclusive\nSeed %" PRIu64 " is inconclusive:\n", total->inconclusive.count,
+                total->inconclusive.first_seed);
+        put_lines(out, "  ", total->inconclusive.first.message);
+    } else {
+        fputc('\n', out);
+    }
+    if (total->refused.count) {
         fprintf(out,
                 "--refusals sorts out what the backend refused, and --without avoids it. For seed %" PRIu64
                 " it said:\n",
-                total->refused_seed);
-        put_lines(out, "  ", total->refusal.message);
+                total->refused.first_seed);
+        put_lines(out, "  ", total->refused.first.message);
     }
 }
 
@@ -186,21 +270,24 @@ static int summarize(const tally *tallies)
     path_text path;
     output out;
 
-    for (const tally *t = tallies + jobs; t-- > tallies;) {
+    for (const tally *t = tallies; t < tallies + jobs; t++) {
         total.right += t->right;
         total.failed += t->failed;
-        total.refused += t->refused;
-        total.refused_seed = t->refused ? t->refused_seed : total.refused_seed;
-        total.refusal = t->refused ? t->refusal : total.refusal;
+        add_sample(&total.refused, &t->refused);
+        add_sample(&total.inconclusive, &t->inconclusive);
     }
     put_summary(stdout, &total);
     snprintf(path.text, sizeof path.text, "%.3800s/seeds-%" PRIu64 "..%" PRIu64 ".txt", folder, first_seed, last_seed);
     TRY(output_open(&out, path.text));
     put_summary(out.stream, &total);
     TRY(publish_outputs(output_close(&out, HLO_OK, NULL)));
-    if (total.refused && !total.right && !total.failed)
+    if (total.failed)
+        return EXIT_CHECK_FAILED;
+    if (total.inconclusive.count)
+        return EXIT_INCONCLUSIVE;
+    if (total.refused.count && !total.right)
         return refuse(NULL, "the backend refused every module, so nothing was tested");
-    return total.failed ? EXIT_CHECK_FAILED : EXIT_OK;
+    return EXIT_OK;
 }
 
 static bool read_seed(const char **text, uint64_t *seed)
@@ -243,6 +330,8 @@ static int check_usage(void)
         return refuse(NULL, "'hlo fuzz' needs -o DIR, a folder for what it finds");
     if (only_generates == (chosen_backend.name != NULL))
         return refuse(NULL, "'hlo fuzz' needs either --backend B or --generate");
+    generating.most_devices = (int)most_devices;
+    generating.has_layouts = has_layouts;
     if (hlo_generate(&limits, first_seed, &generating, &c, &diag) != HLO_OK)
         return refuse(NULL, "%s", diag.message);
     hlo_test_case_free(c);
@@ -277,6 +366,9 @@ static const option options[] = {
     {"-o, --output", "DIR", "the folder for findings", .text = &folder},
     {"-j, --jobs", "N", "run N backends side by side (default: 1)", .number = &jobs, .min = 1, .max = 1024},
     {"--without", "NAME,...", "leave out these ops and element types, such as fft,c128", .text = &generating.without},
+    {"--devices", "N", "shard each module over 2 to N devices (default: 1, for none)", .number = &most_devices,
+     .min = 1, .max = HLO_MOST_GENERATED_DEVICES},
+    {"--layouts", NULL, "give parameters and results other layouts than row-major", .flag = &has_layouts},
     {"--refusals", NULL, "count the backend's errors as findings too", .flag = &counts_refusals},
     {"--generate", NULL, "only write each seed's module and inputs to DIR", .flag = &only_generates},
     {0},
@@ -288,7 +380,8 @@ const command fuzz_command = {
     .summary = "Test a backend on generated modules, and reduce what fails",
     .details =
         "It needs --backend, --seeds and -o. Wrong results, crashes and hangs go to a folder in DIR for each cause,\n"
-        "with one reduced module. The exit status is 1 if there are any.\n" BACKEND_HELP,
+        "with one reduced module. The exit status is 1 if there are any, and else 3 if a seed was "
+        "inconclusive.\n" BACKEND_HELP,
     .options = {options, backend_options, hunt_options, judge_options},
     .main = fuzz,
 };

@@ -8,6 +8,7 @@
 #include "diff/judging.h"
 #include "hunt/finding.h"
 #include "hunt/hunter.h"
+#include "hunt/jax_script.h"
 #include "support/job.h"
 
 static const char *output_path, *test;
@@ -90,15 +91,43 @@ static int read_inputs_if_any(job *j, int count, char **words, size_t *arg_count
     return EXIT_OK;
 }
 
+/* The first run is of the user's own file, so that a failure which only libhlo's printing causes is not reduced. */
+static int try_original(const job *j, hunter *h, size_t arg_count)
+{
+    hlo_failure failure = {.kind = HLO_NO_FAILURE};
+    hlo_diag diag = {0};
+
+    runner_offer_original(h->runner, j);
+    for (uint64_t i = 0; i < h->reducing.repeats && failure.kind == HLO_NO_FAILURE; i++) {
+        hlo_status status = hlo_try(j->module, j->inputs.args, arg_count, &h->backend, &h->reducing, &failure, &diag);
+        if (status != HLO_OK)
+            return status == HLO_CANCELLED ? EXIT_REFUSED : worse(report(&j->source, status, &diag), EXIT_REFUSED);
+    }
+    if (failure.kind == HLO_CRASH)
+        keep_to_check(h, failed_check(failure.message));
+    if (failure.kind != HLO_NO_FAILURE)
+        return EXIT_OK;
+    if (failure.code == HLO_PASSED)
+        return refuse(
+            j->source.name,
+            "there is nothing to reduce: %s on this module, or not as --match asks; --repeat N tries more often",
+            test ? "the test exits with 0" : "the backend does not fail");
+    complain(j->source.name, "inconclusive, so there is nothing to reduce:");
+    put_lines(stderr, "  ", failure.message);
+    return EXIT_INCONCLUSIVE;
+}
+
 static int explain(const job *j, const reduction *r, hlo_status status, const hlo_diag *diag)
 {
     if (r->cannot_save)
         return EXIT_REFUSED;
-    if (status == HLO_FAILED && !r->is_saved)
-        return refuse(j->source.name, "there is nothing to reduce: %s%s",
-                      test ? "the test exits with 0 on this module as libhlo prints it"
-                           : "the backend does not fail on this module",
-                      ", or not as --match asks; --repeat N tries more often");
+    if (status == HLO_FAILED && !r->is_saved) {
+        complain(
+            j->source.name,
+            "inconclusive: the file fails as it is, but not as libhlo prints it, so no smaller module can be tried. "
+            "If the failure comes and goes, use --repeat N; if not, compare the file with what 'hlo print' gives");
+        return EXIT_INCONCLUSIVE;
+    }
     if (status != HLO_CANCELLED)
         report(&j->source, status, diag);
     if (r->is_saved)
@@ -122,6 +151,7 @@ static int reduce_job(job *j, hunter *h, int count, char **words)
         (test && !has_extension(output_path, ".mlir") && form_of(&j->source) == HLO_PRINT_HLO))
         r.files.form = HLO_PRINT_HLO;
     TRY(hunter_open(h, test, r.files.form));
+    TRY(try_original(j, h, arg_count));
     h->user = &r;
     h->reducing.progress = note_progress;
     /* A test gets no inputs unless it asks, so a module that runs by itself must go on doing so. */
@@ -133,7 +163,7 @@ static int reduce_job(job *j, hunter *h, int count, char **words)
     if (status != HLO_OK)
         return explain(j, &r, status, &diag);
 
-    int outcome = save_jax_script(&r.files, small, &failure);
+    int outcome = save_jax_script(&r.files, h, small, &failure);
     size_t ops = hlo_test_case_op_count(small);
     hlo_test_case_free(small);
     put_text(stdout, output_path);
@@ -171,7 +201,8 @@ const command reduce_command = {
     .details =
         "The failure must stay of one kind: wrong results, an exit status, a crash or a hang. Beside SMALL go its\n"
         "inputs and a script that shows the failure. A test gets the candidate's path as its last argument, and\n"
-        "finds its inputs in the file $HLO_INPUTS.\n" BACKEND_HELP MODULE_HELP INPUT_HELP,
+        "finds its inputs in the file $HLO_INPUTS. The exit status is 3 if it cannot be told whether the module "
+        "fails.\n" BACKEND_HELP MODULE_HELP INPUT_HELP,
     .options = {options, backend_options, hunt_options, judge_options, input_options, module_options},
     .main = reduce,
 };

@@ -100,4 +100,10 @@ typedef struct {
 HLO_API hlo_status hlo_random_args(const hlo_module *module, const hlo_tensor *args, size_t arg_count,
                                    const hlo_random_options *options, hlo_diag *diag);
 
+/* Gives new values to those of `args` that the module uses as indices, and leaves the others. A third of the elements
+ * lie below their range, a third above it, and a third inside. `*fewest` is the number of elements in the smallest such
+ * argument, or 0 if there is none. `options->run` does not count. */
+HLO_API hlo_status hlo_stray_indices(const hlo_module *module, const hlo_tensor *args, size_t arg_count,
+                                     const hlo_random_options *options, uint64_t *fewest, hlo_diag *diag);
+
 #endif

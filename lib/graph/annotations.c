@@ -69,3 +69,51 @@ hlo_braces hlo_next_leaf(hlo_leaf_walk *walk)
         walk->rest = (hlo_braces){text + end, length - end};
     return (hlo_braces){text + start, end - start};
 }
+
+static const char *kept_leaf(hlo_builder *builder, hlo_leaf_walk *walk)
+{
+    hlo_braces leaf = hlo_next_leaf(walk);
+    uint32_t text = leaf.length ? hlo_store_string(&builder->module->store, leaf.at, leaf.length) : 0;
+
+    return hlo_builder_graph(builder)->text + text;
+}
+
+typedef struct {
+    hlo_leaf_walk shardings, layouts;
+    const char *memory;
+} port_annotations;
+
+static void place_leaves(hlo_builder *builder, bool is_result, hlo_type type, port_annotations *port)
+{
+    hlo_shape shape = hlo_type_shape(hlo_builder_graph(builder), type);
+    hlo_placement placement = {.memory = port->memory};
+
+    if (shape.dtype == HLO_TUPLE) {
+        for (int i = 0; i < shape.rank; i++)
+            place_leaves(builder, is_result, (hlo_type)shape.dims[i], port);
+        return;
+    }
+    placement.sharding = kept_leaf(builder, &port->shardings);
+    placement.layout = kept_leaf(builder, &port->layouts);
+    /* Among a tuple's, this stands for a leaf that has none. */
+    if (strcmp(placement.layout, "{}") == 0)
+        placement.layout = "";
+    hlo_builder_add_placement(builder, is_result, placement);
+}
+
+void hlo_place_as_annotated(hlo_builder *builder, hlo_function entry, bool are_results)
+{
+    const hlo_module *module = builder->module;
+    const hlo_graph *graph = hlo_module_graph(module);
+    hlo_span ports = are_results ? graph->functions[entry].results : graph->functions[entry].parameters;
+
+    for (size_t i = 0; module->annotations[are_results].count > 0 && i < ports.count; i++) {
+        hlo_value value = hlo_span_id(graph, ports, i);
+        hlo_bearer bearer = are_results ? hlo_on_result(i) : hlo_on_value(value);
+        const char *sharding = hlo_annotation(module, bearer, HLO_XLA_SHARDING);
+        const char *layout = hlo_annotation(module, bearer, HLO_LAYOUT);
+        port_annotations port = {hlo_walk_leaves(sharding, strlen(sharding)), hlo_walk_leaves(layout, strlen(layout)),
+                                 hlo_annotation(module, bearer, HLO_MEMORY_KIND)};
+        place_leaves(builder, are_results, graph->values[value].type, &port);
+    }
+}

@@ -61,6 +61,10 @@ bool hlo_is_annotated(const hlo_module *module, hlo_bearer bearer);
 /* How many values and results bear any. */
 size_t hlo_annotated_count(const hlo_module *module);
 
+/* For a module that no reader has placed, as a copy: adds the placements of the entry's parameters or results, from
+ * their annotations. */
+void hlo_place_as_annotated(hlo_builder *builder, hlo_function entry, bool are_results);
+
 typedef struct {
     const char *at;
     size_t length;

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "graph/annotations.h"
 #include "graph/types.h"
 
 hlo_builder *hlo_builder_new(const hlo_config *config)
@@ -306,6 +307,9 @@ static void set_entry(hlo_builder *builder, hlo_function entry)
     bool allocated = true;
     size_t placed[2] = {0, 0};
     module->entry = entry;
+    for (int are_results = 0; are_results < 2; are_results++)
+        if (module->placements[are_results].count == 0)
+            hlo_place_as_annotated(builder, entry, are_results);
     for (size_t i = 0; i < function->parameters.count && allocated; i++) {
         hlo_value value = hlo_span_id(graph, function->parameters, i);
         allocated = add_leaves(module, false, graph->values[value].type,

@@ -14,6 +14,7 @@ libhlo_la_SOURCES += \
 	lib/graph/live.h \
 	lib/graph/module.c \
 	lib/graph/module.h \
+	lib/graph/sharding.c \
 	lib/graph/store.c \
 	lib/graph/store.h \
 	lib/graph/types.c \

@@ -77,6 +77,13 @@ static PJRT_Error *follow_shardings(compilation *c)
                        &diag);
 }
 
+static const char *result_sharding(compilation *c, size_t index)
+{
+    if (!c->spreads)
+        return hlo_module_result_placement(c->module, index)->sharding;
+    return pjrt_result_sharding(&c->pool, c->module, c->spreads, c->options.count, index);
+}
+
 static void write_port(proto_writer *record, uint64_t field, const hlo_placement *placement, const char *sharding)
 {
     size_t port = proto_open(record, field);
@@ -104,9 +111,7 @@ static PJRT_Error *describe(const PJRT_Client *client, compilation *c, const PJR
     for (size_t i = 0; (placement = hlo_module_parameter_placement(module, i)); i++)
         write_port(&record, RECORD_PARAMETER, placement, placement->sharding);
     for (size_t i = 0; (placement = hlo_module_result_placement(module, i)); i++)
-        write_port(&record, RECORD_RESULT, placement,
-                   c->spreads ? pjrt_result_sharding(&c->pool, module, c->spreads, c->options.count, i)
-                              : placement->sharding);
+        write_port(&record, RECORD_RESULT, placement, result_sharding(c, i));
 
     PJRT_Error *error = record.has_failed || c->pool.has_failed
                             ? pjrt_no_memory()

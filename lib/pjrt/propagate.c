@@ -84,14 +84,16 @@ static pjrt_spread read_spread(const propagation *p, const char *text, int rank)
     pjrt_pool scratch = {0};
     draft made = {.rank = rank};
     pjrt_tiling tiling;
-    bool is_split = pjrt_read_tiling(&scratch, text, rank, p->device_count, &tiling) && tiling.devices;
+    /* Inside a module, a sharding that cannot be read only says nothing. */
+    PJRT_Error *error = pjrt_read_tiling(&scratch, text, rank, p->device_count, &tiling);
 
-    for (int d = 0; is_split && d < rank; d++) {
+    for (int d = 0; !error && d < rank; d++) {
         uint16_t *tile_of = tiling.tiles[d] > 1 ? pjrt_room(p->pool, p->device_count, sizeof *tile_of) : NULL;
         for (size_t device = 0; tile_of && device < p->device_count; device++)
-            tile_of[device] = tiling.devices[device].tile[d];
-        made.dims[d] = (pjrt_split){tile_of ? tiling.tiles[d] : 0, tile_of};
+            tile_of[device] = (uint16_t)pjrt_index_of(&tiling, device, d);
+        made.dims[d] = (pjrt_split){tile_of ? (size_t)tiling.tiles[d] : 0, tile_of};
     }
+    pjrt_error_free(error);
     p->pool->has_failed |= scratch.has_failed;
     pjrt_pool_release(&scratch);
     /* With room for any rank, since a malformed module may put one text on tensors of several. */

@@ -6,22 +6,21 @@
 
 /* sharding.c */
 
-/* What a sharding says of one device. */
+/* What hlo_read_sharding gives. An unreduced tensor is a sum of several terms, each of which is split into the same
+ * tiles. Any other has one term. */
 typedef struct {
-    uint16_t tile[PJRT_MAX_RANK]; /* its index along each dimension */
-    uint16_t term;
-} pjrt_holding;
-
-/* An unreduced tensor is a sum of several terms, each of which is split into the same tiles. Any other has one term. */
-typedef struct {
-    bool is_open; /* the text says nothing, and the rest is that of a replicated tensor */
-    size_t tiles[PJRT_MAX_RANK], terms, copies;
-    size_t holder;         /* of a tensor that lies on one device */
-    pjrt_holding *devices; /* NULL if each has the whole tensor */
+    int rank;
+    int64_t tiles[PJRT_MAX_RANK + 1], *indices;
+    size_t terms, copies;
 } pjrt_tiling;
 
-/* From the syntax of HLO. Gives false if the text is no sharding of such a tensor, or if the pool has failed. */
-bool pjrt_read_tiling(pjrt_pool *pool, const char *text, int rank, size_t device_count, pjrt_tiling *tiling);
+PJRT_Error *pjrt_read_tiling(pjrt_pool *pool, const char *text, int rank, size_t device_count, pjrt_tiling *tiling);
+
+/* Which tile the device holds along dimension `d`; or, if that is the rank, which term. */
+static inline int64_t pjrt_index_of(const pjrt_tiling *tiling, size_t device, int d)
+{
+    return tiling->indices[device * ((size_t)tiling->rank + 1) + (size_t)d];
+}
 
 /* Splits `port->whole` among `count` devices as `text` says. */
 PJRT_Error *pjrt_shard(pjrt_pool *pool, const char *text, size_t count, pjrt_port *port);

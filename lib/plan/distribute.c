@@ -6,6 +6,7 @@
 #include "graph/emit.h"
 #include "op/groups.h"
 #include "plan/passes.h"
+#include "plan/shard/grid.h"
 
 typedef struct {
     int64_t replicas, partitions;
@@ -76,6 +77,13 @@ static grid grid_of(const hlo_module *module, const hlo_prepare_options *options
         g.is_needed |= is_transfer || g.replicas > 1 || g.partitions > 1;
     }
     return g;
+}
+
+hlo_grid hlo_grid_of_ops(const hlo_module *module)
+{
+    grid g = grid_of(module, &(hlo_prepare_options){0});
+
+    return (hlo_grid){.replicas = g.replicas, .partitions = g.partitions};
 }
 
 bool hlo_needs_processes(const hlo_module *module, const hlo_prepare_options *options)

@@ -57,6 +57,8 @@ libhlo_la_SOURCES += \
 	lib/plan/refine.h \
 	lib/plan/refine_calls.c \
 	lib/plan/schedule.c \
+	lib/plan/shard/grid.c \
+	lib/plan/shard/grid.h \
 	lib/plan/shard/outline.c \
 	lib/plan/shard/outline.h \
 	lib/plan/shard/shard_map.c \

@@ -9,6 +9,7 @@ enum { SMALL_CALLEE = 48, SMALL_CALLEE_FOR_TILES = 512 };
 
 typedef struct {
     const hlo_prepare_options *options;
+    bool is_for_backend; /* then no map becomes a run_parallel, which none has */
     bool keeps_annotations;
     hlo_folder folder;
     hlo_outliner outliner;
@@ -315,7 +316,7 @@ static hlo_function copy_entry(hlo_copier *copier)
     size_t kept = 0;
 
     state->folder.builder = copier->to;
-    state->outliner.is_possible = !state->options->replicas && hlo_can_outline_maps(copier);
+    state->outliner.is_possible = !state->is_for_backend && !state->options->replicas && hlo_can_outline_maps(copier);
     copier->to->refines = true;
     open_function(copier, entry, &source);
     hlo_copy_body(copier, entry);
@@ -333,11 +334,10 @@ static bool drops_annotations(hlo_copier *copier, hlo_bearer bearer)
     return !((const specializer *)copier->user)->keeps_annotations;
 }
 
-static hlo_status specialize(const hlo_module *module, const hlo_prepare_options *options, bool keeps_annotations,
-                             hlo_module **copy, hlo_diag *diag)
+static hlo_status specialize(const hlo_module *module, specializer state, hlo_module **copy, hlo_diag *diag)
 {
     static const hlo_pass pass = {.rewrite = rewrite, .copy_entry = copy_entry, .drops_annotations = drops_annotations};
-    specializer state = {.options = options, .keeps_annotations = keeps_annotations};
+    const hlo_prepare_options *options = state.options;
 
     if (options->args && options->arg_count != module->parameters.count)
         return hlo_fail(diag, HLO_INVALID, "the module expects %zu arguments, but got %zu", module->parameters.count,
@@ -351,7 +351,7 @@ static hlo_status specialize(const hlo_module *module, const hlo_prepare_options
 hlo_status hlo_specialize(const hlo_module *module, const hlo_prepare_options *options, hlo_module **copy,
                           hlo_diag *diag)
 {
-    return specialize(module, options, false, copy, diag);
+    return specialize(module, (specializer){.options = options}, copy, diag);
 }
 
 hlo_status hlo_flatten(const hlo_module *module, const hlo_tensor *args, size_t arg_count, hlo_module **copy,
@@ -362,5 +362,8 @@ hlo_status hlo_flatten(const hlo_module *module, const hlo_tensor *args, size_t 
 
     /* Between the calls that mark the edges of a shard_map, each device has a value of its own, so no cut could go
      * there. Such a module becomes the program that each device runs, to which shardings do not apply. */
-    return specialize(module, &options, !hlo_has_shard_map_calls(module), copy, diag);
+    bool keeps_annotations = !hlo_has_shard_map_calls(module);
+    return specialize(
+        module, (specializer){.options = &options, .is_for_backend = true, .keeps_annotations = keeps_annotations},
+        copy, diag);
 }

@@ -6,7 +6,8 @@ static hlo_test_case *generate(uint64_t seed, const char *without)
     hlo_test_case *c = NULL;
     hlo_diag diag = {0};
 
-    if (hlo_generate(NULL, seed, &(hlo_generate_options){sizeof(hlo_generate_options), without}, &c, &diag) != HLO_OK)
+    if (hlo_generate(NULL, seed, &(hlo_generate_options){.size = sizeof(hlo_generate_options), .without = without}, &c,
+                     &diag) != HLO_OK)
         ck_abort_msg("seed %" PRIu64 ": %s", seed, diag.message);
     return c;
 }
@@ -57,9 +58,10 @@ START_TEST(ops_and_types_can_be_left_out)
 
     count_ops(300, "stablehlo.pad,convert,c64,c128", counts);
     ck_assert(!counts[HLO_OP_PAD] && !counts[HLO_OP_CONVERT] && !counts[HLO_OP_COMPLEX] && counts[HLO_OP_SLICE]);
-    ck_assert_int_eq(
-        hlo_generate(NULL, 0, &(hlo_generate_options){sizeof(hlo_generate_options), "pad,float"}, &c, &diag),
-        HLO_INVALID);
+    ck_assert_int_eq(hlo_generate(NULL, 0,
+                                  &(hlo_generate_options){.size = sizeof(hlo_generate_options), .without = "pad,float"},
+                                  &c, &diag),
+                     HLO_INVALID);
     ck_assert_ptr_nonnull(strstr(diag.message, "'float' is neither an op"));
 }
 END_TEST

@@ -1,7 +1,7 @@
 check_PROGRAMS += tests/hunt/hunt_test
 TESTS += tests/hunt/hunt_test
 tests_hunt_hunt_test_SOURCES = tests/hunt/allocations.c \
-	tests/hunt/command.c \
+	tests/hunt/command.c tests/hunt/devices.c \
 	tests/hunt/faults.c \
 	tests/hunt/faulty.c \
 	tests/hunt/faulty.h \

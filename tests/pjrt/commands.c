@@ -4,6 +4,9 @@
 #define PLUGIN "built/../lib/pjrt/libhlo_pjrt.so"
 #define DIFF(module, backend) "echo '" module "' | hlo diff - --random 1 --backend pjrt:" backend
 #define NEGATE "ENTRY e { x = f32[2,3] parameter(0) ROOT y = f32[2,3] negate(x) }"
+#define SHARDED                                                                                          \
+    "ENTRY e { x = f32[5,3] parameter(0), sharding={devices=[2,2]3,1,2,0} ROOT y = f32[5,3] negate(x), " \
+    "sharding={devices=[4,1]<=[4]} }"
 #define FOREIGN(fault) "export REAL_PLUGIN=" PLUGIN " FAULT=" fault "; " DIFF(NEGATE, "built/../tests/pjrt/foreign.so")
 
 static const shell_case commands[] = {
@@ -20,6 +23,10 @@ static const shell_case commands[] = {
           PLUGIN),
      0, "right"},
     {DIFF("ENTRY e { x = f6e2m3fn[3] parameter(0) ROOT y = f6e3m2fn[3] convert(x) }", PLUGIN), 0, "right"},
+    {"hlo fuzz --devices 8 --layouts --seeds 0..19 -o d --refusals --backend pjrt:" PLUGIN, 0, "20 right"},
+    {DIFF("ENTRY e { x = s32[1] parameter(0) ROOT y = s32[3] all-gather(x), dimensions={0} }", PLUGIN), 0, "right"},
+    {"export HLO_DEVICES=2; " DIFF(SHARDED, PLUGIN), 3, "the module needs 4 devices, and the plugin has 2"},
+    {"export REAL_PLUGIN=" PLUGIN "; " DIFF(SHARDED, "built/../tests/pjrt/foreign.so") " --no-locate", 0, "right"},
     {FOREIGN("none"), 0, "right"},
     {FOREIGN("transpose"), 1, "WRONG"},
     {FOREIGN("crash"), 1, "SIGILL"},

@@ -23,7 +23,7 @@ static const struct {
     {DOUBLE(""), {"\x1a\x0b\x4a\x09\x08\x02\x10\x01\x1a\x03\x0a\x01\x01", 13}, "not one of 2 replicas by 1"},
     {DOUBLE("{mhlo.sharding = \"{devices=[2]0,1}\"}"),
      {"\x1a\x04\x28\x04\x30\x01", 6},
-     "does not split s32[2] among 4"},
+     "does not split a tensor of rank 1 among 4"},
     {DOUBLE("{mhlo.sharding = \"{devices=[4]0,1,2,2}\"}"), {"\x1a\x04\x28\x04\x30\x01", 6}, "does not split"},
     {DOUBLE("{mhlo.sharding = \"{manual}\"}"), {"\x1a\x04\x28\x04\x30\x01", 6}, "cannot pass"},
 };

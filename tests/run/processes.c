@@ -108,13 +108,14 @@ static const example teams[] = {
     MAP(", frontend_attributes={xla.sdy.meshes={m2 = #sdy.mesh<[]>, m = #sdy.mesh<[\"x\"=2, \"y\"=2]>}}",              \
         "tile = s32[1] custom-call(x), custom_call_target=\"xla.sdy.GlobalToLocalShape\", " SHARDINGS("in", sharding), \
         "custom_call_target=\"xla.sdy.LocalToGlobalShape\", " SHARDINGS("out", sharding))
-#define UNREDUCED(axes)                                                                                      \
-    "!t = tensor<2xui32> !p = tensor<1xui32> sdy.mesh @m = <[\"x\"=2, \"y\"=2]> func.func @main() -> !t {\n" \
-    "%x = stablehlo.constant dense<[10, 20]> : !t\n"                                                         \
-    "%r = sdy.manual_computation(%x) in_shardings=[<@m, [{\"y\"}], unreduced=" axes ">]\n"                   \
-    "out_shardings=[<@m, [{\"y\"}], unreduced=" axes ">] manual_axes={\"x\", \"y\"} (%a: !p) {\n"            \
-    "%p = stablehlo.partition_id : tensor<ui32> %q = stablehlo.reshape %p : (tensor<ui32>) -> !p\n"          \
-    "%c = stablehlo.add %a, %q : !p sdy.return %c : !p } : (!t) -> !t return %r : !t }"
+#define UNREDUCED(axes)                                                                                         \
+    "module { sdy.mesh @m = <[\"x\"=2, \"y\"=2]> func.func @main() -> tensor<2xui32> {\n"                       \
+    "%x = stablehlo.constant dense<[10, 20]> : tensor<2xui32>\n"                                                \
+    "%r = sdy.manual_computation(%x) in_shardings=[<@m, [{\"y\"}], unreduced=" axes ">]\n"                      \
+    "out_shardings=[<@m, [{\"y\"}], unreduced=" axes ">] manual_axes={\"x\", \"y\"} (%a: tensor<1xui32>) {\n"   \
+    "%p = stablehlo.partition_id : tensor<ui32> %q = stablehlo.reshape %p : (tensor<ui32>) -> tensor<1xui32>\n" \
+    "%c = stablehlo.add %a, %q : tensor<1xui32> sdy.return %c : tensor<1xui32> } : (tensor<2xui32>) -> "        \
+    "tensor<2xui32> return %r : tensor<2xui32> } }"
 #define YX "[{\\\"y\\\", \\\"x\\\", ?}]"
 
 static const example shard_maps[] = {
@@ -129,6 +130,14 @@ static const example shard_maps[] = {
     {GSPMD("{devices=[4]<=[8]}"), "!its sharding is malformed"},
     {GSPMD("{devices=[3]<=[3]}"), "!cannot be split among 3 devices"},
     {GSPMD("{replicated}"), "!its sharding gives s32[4], but s32[1] is declared"},
+    /* Only the first of the two axes is manual. */
+    {"HloModule m, num_partitions=4 ENTRY e { x = u32[2,2] constant({{1, 2}, {3, 4}})\n"
+     "s = u32[2,2] custom-call(x), custom_call_target=\"Sharding\", sharding={devices=[2,2]<=[4]}\n"
+     "t = u32[1,2] custom-call(s), custom_call_target=\"SPMDFullToShardShape\",\n"
+     "sharding={devices=[1,2,2]<=[2,2]T(1,0) last_tile_dims={manual}}\n"
+     "u = u32[1,2] collective-permute(t), source_target_pairs={{0,2},{1,3}}, channel_id=1\n"
+     "ROOT r = u32[2,2] custom-call(u), custom_call_target=\"SPMDShardToFullShape\", sharding={devices=[2,2]<=[4]} }",
+     "0 0 1 2"},
     {SHARDY("@m, " YX), "0 21 12 33"},
     {SHARDY("mesh<[\\\"x\\\"=2, \\\"y\\\"=2], device_ids=[3, 2, 1, 0]>, " YX), "30 11 22 3"},
     {SHARDY("@other, " YX), "!do not define @other"},

@@ -1,19 +1,30 @@
 tools_hlo_SOURCES += \
 	tools/backend/child.c \
 	tools/backend/child.h \
+	tools/backend/compiled.c \
+	tools/backend/compiled.h \
 	tools/backend/jax.c \
 	tools/backend/kinds.h \
 	tools/backend/no_children.c \
+	tools/backend/original.c \
+	tools/backend/original.h \
+	tools/backend/parts.c \
+	tools/backend/parts.h \
 	tools/backend/pjrt.c \
+	tools/backend/pjrt.h \
+	tools/backend/pjrt_buffers.c \
 	tools/backend/runner.c \
 	tools/backend/runner.h \
 	tools/backend/tile.c
-nodist_tools_hlo_SOURCES = tools/backend/jax_script.c
+nodist_tools_hlo_SOURCES = tools/backend/scripts.c
 
-# The script as C strings, a line each.
-tools/backend/jax_script.c: tools/python/libhlo/backend.py
-	$(AM_V_GEN)$(MKDIR_P) tools/backend && { echo 'const char *const jax_script[] = {' && \
-	sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n",/' $(srcdir)/tools/python/libhlo/backend.py && echo '0};'; } >$@.part && \
-	mv $@.part $@
-CLEANFILES += tools/backend/jax_script.c
-EXTRA_DIST += tools/python/libhlo/backend.py
+# Each script NAME.py as an array NAME_script of C strings, a line each.
+carried_scripts = $(srcdir)/tools/python/libhlo/backend.py $(srcdir)/tools/python/libhlo/xla_gpu.py \
+	$(srcdir)/tools/hunt/repro.py
+tools/backend/scripts.c: $(carried_scripts)
+	$(AM_V_GEN)$(MKDIR_P) tools/backend && for script in $(carried_scripts); do \
+	    echo "const char *const `basename $$script .py`_script[] = {" && \
+	    sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n",/' $$script && echo '0};' || exit; \
+	done >$@.part && mv $@.part $@
+CLEANFILES += tools/backend/scripts.c
+EXTRA_DIST += tools/python/libhlo/backend.py tools/hunt/repro.py

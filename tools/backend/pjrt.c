@@ -1,47 +1,32 @@
-/* The backend `pjrt:PLUGIN.so`: the first device of any PJRT plugin. It uses only slots that the oldest plugins have.
- * The child ends right after, which frees everything. */
-#include "backend/kinds.h"
+/* The backend `pjrt:PLUGIN.so`: any PJRT plugin, on as many devices as the module asks for. It needs only slots that
+ * the oldest plugins have. The child ends right after, which frees everything. */
+#include "backend/pjrt.h"
 
 #ifdef HAVE_DLOPEN
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "pjrt/abi.h"
+const PJRT_Api *plugin;
 
-static const PJRT_Api *api;
-
-static const hlo_dtype dtypes[] = {
-    HLO_NO_DTYPE,
-#define TYPE(name) HLO_##name,
-#include "pjrt/types.def"
-#undef TYPE
-};
-
-static int check(PJRT_Error *error, const char *slot)
+int check_slot(PJRT_Error *error, const char *slot)
 {
     PJRT_Error_Message_Args args = {.struct_size = sizeof args, .error = error};
 
     if (!error)
         return EXIT_OK;
-    api->PJRT_Error_Message(&args);
+    plugin->PJRT_Error_Message(&args);
     fprintf(stderr, "%s: %.*s\n", slot, (int)args.message_size, args.message);
     return EXIT_REFUSED;
 }
 
-static int missing(const char *slot)
+int missing_slot(const char *slot)
 {
     fprintf(stderr, "the plugin has no %s\n", slot);
     return EXIT_UNAVAILABLE;
 }
 
-/* Calls a slot, and gives an exit status. */
-#define CALL(Name, args)                                                                        \
-    (offsetof(PJRT_Api, PJRT_##Name) < api->struct_size && api->PJRT_##Name                     \
-         ? ((args)->struct_size = sizeof *(args), check(api->PJRT_##Name(args), "PJRT_" #Name)) \
-         : missing("PJRT_" #Name))
-
-static int await(PJRT_Event *event)
+int await(PJRT_Event *event)
 {
     PJRT_Event_Await_Args args = {.event = event};
 
@@ -62,19 +47,29 @@ static bool load_plugin(const char *path)
     if (!symbol)
         return fprintf(stderr, "cannot load the PJRT plugin: %s\n", dlerror()), false;
     memcpy((void *)&get_api, (void *)&symbol, sizeof get_api);
-    api = get_api();
-    if (!api || api->pjrt_api_version.major_version != PJRT_API_MAJOR)
+    plugin = get_api();
+    if (!plugin || plugin->pjrt_api_version.major_version != PJRT_API_MAJOR)
         return fprintf(stderr, "the plugin does not have version %d of PJRT's C API\n", PJRT_API_MAJOR), false;
     return true;
 }
 
-typedef struct {
-    const trial *trial;
-    memory memory;
-    PJRT_Client *client;
-    PJRT_LoadedExecutable *executable;
-    PJRT_Device *device;
-} session;
+int not_given(const char *why)
+{
+    fprintf(stderr, "%s\n", why);
+    return EXIT_NOT_GIVEN;
+}
+
+/* Plugins refuse options that they do not know, so those that simulate their devices are asked by the environment. */
+static void ask_for_devices(size_t count)
+{
+    const char *flags = getenv("XLA_FLAGS") ? getenv("XLA_FLAGS") : "";
+    char text[PATH_ROOM];
+
+    snprintf(text, sizeof text, "%zu", count);
+    setenv("HLO_DEVICES", text, false);
+    if (snprintf(text, sizeof text, "--xla_force_host_platform_device_count=%zu %s", count, flags) < (int)sizeof text)
+        setenv("XLA_FLAGS", text, true);
+}
 
 static int open_client(session *s)
 {
@@ -87,122 +82,152 @@ static int open_client(session *s)
     return EXIT_OK;
 }
 
-static int compile(session *s)
+static int check_device_count(const session *s)
 {
-    /* A CompileOptionsProto whose build options are device_ordinal = -1, num_replicas = 1 and num_partitions = 1. */
-    static const char options[] = "\x1a\x0f\x08\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01\x20\x01\x28\x01";
-    PJRT_Program program = {.struct_size = sizeof program, .format = "mlir", .format_size = strlen("mlir")};
-    FILE *text = open_memstream(&program.code, &program.code_size);
+    PJRT_Client_AddressableDevices_Args devices = {.client = s->client};
+
+    TRY(CALL(Client_AddressableDevices, &devices));
+    if (devices.num_addressable_devices >= s->device_count)
+        return EXIT_OK;
+    fprintf(stderr, "the module needs %zu devices, and the plugin has %zu\n", s->device_count,
+            devices.num_addressable_devices);
+    return EXIT_NOT_GIVEN;
+}
+
+static char *put_varint(char *at, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        *at++ = (char)(number | 0x80);
+    *at++ = (char)number;
+    return at;
+}
+
+enum { OPTIONS_ROOM = 64 };
+
+/* Writes a CompileOptionsProto, and gives its size. */
+static size_t write_options(hlo_grid grid, char options[OPTIONS_ROOM])
+{
+    enum { TYPE_BITS = 3, BYTES = 2, BUILD_OPTIONS = 3 };
+    enum { ORDINAL = 1, REPLICAS = 4, PARTITIONS = 5, USES_SPMD = 6, USES_SHARDY = 19 };
+    bool is_sharded = grid.partitions > 1 && !grid.is_partitioned;
+    const int64_t fields[][2] = {{ORDINAL, -1},
+                                 {REPLICAS, grid.replicas},
+                                 {PARTITIONS, grid.partitions},
+                                 {USES_SPMD, is_sharded},
+                                 {USES_SHARDY, grid.uses_shardy}};
+    char *start = options + 2, *at = start;
+
+    for (size_t i = 0; i < COUNT(fields); i++)
+        at = put_varint(put_varint(at, (uint64_t)fields[i][0] << TYPE_BITS), (uint64_t)fields[i][1]);
+    options[0] = BUILD_OPTIONS << TYPE_BITS | BYTES;
+    options[1] = (char)(at - start);
+    return (size_t)(at - options);
+}
+
+/* PJRT has no format for HLO text. */
+static int choose_program(const trial *t, PJRT_Program *program)
+{
     hlo_diag diag = {.message = "out of memory"};
 
-    if (!text || hlo_module_print(s->trial->module, HLO_PRINT_STABLEHLO, write_to_stream, text, &diag) != HLO_OK ||
-        fclose(text) != 0)
-        return refuse("pjrt", "the module cannot be handed over: %s", diag.message);
+    program->format = t->form == FORM_PROTO ? "hlo" : "mlir";
+    program->format_size = strlen(program->format);
+    if (t->form != FORM_OTHER && t->form != FORM_HLO) {
+        program->code = t->original->bytes;
+        program->code_size = t->original->size;
+        return EXIT_OK;
+    }
 
+    FILE *text = open_memstream(&program->code, &program->code_size);
+    if (!text || hlo_module_print(t->module, HLO_PRINT_STABLEHLO, write_to_stream, text, &diag) != HLO_OK ||
+        fclose(text) != 0)
+        return not_given(diag.message);
+    return EXIT_OK;
+}
+
+static int compile(session *s)
+{
+    char options[OPTIONS_ROOM];
+    PJRT_Program program = {.struct_size = sizeof program};
     PJRT_Client_Compile_Args args = {.client = s->client,
                                      .program = &program,
                                      .compile_options = options,
-                                     .compile_options_size = sizeof options - 1};
+                                     .compile_options_size = write_options(s->grid, options)};
+
+    TRY(choose_program(s->trial, &program));
     TRY(CALL(Client_Compile, &args));
     s->executable = args.executable;
 
     PJRT_LoadedExecutable_AddressableDevices_Args devices = {.executable = s->executable};
     TRY(CALL(LoadedExecutable_AddressableDevices, &devices));
-    if (devices.num_addressable_devices != 1)
-        return refuse("pjrt", "the executable needs %zu devices", devices.num_addressable_devices);
-    s->device = devices.addressable_devices[0];
+    if (devices.num_addressable_devices != s->device_count)
+        return not_given("the executable has other devices than the module asks for");
+    s->devices = devices.addressable_devices;
     return EXIT_OK;
 }
 
-static int upload(const session *s, const hlo_tensor *tensor, PJRT_Buffer **buffer)
+static const PJRT_Shardings_Extension *find_shardings_extension(void)
 {
-    PJRT_Client_BufferFromHostBuffer_Args args = {.client = s->client,
-                                                  .data = tensor->data,
-                                                  .dims = tensor->dims,
-                                                  .num_dims = (size_t)tensor->rank,
-                                                  .device = s->device};
+    const PJRT_Extension_Base *extension = plugin->extension_start;
 
-    for (size_t type = 1; type < COUNT(dtypes); type++)
-        if (dtypes[type] == tensor->dtype)
-            args.type = (PJRT_Buffer_Type)type;
-    if (args.type == PJRT_Buffer_Type_INVALID)
-        return refuse("pjrt", "PJRT has no buffers of %s", hlo_dtype_name(tensor->dtype));
-    TRY(CALL(Client_BufferFromHostBuffer, &args));
-    *buffer = args.buffer;
-    return await(args.done_with_host_buffer);
+    while (extension && extension->type != PJRT_Extension_Type_Shardings)
+        extension = extension->next;
+    return (const PJRT_Shardings_Extension *)extension;
 }
 
-/* A token goes as JAX passes it. */
-static int upload_all(session *s, PJRT_Buffer ***buffers, size_t *count)
+/* What the plugin says of its parameters, or of its results. */
+typedef struct {
+    const char *const *protos; /* NULL if it does not say */
+    const size_t *sizes;
+    size_t count;
+} told_shardings;
+
+/* A compiler settles the shardings that a module leaves open. Of a plugin that cannot say how, the module's own are all
+ * that is known. */
+static int list_shardings(session *s, told_shardings told, bool of_results, size_t count, const char ***texts)
 {
-    const hlo_tensor token = {HLO_PRED, 1, (const int64_t[]){0}, (char[]){0}}, *next = s->trial->args;
+    hlo_diag diag = {.message = "out of memory"};
 
-    for (*count = 0; hlo_module_parameter_placement(s->trial->module, *count);)
-        ++*count;
-    if (!(*buffers = hold(&s->memory, *count, sizeof **buffers)))
-        return EXIT_REFUSED;
-    for (size_t i = 0; i < *count; i++)
-        TRY(upload(s, hlo_module_parameter_placement(s->trial->module, i)->is_token ? &token : next++, &(*buffers)[i]));
-    return EXIT_OK;
-}
+    if (!(*texts = hold(&s->memory, count, sizeof **texts)))
+        return EXIT_UNAVAILABLE;
+    for (size_t i = 0; i < count; i++) {
+        const hlo_placement *own =
+            (of_results ? hlo_module_result_placement : hlo_module_parameter_placement)(s->trial->module, i);
+        (*texts)[i] = own ? own->sharding : "";
+        if (!told.protos || told.count != count) {
+            if (!of_results && s->grid.uses_shardy && !*(*texts)[i] && !own->is_token)
+                return not_given("the plugin cannot say how it has sharded a parameter that the module leaves open");
+            continue;
+        }
 
-/* A bounded dimension has its real size only among the unpadded ones. */
-static int describe(const session *s, PJRT_Buffer *buffer, size_t index, hlo_tensor *tensor)
-{
-    hlo_tensor declared = hlo_module_result(s->trial->module, index).tensor;
-    PJRT_Buffer_ElementType_Args type = {.buffer = buffer};
-    PJRT_Buffer_Dimensions_Args padded = {.buffer = buffer};
-    PJRT_Buffer_UnpaddedDimensions_Args unpadded = {.buffer = buffer};
-
-    TRY(CALL(Buffer_ElementType, &type));
-    if (type.type == PJRT_Buffer_Type_INVALID || (size_t)type.type >= COUNT(dtypes))
-        return refuse("pjrt", "result %zu has the unknown element type %d", index, (int)type.type);
-    TRY(CALL(Buffer_Dimensions, &padded));
-    *tensor = (hlo_tensor){dtypes[type.type], (int)padded.num_dims, padded.dims, NULL};
-    if (hlo_tensor_count(&declared) == HLO_DYNAMIC) {
-        TRY(CALL(Buffer_UnpaddedDimensions, &unpadded));
-        tensor->dims = unpadded.unpadded_dims;
+        char *text;
+        size_t size;
+        FILE *stream = open_memstream(&text, &size);
+        if (!stream ||
+            hlo_print_sharding(&limits, told.protos[i], told.sizes[i], write_to_stream, stream, &diag) != HLO_OK ||
+            fclose(stream) != 0)
+            return not_given(diag.message);
+        (*texts)[i] = text;
     }
     return EXIT_OK;
 }
 
-/* Without a layout, the elements would come in the device's order. */
-static int download(session *s, PJRT_Buffer *buffer, hlo_tensor *tensor)
+static int find_shardings(session *s, PJRT_Executable *executable, size_t output_count)
 {
-    int64_t *order = hold(&s->memory, (size_t)tensor->rank, sizeof *order);
-
-    if (!order)
-        return EXIT_REFUSED;
-    TRY(hold_elements(&s->memory, tensor));
-    for (int i = 0; i < tensor->rank; i++)
-        order[i] = tensor->rank - 1 - i;
-
-    PJRT_Buffer_MemoryLayout layout = {.struct_size = sizeof layout,
-                                       .type = PJRT_Buffer_MemoryLayout_Type_Tiled,
-                                       .tiled = {.struct_size = sizeof layout.tiled,
-                                                 .minor_to_major = order,
-                                                 .minor_to_major_size = (size_t)tensor->rank}};
-    PJRT_Buffer_ToHostBuffer_Args args = {.src = buffer,
-                                          .host_layout = &layout,
-                                          .dst = tensor->data,
-                                          .dst_size = (size_t)hlo_tensor_count(tensor) * hlo_dtype_size(tensor->dtype)};
-    TRY(CALL(Buffer_ToHostBuffer, &args));
-    return await(args.event);
-}
-
-static int write_results(session *s, PJRT_Buffer **outputs, size_t output_count)
-{
-    hlo_tensor *results = hold(&s->memory, output_count, sizeof *results);
+    const PJRT_Shardings_Extension *extension = find_shardings_extension();
+    PJRT_Shardings_PJRT_Executable_ParameterShardings_Args in = {.struct_size = sizeof in, .executable = executable};
+    PJRT_Shardings_PJRT_Executable_OutputShardings_Args out = {.struct_size = sizeof out, .executable = executable};
     size_t count = 0;
 
-    for (size_t i = 0; results && i < output_count; i++) {
-        const hlo_placement *placement = hlo_module_result_placement(s->trial->module, i);
-        if (placement && placement->is_token)
-            continue;
-        TRY(describe(s, outputs[i], count, &results[count]));
-        TRY(download(s, outputs[i], &results[count++]));
-    }
-    return results ? write_trial_results(s->trial, results, count) : EXIT_REFUSED;
+    if (extension && extension->PJRT_Shardings_PJRT_Executable_ParameterShardings)
+        TRY(check_slot(extension->PJRT_Shardings_PJRT_Executable_ParameterShardings(&in), "ParameterShardings"));
+    if (extension && extension->PJRT_Shardings_PJRT_Executable_OutputShardings)
+        TRY(check_slot(extension->PJRT_Shardings_PJRT_Executable_OutputShardings(&out), "OutputShardings"));
+    while (hlo_module_parameter_placement(s->trial->module, count))
+        count++;
+    TRY(list_shardings(s, (told_shardings){in.shardings, in.sharding_sizes, in.num_parameters}, false, count,
+                       &s->parameter_shardings));
+    return list_shardings(s, (told_shardings){out.shardings, out.sharding_sizes, out.num_outputs}, true, output_count,
+                          &s->result_shardings);
 }
 
 static int run(session *s)
@@ -213,27 +238,41 @@ static int run(session *s)
     PJRT_Executable_NumOutputs_Args counted = {.executable = unloaded.executable};
     TRY(CALL(Executable_NumOutputs, &counted));
 
-    PJRT_Buffer **inputs, **outputs = hold(&s->memory, counted.num_outputs, sizeof *outputs);
+    PJRT_Buffer ***inputs, ***outputs = hold_lists(s, counted.num_outputs);
     PJRT_ExecuteOptions options = {.struct_size = sizeof options};
-    PJRT_Event *done = NULL;
+    PJRT_Event **done = hold(&s->memory, s->device_count, sizeof *done);
     PJRT_LoadedExecutable_Execute_Args args = {.executable = s->executable,
                                                .options = &options,
-                                               .argument_lists = (PJRT_Buffer *const *const *)&inputs,
-                                               .num_devices = 1,
-                                               .output_lists = &outputs,
-                                               .device_complete_events = &done};
-    TRY(outputs ? upload_all(s, &inputs, &args.num_args) : EXIT_REFUSED);
+                                               .num_devices = s->device_count,
+                                               .output_lists = outputs,
+                                               .device_complete_events = done};
+    if (!outputs || !done)
+        return EXIT_UNAVAILABLE;
+    memset((void *)done, 0, s->device_count * sizeof *done);
+    if (s->grid.partitions > 1 && !s->grid.is_partitioned)
+        TRY(find_shardings(s, unloaded.executable, counted.num_outputs));
+    TRY(upload_all(s, &inputs, &args.num_args));
+    args.argument_lists = (PJRT_Buffer *const *const *)inputs;
     TRY(CALL(LoadedExecutable_Execute, &args));
-    TRY(await(done));
+    for (size_t device = 0; device < s->device_count; device++)
+        TRY(await(done[device]));
     return write_results(s, outputs, counted.num_outputs);
 }
 
 int run_on_pjrt(void *user)
 {
+    enum { MOST_DEVICES = 4096 };
     session s = {.trial = user};
 
+    s.grid = hlo_module_grid(s.trial->module);
+    if (s.grid.replicas > MOST_DEVICES || s.grid.partitions > MOST_DEVICES / s.grid.replicas)
+        return not_given("the module needs more devices than one process can have");
+    s.device_count = (size_t)(s.grid.replicas * s.grid.partitions);
+    if (s.device_count > 1)
+        ask_for_devices(s.device_count);
     if (!load_plugin(s.trial->variant) || open_client(&s) != EXIT_OK)
         return EXIT_UNAVAILABLE;
+    TRY(check_device_count(&s));
     TRY(compile(&s));
     return chosen_backend.compiles_only ? EXIT_OK : run(&s);
 }

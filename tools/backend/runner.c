@@ -55,10 +55,28 @@ const char *last_words(child *c)
     return newline ? newline + 1 : c->output;
 }
 
-static hlo_status fail(runner *r, hlo_reply *reply, hlo_outcome outcome, int code, const char *format, ...)
-    PRINTF_LIKE(5);
+/* The line is like: F0131 10:39:44.518835 7064 spmd_partitioner.cc:1115] Check failed */
+phrase failed_check(const char *printed)
+{
+    phrase place = {""};
+    char end = 0;
 
-static hlo_status fail(runner *r, hlo_reply *reply, hlo_outcome outcome, int code, const char *format, ...)
+    for (const char *line = printed; line && *line && end != ']'; line = strchr(line + 1, '\n'))
+        if (sscanf(line, " F%*[0-9] %*[0-9:.] %*[0-9] %99[A-Za-z0-9_.:]%c", place.text, &end) != 2)
+            end = 0;
+    return end == ']' ? place : (phrase){""};
+}
+
+/* Why a run has no results: a line of ours, and then what the child printed, unless that is NULL. */
+typedef struct {
+    runner *r;
+    child *c;
+    hlo_reply *reply;
+} ending;
+
+static hlo_status fail(ending e, hlo_outcome outcome, int code, const char *format, ...) PRINTF_LIKE(4);
+
+static hlo_status fail(ending e, hlo_outcome outcome, int code, const char *format, ...)
 {
     char how[250];
     va_list args;
@@ -66,9 +84,12 @@ static hlo_status fail(runner *r, hlo_reply *reply, hlo_outcome outcome, int cod
     va_start(args, format);
     vsnprintf(how, sizeof how, format, args);
     va_end(args);
-    (void)last_words(&r->child);
-    snprintf(r->message, sizeof r->message, "%s%s%s", how, r->child.output_size ? "\n" : "", r->child.output);
-    *reply = (hlo_reply){.outcome = outcome, .message = r->message, .code = code};
+    if (e.c)
+        (void)last_words(e.c);
+
+    const char *printed = e.c ? e.c->output : "";
+    snprintf(e.r->message, sizeof e.r->message, "%s%s%s", how, *printed ? "\n" : "", printed);
+    *e.reply = (hlo_reply){.outcome = outcome, .message = e.r->message, .code = code};
     return HLO_OK;
 }
 
@@ -93,17 +114,22 @@ int write_trial_results(const trial *t, const hlo_tensor *results, size_t count)
     return EXIT_UNAVAILABLE;
 }
 
+static hlo_status write_module(const runner *r, const trial *t, FILE *file, hlo_diag *diag)
+{
+    if (t->form != FORM_OTHER)
+        return write_to_stream(file, t->original->bytes, t->original->size);
+    return hlo_module_print(t->module, r->form, write_to_stream, file, diag);
+}
+
 hlo_status write_trial(runner *r, const trial *t, hlo_reply *reply, hlo_diag *diag)
 {
     hlo_diag why = {0};
     FILE *file = fopen(r->module, "wb");
-    hlo_status status =
-        close_written(file, file ? hlo_module_print(t->module, r->form, write_to_stream, file, &why) : 0);
+    hlo_status status = close_written(file, file ? write_module(r, t, file, &why) : HLO_OK);
 
-    if (status == HLO_UNSUPPORTED) {
-        r->child.output[r->child.output_size = 0] = 0;
-        return fail(r, reply, HLO_BACKEND_REFUSED, -1, "the module cannot be handed over: %.200s", why.message);
-    }
+    if (status == HLO_UNSUPPORTED)
+        return fail((ending){r, NULL, reply}, HLO_BACKEND_NOT_GIVEN, 0, "the module cannot be handed over: %.200s",
+                    why.message);
     if (status == HLO_OK)
         status = write_arrays(r->inputs, t->args, t->arg_count);
     return status == HLO_OK ? HLO_OK : unavailable(diag, "cannot write to %s: %s", r->folder, strerror(errno));
@@ -121,19 +147,20 @@ static size_t find_result(const hlo_arrays *arrays, size_t index)
     return index;
 }
 
-static hlo_status read_results(runner *r, const trial *t, hlo_reply *reply, hlo_diag *diag)
+static hlo_status read_results(ending e, const trial *t, hlo_diag *diag)
 {
+    runner *r = e.r;
     source file;
     hlo_diag why = {0};
 
     if (access(r->outputs, R_OK) != 0)
-        return fail(r, reply, HLO_BACKEND_REFUSED, 0, "it ended without writing results");
-    if (source_open(&file, r->outputs, limits.max_file_bytes) != EXIT_OK)
+        return fail(e, HLO_BACKEND_REFUSED, 0, "it ended without writing results");
+    if (source_open_temporary(&file, r->outputs, limits.max_file_bytes) != EXIT_OK)
         return unavailable(diag, "cannot read the backend's results");
     hlo_status status = hlo_arrays_read(&limits, file.bytes, file.size, &r->arrays, &why);
     source_close(&file);
     if (status != HLO_OK)
-        return fail(r, reply, HLO_BACKEND_REFUSED, 0, "its results cannot be read: %.200s", why.message);
+        return fail(e, HLO_BACKEND_REFUSED, 0, "its results cannot be read: %.200s", why.message);
 
     size_t count = hlo_arrays_count(r->arrays);
     hlo_tensor *results = hold(&r->results, count, sizeof *results);
@@ -142,43 +169,47 @@ static hlo_status read_results(runner *r, const trial *t, hlo_reply *reply, hlo_
     for (size_t i = 0; i < count; i++)
         results[i] =
             hlo_arrays_get(r->arrays, find_result(r->arrays, i), hlo_module_result(t->module, i).tensor.dtype).tensor;
-    *reply = (hlo_reply){.outcome = HLO_BACKEND_RAN, .results = results, .result_count = count};
+    *e.reply = (hlo_reply){.outcome = HLO_BACKEND_RAN, .results = results, .result_count = count};
     return HLO_OK;
 }
 
-hlo_status conclude(runner *r, const trial *t, child_news news, hlo_reply *reply, hlo_diag *diag)
+hlo_status conclude(runner *r, child *c, const trial *t, child_news news, hlo_reply *reply, hlo_diag *diag)
 {
     /* A shell reports its child's death by a signal as this much more than the signal's number. */
     enum { SHELL_SIGNALS = 128, MAX_SIGNAL = 64, EXIT_NOT_EXECUTABLE = 126 };
+    ending e = {r, c, reply};
 
     if (news.event == CHILD_INTERRUPTED) {
         unavailable(diag, "interrupted");
         return HLO_CANCELLED;
     }
     if (news.event == CHILD_TIMED_OUT)
-        return fail(r, reply, HLO_BACKEND_HUNG, 0, "no answer in %g seconds", chosen_backend.timeout);
+        return fail(e, HLO_BACKEND_HUNG, 0, "no answer in %g seconds", chosen_backend.timeout);
     if (news.event == CHILD_KILLED || (news.number > SHELL_SIGNALS && news.number <= SHELL_SIGNALS + MAX_SIGNAL))
-        return fail(r, reply, HLO_BACKEND_CRASHED, 0, "killed by %s", signal_name(news.number % SHELL_SIGNALS));
+        return fail(e, HLO_BACKEND_CRASHED, 0, "killed by %s", signal_name(news.number % SHELL_SIGNALS));
     if (news.number == EXIT_UNAVAILABLE || news.number == EXIT_NOT_EXECUTABLE)
-        return unavailable(diag, "cannot run '%s': %s", r->name, last_words(&r->child));
+        return unavailable(diag, "cannot run '%s': %s", r->name, last_words(c));
+    if (news.number == EXIT_NOT_GIVEN && !r->is_test)
+        return fail(e, HLO_BACKEND_NOT_GIVEN, 0, "the backend cannot be given the module");
     if (news.number)
-        return fail(r, reply, HLO_BACKEND_REFUSED, news.number, "exit status %d", news.number);
+        return fail(e, HLO_BACKEND_REFUSED, news.number, "exit status %d", news.number);
     if (!chosen_backend.compiles_only && !r->is_test)
-        return read_results(r, t, reply, diag);
+        return read_results(e, t, diag);
     reply->outcome = HLO_BACKEND_COMPILED;
     return HLO_OK;
 }
 
-static hlo_status run_child(runner *r, child_main *main, void *user, const trial *t, hlo_reply *reply, hlo_diag *diag)
+hlo_status run_child(runner *r, child *c, child_main *main, void *user, const trial *t, hlo_reply *reply,
+                     hlo_diag *diag)
 {
-    if (!child_start(&r->child, main, user, false))
+    if (!child_start(c, main, user, false))
         return unavailable(diag, "cannot start a process: %s", strerror(errno));
-    return conclude(r, t, child_wait(&r->child, chosen_backend.timeout), reply, diag);
+    return conclude(r, c, t, child_wait(c, chosen_backend.timeout), reply, diag);
 }
 
 static hlo_status run_linked(runner *r, trial *t, hlo_reply *reply, hlo_diag *diag)
 {
-    return run_child(r, r->linked, t, t, reply, diag);
+    return run_child(r, &r->child, r->linked, t, t, reply, diag);
 }
 
 /* The paths reach the shell as its arguments, so they are never parsed. */
@@ -202,9 +233,11 @@ static int start_shell(void *user)
 
 static hlo_status run_command(runner *r, trial *t, hlo_reply *reply, hlo_diag *diag)
 {
-    hlo_status status = write_trial(r, t, reply, diag);
+    if (t->form != (r->form == HLO_PRINT_HLO ? FORM_HLO : FORM_STABLEHLO))
+        t->form = FORM_OTHER;
 
-    return status != HLO_OK || reply->message ? status : run_child(r, start_shell, r, t, reply, diag);
+    hlo_status status = write_trial(r, t, reply, diag);
+    return status != HLO_OK || reply->message ? status : run_child(r, &r->child, start_shell, r, t, reply, diag);
 }
 
 static void forget_results(runner *r)
@@ -219,13 +252,28 @@ static hlo_status run(void *user, const hlo_module *module, const hlo_tensor *ar
                       hlo_diag *diag)
 {
     runner *r = user;
-    trial t = {module, args, arg_count, r->variant, r->outputs};
+    trial t = {module, args, arg_count, r->variant, r->outputs, NULL, FORM_OTHER};
 
+    if (r->job && module == r->job->module) {
+        t.original = &r->job->source;
+        t.form = r->form_of_job;
+    }
     forget_results(r);
     *reply = (hlo_reply){0};
     if (interrupted)
-        return conclude(r, &t, (child_news){CHILD_INTERRUPTED, interrupted}, reply, diag);
+        return conclude(r, &r->child, &t, (child_news){CHILD_INTERRUPTED, interrupted}, reply, diag);
     return r->run(r, &t, reply, diag);
+}
+
+void runner_offer_original(runner *r, const job *j)
+{
+    r->job = j;
+    r->form_of_job = job_has_other_entry() ? FORM_OTHER : form_of_original(&j->source);
+}
+
+const char *runner_versions(const runner *r)
+{
+    return r->versions;
 }
 
 hlo_backend runner_backend(runner *r)
@@ -256,7 +304,6 @@ static int open_for_command(runner **opened, const char *name, hlo_print_form fo
     snprintf(r->module, sizeof r->module, "%s/module.%s", r->folder, form == HLO_PRINT_HLO ? "hlo" : "mlir");
     snprintf(r->inputs, sizeof r->inputs, "%s/inputs.npz", r->folder);
     snprintf(r->outputs, sizeof r->outputs, "%s/outputs.npz", r->folder);
-    snprintf(r->script, sizeof r->script, "%s/backend.py", r->folder);
     r->run = run_command;
     r->name = name;
     r->form = form;
@@ -279,13 +326,14 @@ int runner_open(runner **opened)
 
     runner *r = *opened;
     size_t length = strcspn(name, ":");
-    if (!strcmp(name, "jax"))
+    r->variant = name[length] ? name + length + 1 : NULL;
+    r->only_optimizes = length == strlen("xla-gpu") && !strncmp(name, "xla-gpu", length);
+    if (!strcmp(name, "jax") || r->only_optimizes)
         r->run = run_on_jax;
     for (size_t i = 0; i < COUNT(linked_backends); i++)
         if (length == strlen(linked_backends[i].name) && !strncmp(name, linked_backends[i].name, length)) {
             r->run = run_linked;
             r->linked = linked_backends[i].main;
-            r->variant = name[length] ? name + length + 1 : NULL;
         }
     return EXIT_OK;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/original.h"
 #include "backend/runner.h"
 #include "diff/folder.h"
 #include "diff/judging.h"
@@ -26,6 +27,7 @@ static const char script[] =
     "    results.unlink(missing_ok=True)\n"
     "    failure.unlink(missing_ok=True)\n"
     "    words = [sys.executable, \"backend.py\", f\"{name}.mlir\", \"inputs.npz\", results.name]\n"
+    "    words += (HERE / f\"{name}_devices.txt\").read_text().split()\n"
     "    try:\n"
     "        done = subprocess.run(words, cwd=HERE, stderr=subprocess.PIPE, timeout=SECONDS, check=False)\n"
     "    except subprocess.TimeoutExpired:\n"
@@ -33,6 +35,7 @@ static const char script[] =
     "    else:\n"
     "        status = done.returncode\n"
     "        how = f\"crashed killed by signal {-status}\" if status < 0 else f\"refused exit status {status}\"\n"
+    "        how = \"not-given the backend cannot be given the module\" if status == 77 else how\n"
     "        if status != 0:\n"
     "            failure.write_bytes(f\"{how}\\n\".encode() + done.stderr[-4000:])\n"
     "    print(f\"wrote {(failure if failure.exists() else results).name}\")\n"
@@ -64,6 +67,21 @@ static int check_folder_is_unused(memory *m, const char *folder)
     return open_folder(folder);
 }
 
+static int save_devices(memory *m, const char *folder, const char *name, const hlo_module *module)
+{
+    phrase words = grid_words(module);
+
+    return save_bytes_in(m, folder, name, words.text, strlen(words.text));
+}
+
+/* The user's own text, if it is StableHLO. */
+static int save_whole(job *j, const char *folder)
+{
+    if (!job_has_other_entry() && form_of_original(&j->source) == FORM_STABLEHLO)
+        return save_bytes_in(&j->memory, folder, "module.mlir", j->source.bytes, j->source.size);
+    return save_module_in(&j->memory, folder, "module.mlir", j->module, HLO_PRINT_STABLEHLO);
+}
+
 static int save_runnable(job *j, const char *folder, const hlo_module *module, const hlo_tensor *args, size_t count)
 {
     memory *m = &j->memory;
@@ -75,9 +93,12 @@ static int save_runnable(job *j, const char *folder, const hlo_module *module, c
         return report(&j->source, status, &diag);
 
     int outcome = save_module_in(m, folder, "values.mlir", hlo_test_case_module(exposed), HLO_PRINT_STABLEHLO);
+    if (outcome == EXIT_OK)
+        outcome = save_devices(m, folder, "values_devices.txt", hlo_test_case_module(exposed));
     hlo_test_case_free(exposed);
     TRY(outcome);
-    TRY(save_module_in(m, folder, "module.mlir", module, HLO_PRINT_STABLEHLO));
+    TRY(save_whole(j, folder));
+    TRY(save_devices(m, folder, "module_devices.txt", module));
     TRY(save_arrays_in(m, folder, "inputs.npz", args, count));
     TRY(save_backend(m, folder));
     return save_bytes_in(m, folder, "run.py", script, strlen(script));
@@ -152,7 +173,19 @@ static int read_text(memory *m, const char *folder, const char *name, const char
     return copy ? EXIT_OK : EXIT_REFUSED;
 }
 
-/* `names` are those of the results and of the failure. A reply that has not come back counts as refused. */
+/* By the first word that run.py has written. A reply that has not come back is nobody's fault. */
+static hlo_outcome outcome_of(const char *failure)
+{
+    static const char *const words[] = {
+        [HLO_BACKEND_REFUSED] = "refused ", [HLO_BACKEND_CRASHED] = "crashed ", [HLO_BACKEND_HUNG] = "hung "};
+
+    for (size_t i = 0; i < COUNT(words); i++)
+        if (words[i] && !strncmp(failure, words[i], strlen(words[i])))
+            return (hlo_outcome)i;
+    return HLO_BACKEND_NOT_GIVEN;
+}
+
+/* `names` are those of the results and of the failure. */
 static int read_reply(memory *m, const char *folder, const char *const names[2], const hlo_module *module,
                       hlo_arrays **arrays, hlo_reply *reply)
 {
@@ -161,9 +194,7 @@ static int read_reply(memory *m, const char *folder, const char *const names[2],
 
     TRY(path ? read_text(m, folder, names[1], &failure) : EXIT_REFUSED);
     if (*failure || !folder_holds(m, folder, names[0])) {
-        reply->outcome = !strncmp(failure, "crashed ", 8) ? HLO_BACKEND_CRASHED
-                         : !strncmp(failure, "hung ", 5)  ? HLO_BACKEND_HUNG
-                                                          : HLO_BACKEND_REFUSED;
+        reply->outcome = outcome_of(failure);
         reply->message = strchr(failure, ' ') ? strchr(failure, ' ') + 1 : failure;
         return EXIT_OK;
     }

@@ -25,7 +25,7 @@ path_text sibling_path(const char *path, const char *ending)
     return sibling;
 }
 
-static const char *file_name(const char *path)
+const char *file_name(const char *path)
 {
     return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
@@ -71,7 +71,7 @@ static void put_shell_word(FILE *out, const char *before, const char *word)
 
 static void put_diff_options(FILE *out, const hlo_judge_options *judging)
 {
-    static const char *const devices[] = {"cpu", "gpu", "tpu"};
+    static const char *const devices[] = {"cpu", "gpu", "tpu", "any"};
 
     put_shell_word(out, " --backend ", chosen_backend.name);
     if (chosen_backend.python)
@@ -82,7 +82,7 @@ static void put_diff_options(FILE *out, const hlo_judge_options *judging)
         fprintf(out, " --atol %.17g --rtol %.17g --ulps %" PRIu64, judging->atol, judging->rtol, judging->ulps);
 }
 
-static int close_script(output *out)
+int close_script(output *out)
 {
     return output_close(out, ferror(out->stream) ? HLO_FAILED : HLO_OK,
                         &(hlo_diag){.message = "cannot write the file"});
@@ -96,6 +96,7 @@ static int save_script(const finding *f, const hlo_failure *failure, bool has_in
     TRY(output_open(&out, path.text));
     fprintf(out.stream, "#!/bin/sh\n# Shows %s:\n", failure_words(failure));
     put_lines(out.stream, "#   ", failure->message);
+    fprintf(out.stream, "# Found with libhlo %s.\n", hlo_version());
     fputs("here=$(dirname \"$0\")\n", out.stream);
     if (f->test) {
         put_shell_word(out.stream, "HLO_INPUTS=\"$here\"/", file_name(inputs.text));
@@ -128,94 +129,4 @@ int save_finding(const finding *f, const hlo_test_case *c, const hlo_failure *fa
     status = publish_outputs(status);
     defer_interrupts(false);
     return status;
-}
-
-/* "f8e5m2" is "float8_e5m2" in jax.numpy. */
-static void put_jax_dtype(FILE *out, hlo_dtype dtype)
-{
-    const char *name = hlo_dtype_name(dtype);
-    int digits = (int)strspn(name + 1, "0123456789");
-
-    if (dtype == HLO_PRED || dtype == HLO_BF16)
-        fputs(dtype == HLO_PRED ? "\"bool\", " : "\"bfloat16\", ", out);
-    else
-        fprintf(out, "\"%s%.*s%s%s\", ",
-                *name == 's'   ? "int"
-                : *name == 'u' ? "uint"
-                : *name == 'f' ? "float"
-                               : "complex",
-                digits, name + 1, name[1 + digits] ? "_" : "", name + 1 + digits);
-}
-
-/* The judge knows the right results even when it is given none. */
-static int save_expected(const finding *f, const hlo_test_case *c, memory *m)
-{
-    size_t count = hlo_module_result_count(hlo_test_case_module(c)), arg_count;
-    const hlo_tensor *args = hlo_test_case_args(c, &arg_count);
-    hlo_tensor *expected = hold(m, count, sizeof *expected);
-    hlo_verdict *verdict;
-    hlo_diag diag = {0};
-
-    if (!expected)
-        return EXIT_REFUSED;
-    if (hlo_judge(hlo_test_case_module(c), args, arg_count, NULL, 0, f->judging, &verdict, &diag) != HLO_OK)
-        return refuse(f->path, "%s", diag.message);
-    for (size_t i = 0; i < count; i++)
-        expected[i] = hlo_verdict_result(verdict, i)->expected;
-
-    int status = save_arrays(&limits, sibling_path(f->path, ".expected.npz").text, expected, count, false);
-    hlo_verdict_free(verdict);
-    return status;
-}
-
-static const char script_start[] = "from pathlib import Path\n"
-                                   "\n"
-                                   "import jax\n"
-                                   "import numpy as np\n"
-                                   "from jax._src import compiler\n"
-                                   "from jax._src.lib import lapack, xla_client\n"
-                                   "\n"
-                                   "jax.config.update(\"jax_enable_x64\", True)\n"
-                                   "lapack._lapack.initialize()\n"
-                                   "stem = __file__.removesuffix(\".repro.py\")\n"
-                                   "device = jax.local_devices()[0]\n"
-                                   "options = compiler.get_compile_options(num_replicas=1, num_partitions=1)\n";
-static const char script_compile[] =
-    "executable = device.client.compile_and_load(module, xla_client.DeviceList((device,)), options)\n";
-static const char script_run[] =
-    "]\n"
-    "inputs = np.load(stem + \"" INPUTS_ENDING "\")\n"
-    "args = [jax.device_put(inputs[f\"arr_{i}\"].view(dtype), device) for i, dtype in enumerate(dtypes)]\n"
-    "for i, (result,) in enumerate(executable.execute_sharded(args).disassemble_into_single_device_arrays()):\n"
-    "    print(f\"result {i}:\", np.asarray(result), sep=\"\\n\")\n";
-static const char script_compare[] =
-    "    print(\"expected:\", np.load(stem + \".expected.npz\")[f\"arr_{i}\"].view(result.dtype), sep=\"\\n\")\n";
-
-int save_jax_script(const finding *f, const hlo_test_case *c, const hlo_failure *failure)
-{
-    path_text path = sibling_path(f->path, ".repro.py");
-    size_t count;
-    const hlo_tensor *args = hlo_test_case_args(c, &count);
-    memory m = {0};
-    output out;
-
-    if (f->test || strcmp(chosen_backend.name, "jax") != 0)
-        return EXIT_OK;
-
-    int status = failure->kind == HLO_WRONG_RESULTS ? save_expected(f, c, &m) : EXIT_OK;
-    release_all(&m);
-    TRY(status);
-    TRY(output_open(&out, path.text));
-    /* Python takes an encoding from a comment in the first two lines, so the message starts in the third. */
-    fprintf(out.stream, "#!/usr/bin/env python3\n# Shows %s:\n", failure_words(failure));
-    put_lines(out.stream, "#   ", failure->message);
-    fprintf(out.stream, "%smodule = Path(stem + \"%s\").read_text()\n%s", script_start,
-            ends_with(f->path, ".mlir") ? ".mlir" : "", script_compile);
-    if (!chosen_backend.compiles_only) {
-        fputs("dtypes = [", out.stream);
-        for (size_t i = 0; i < count; i++)
-            put_jax_dtype(out.stream, args[i].dtype);
-        fprintf(out.stream, "%s%s", script_run, failure->kind == HLO_WRONG_RESULTS ? script_compare : "");
-    }
-    return publish_outputs(close_script(&out));
 }

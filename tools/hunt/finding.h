@@ -2,7 +2,7 @@
 #ifndef HLO_TOOLS_HUNT_FINDING_H
 #define HLO_TOOLS_HUNT_FINDING_H
 
-#include "support/report.h"
+#include "support/output.h"
 
 typedef struct {
     const char *path;    /* of the module; the other files' names are made from it */
@@ -27,8 +27,10 @@ path_text sibling_path(const char *path, const char *ending);
  * `failure` may be NULL, and then there is no script. */
 int save_finding(const finding *f, const hlo_test_case *c, const hlo_failure *failure);
 
-/* Adds, for the backend jax, a Python script that needs nothing else, and the right results if it gave wrong ones. */
-int save_jax_script(const finding *f, const hlo_test_case *c, const hlo_failure *failure);
+/* What follows the last slash. */
+const char *file_name(const char *path);
+
+int close_script(output *out);
 
 /* Writes the message's lines, each after `prefix`. */
 void put_lines(FILE *out, const char *prefix, const char *message);

@@ -1,5 +1,7 @@
 #include "hunt/hunter.h"
 
+#include <string.h>
+
 #include "backend/child.h"
 #include "diff/judging.h"
 
@@ -16,7 +18,14 @@ const option hunt_options[] = {
 
 static int matches(void *user, const char *message)
 {
-    return regexec(&((hunter *)user)->pattern, message, 0, NULL, 0) == 0;
+    const hunter *h = user;
+
+    return strstr(message, h->check.text) && (!h->has_pattern || regexec(&h->pattern, message, 0, NULL, 0) == 0);
+}
+
+void keep_to_check(hunter *h, phrase check)
+{
+    h->check = check;
 }
 
 int hunter_open(hunter *h, const char *test, hlo_print_form form)
@@ -29,10 +38,11 @@ int hunter_open(hunter *h, const char *test, hlo_print_form form)
         regerror(error, &h->pattern, why, sizeof why);
         return refuse(NULL, "--match takes an extended regular expression, not '%s': %s", match, why);
     }
+    h->has_pattern = match != NULL;
     h->reducing = (hlo_reduce_options){.size = sizeof h->reducing,
                                        .judge = &h->judging,
                                        .user = h,
-                                       .matches = match ? matches : NULL,
+                                       .matches = matches,
                                        .cancel = &interrupted,
                                        .repeats = repeats,
                                        .max_runs = max_runs,
@@ -48,7 +58,7 @@ int hunter_open(hunter *h, const char *test, hlo_print_form form)
 
 int hunter_close(hunter *h, int status)
 {
-    if (h->reducing.matches)
+    if (h->has_pattern)
         regfree(&h->pattern);
     return runner_close(h->runner, status);
 }

@@ -16,11 +16,15 @@ typedef struct {
     hlo_judge_options judging;
     hlo_reduce_options reducing; /* its `user` is the hunter */
     regex_t pattern;
+    bool has_pattern;
+    phrase check; /* at which a failure must be, unless it is "" */
     void *user;
 } hunter;
 
 /* With no `test`, it opens the backend. */
 int hunter_open(hunter *h, const char *test, hlo_print_form form);
+/* From now on only a failure at this check counts; any does if it is "". See failed_check. */
+void keep_to_check(hunter *h, phrase check);
 int hunter_close(hunter *h, int status);
 
 #endif

@@ -4,4 +4,6 @@ tools_hlo_SOURCES += \
 	tools/hunt/finding.h \
 	tools/hunt/hunter.c \
 	tools/hunt/hunter.h \
+	tools/hunt/jax_script.c \
+	tools/hunt/jax_script.h \
 	tools/reduce.c

@@ -15,6 +15,8 @@ typedef struct source {
 
 /* Stops reading a stream past `max_bytes`, unless that is 0. No output of the command can then replace the file. */
 int source_open(source *file, const char *path, uint64_t max_bytes);
+/* For a file that the command itself will remove. It is not protected, since a new file may get its inode. */
+int source_open_temporary(source *file, const char *path, uint64_t max_bytes);
 void source_close(source *file);
 /* For hlo_config.passed_input: a mapped file's pages stop counting as the process's memory, until they are read again.
  */

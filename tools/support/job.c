@@ -61,6 +61,11 @@ int job_load(job *j, const char *path)
     return job_read(j);
 }
 
+bool job_has_other_entry(void)
+{
+    return entry != NULL;
+}
+
 int job_read(job *j)
 {
     hlo_diag diag = {0};

@@ -39,6 +39,8 @@ int job_open(job *j, int count, char **words);
 
 /* Opens the file, and reads the module in it. */
 int job_load(job *j, const char *path);
+/* Whether --entry was given. */
+bool job_has_other_entry(void);
 /* Reads the module in j->source. */
 int job_read(job *j);
 /* Has the module's run traced, as in hlo_trace_new. `on_event` gives an exit status, and may be NULL. */

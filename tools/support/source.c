@@ -67,7 +67,7 @@ static void read_mark(source *file)
     file->char_size = file->big_endian || (file->size >= 2 && !memcmp(file->bytes, "\xff\xfe", 2)) ? 2 : 1;
 }
 
-int source_open(source *file, const char *path, uint64_t max_bytes)
+static int open_file(source *file, const char *path, uint64_t max_bytes, bool is_input)
 {
     static bool stdin_taken;
     bool is_stdin = !strcmp(path, "-");
@@ -81,8 +81,9 @@ int source_open(source *file, const char *path, uint64_t max_bytes)
     bool is_at_start = !is_stdin || lseek(fd, 0, SEEK_CUR) == 0;
     bool done = fd >= 0 && ((is_at_start && map_file(file, fd)) || read_stream(file, fd, max_bytes));
     int error = errno;
-    int status =
-        done ? protect_open_input(fd, file->name) : refuse(file->name, "cannot read the file: %s", strerror(error));
+    int status = done ? EXIT_OK : refuse(file->name, "cannot read the file: %s", strerror(error));
+    if (done && is_input)
+        status = protect_open_input(fd, file->name);
     if (fd >= 0 && !is_stdin)
         close(fd);
     if (status == EXIT_OK)
@@ -90,6 +91,16 @@ int source_open(source *file, const char *path, uint64_t max_bytes)
     else
         source_close(file);
     return status;
+}
+
+int source_open(source *file, const char *path, uint64_t max_bytes)
+{
+    return open_file(file, path, max_bytes, true);
+}
+
+int source_open_temporary(source *file, const char *path, uint64_t max_bytes)
+{
+    return open_file(file, path, max_bytes, false);
 }
 
 void release_mapped_pages(void *user, const void *bytes, size_t size)

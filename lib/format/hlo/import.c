@@ -232,7 +232,10 @@ static void place_leaves(xla_reader *reader, bool is_result, hlo_type type, hlo_
 static void place_instr(xla_reader *reader, bool is_result, const xla_instr *instr)
 {
     hlo_leaf_walk shardings = hlo_walk_leaves(instr->sharding.at, instr->sharding.length);
+    hlo_node op = hlo_definition(reader->builder->module, instr->value);
 
+    if (hlo_opcode_of(&op) == HLO_OP_CUSTOM_CALL)
+        shardings = hlo_walk_leaves(hlo_attr_text(&op, CALL_SHARDING), hlo_attr_text_length(&op, CALL_SHARDING));
     place_leaves(reader, is_result, hlo_type_of(reader->builder, instr->value), &shardings);
 }
 

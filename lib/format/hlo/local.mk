@@ -14,6 +14,7 @@ libhlo_la_SOURCES += \
 	lib/format/hlo/record.h \
 	lib/format/hlo/scanner.c \
 	lib/format/hlo/scanner.h \
+	lib/format/hlo/sharding_proto.c \
 	lib/format/hlo/spelling.c \
 	lib/format/hlo/spelling.h \
 	lib/format/hlo/text.c \

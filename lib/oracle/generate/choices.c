@@ -84,6 +84,12 @@ hlo_dims hlo_gen_dims(hlo_generator *g, int min_rank)
     for (int64_t room = g->budget / (dims.rank ? dims.at[0] : 1); dims.rank < rank;
          room /= hlo_max(dims.at[dims.rank - 1], 1))
         hlo_dims_add(&dims, hlo_gen_size(g, room >> (rank - 1 - dims.rank)));
+    /* A parameter or a shard_map can be split only along a dimension that an axis divides. */
+    for (int d = 0; g->mesh.axes.rank > 0 && d < dims.rank; d++) {
+        int64_t axis = g->mesh.axes.at[hlo_gen_between(g, 0, g->mesh.axes.rank - 1)];
+        if (dims.at[d] > 1 && hlo_gen_chance(g, 70))
+            dims.at[d] = hlo_ceil_div(dims.at[d], axis) * axis;
+    }
     hlo_gen_shuffle(g, &dims);
     return dims;
 }

@@ -3,23 +3,18 @@
 
 enum { MAX_DEPTH = 2, MAX_STATE = 3 };
 
-/* What to go back to after a region. */
-typedef struct {
-    size_t offer_count, first_visible;
-} scope;
-
-static scope enter(hlo_generator *g, const char *name)
+hlo_gen_scope hlo_gen_enter(hlo_generator *g, const char *name, bool is_closed)
 {
-    scope outer = {g->offers.count, g->first_visible};
+    hlo_gen_scope outer = {g->offers.count, g->first_visible};
 
     hlo_begin_function(g->builder, name);
     g->depth++;
-    if (name)
+    if (is_closed)
         g->first_visible = g->offers.count;
     return outer;
 }
 
-static hlo_function leave(hlo_generator *g, scope outer, const hlo_value *results, size_t count)
+hlo_function hlo_gen_leave(hlo_generator *g, hlo_gen_scope outer, const hlo_value *results, size_t count)
 {
     g->depth--;
     g->offers.count = outer.offer_count;
@@ -27,8 +22,7 @@ static hlo_function leave(hlo_generator *g, scope outer, const hlo_value *result
     return hlo_end_function(g->builder, results, count);
 }
 
-/* A few steps from `x`. Gives the last value. */
-static hlo_value add_chain(hlo_generator *g, hlo_value x)
+hlo_value hlo_gen_chain(hlo_generator *g, hlo_value x)
 {
     hlo_gen_offer_one(g, x);
     for (int64_t steps = g->depth > MAX_DEPTH ? 0 : hlo_gen_between(g, 1, 4 - g->depth); steps > 0; steps--)
@@ -53,20 +47,20 @@ void hlo_gen_loop(hlo_generator *g, hlo_opcode op, hlo_item x)
     state[0] = hlo_gen_chance(g, 70) ? hlo_emit_int(b, HLO_S32, 0) : hlo_gen_bounded(g, hlo_gen_scalar(HLO_S32), -1, 1);
     state[2] = count > 2 ? hlo_gen_operand(g, x.shape) : 0;
 
-    scope outer = enter(g, NULL);
+    hlo_gen_scope outer = hlo_gen_enter(g, NULL, false);
     add_parameters(b, state, count, now);
     hlo_value goes_on = hlo_emit_compare(b, HLO_LT, now[0], hlo_emit_int(b, HLO_S32, trips));
-    hlo_function condition = leave(g, outer, &goes_on, 1);
+    hlo_function condition = hlo_gen_leave(g, outer, &goes_on, 1);
 
-    outer = enter(g, NULL);
+    outer = hlo_gen_enter(g, NULL, false);
     add_parameters(b, state, count, now);
     for (size_t i = 0; i < count; i += 2)
         hlo_gen_offer_one(g, now[i]);
     bool swaps = count > 2 && hlo_gen_chance(g, 60);
     next[0] = hlo_emit_binary(b, HLO_OP_ADD, now[0], hlo_emit_int(b, HLO_S32, 1));
-    next[1] = swaps && hlo_gen_chance(g, 40) ? now[2] : hlo_gen_fit(g, add_chain(g, now[swaps ? 2 : 1]), x.shape);
+    next[1] = swaps && hlo_gen_chance(g, 40) ? now[2] : hlo_gen_fit(g, hlo_gen_chain(g, now[swaps ? 2 : 1]), x.shape);
     next[2] = now[swaps ? 1 : 2];
-    hlo_function body = leave(g, outer, next, count);
+    hlo_function body = hlo_gen_leave(g, outer, next, count);
 
     hlo_value first = hlo_build(b, op, state, count, &HLO_REGIONS(condition, body), 1);
     for (size_t i = count - 1; i > 0; i--)
@@ -80,9 +74,9 @@ void hlo_gen_branches(hlo_generator *g, hlo_opcode op, hlo_item x)
     hlo_function branches[3];
 
     for (size_t i = 0; i < count; i++) {
-        scope outer = enter(g, NULL);
-        hlo_value result = hlo_gen_chance(g, 20) ? x.value : hlo_gen_fit(g, add_chain(g, x.value), x.shape);
-        branches[i] = leave(g, outer, &result, 1);
+        hlo_gen_scope outer = hlo_gen_enter(g, NULL, false);
+        hlo_value result = hlo_gen_chance(g, 20) ? x.value : hlo_gen_fit(g, hlo_gen_chain(g, x.value), x.shape);
+        branches[i] = hlo_gen_leave(g, outer, &result, 1);
     }
     hlo_gen_offer(g, hlo_build(g->builder, op, &selector, 1, &(hlo_attr){NULL, HLO_ATTR_REGIONS, count, branches}, 1));
 }
@@ -90,11 +84,11 @@ void hlo_gen_branches(hlo_generator *g, hlo_opcode op, hlo_item x)
 void hlo_gen_call(hlo_generator *g, hlo_opcode op, hlo_item x)
 {
     hlo_value parameter;
-    scope outer = enter(g, "callee");
+    hlo_gen_scope outer = hlo_gen_enter(g, "callee", true);
 
     add_parameters(g->builder, &x.value, 1, &parameter);
-    hlo_value result = add_chain(g, parameter);
-    hlo_function callee = leave(g, outer, &result, 1);
+    hlo_value result = hlo_gen_chain(g, parameter);
+    hlo_function callee = hlo_gen_leave(g, outer, &result, 1);
     hlo_attr attrs[] = {HLO_REGIONS(callee), HLO_TEXT("name", "fuzz.composite")};
     for (int calls = HLO_GEN_ONE_OF(g, 1, 1, 2); calls > 0; calls--) {
         hlo_gen_offer(g, hlo_build(g->builder, op, &x.value, 1, attrs, op == HLO_OP_COMPOSITE ? 2 : 1));

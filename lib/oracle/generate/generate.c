@@ -1,6 +1,7 @@
 /* A module is a few steps, each of which applies a recipe to a value made earlier. */
 #include <hlo/generate.h>
 
+#include "base/float_mode.h"
 #include "oracle/generate/generator.h"
 
 enum {
@@ -48,8 +49,13 @@ static const hlo_recipe *recipe_for(hlo_opcode op)
 static void apply(hlo_generator *g, const hlo_recipe *recipe, int kinds, int min_rank)
 {
     hlo_item x = hlo_gen_take(g, kinds, min_rank);
+    bool is_of_one_process = hlo_ops[recipe->op].role == HLO_ROLE_EFFECT;
 
-    if (hlo_builder_ok(g->builder, true))
+    if (!hlo_builder_ok(g->builder, true))
+        return;
+    if (g->mesh.device_count > 1 && is_of_one_process)
+        hlo_gen_shard_map(g, recipe->op, x);
+    else
         recipe->add(g, recipe->op, x);
 }
 
@@ -73,8 +79,10 @@ void hlo_gen_step(hlo_generator *g)
     const hlo_recipe *recipe = hlo_gen_chance(g, 45)
                                    ? g->favourites[hlo_gen_between(g, 0, HLO_COUNT(g->favourites) - 1)]
                                    : draw_recipe(g, hlo_gen_chance(g, 30) ? HLO_OP_CONVERT : HLO_OP_NONE);
-    const hlo_recipe *prelude = draw_prelude(g, recipe);
+    if (g->mesh.uses_shardy && !g->is_in_map && hlo_gen_chance(g, 8))
+        recipe = recipe_for(HLO_OP_ALL_GATHER);
 
+    const hlo_recipe *prelude = draw_prelude(g, recipe);
     if (prelude)
         apply(g, prelude, recipe->kinds, (int)hlo_max(recipe->min_rank, prelude->min_rank));
     g->is_chained = prelude != NULL;
@@ -111,7 +119,8 @@ static hlo_function add_entry(hlo_generator *g)
     return entry;
 }
 
-static hlo_status generate_one(const hlo_config *config, uint64_t *state, hlo_test_case **made, hlo_diag *diag)
+static hlo_status generate_one(const hlo_config *config, const hlo_generate_options *options, uint64_t *state,
+                               hlo_test_case **made, hlo_diag *diag)
 {
     hlo_generator g = {.builder = hlo_builder_new(config), .made = hlo_test_case_new(config), .state = *state};
     hlo_function entry = 0;
@@ -123,7 +132,12 @@ static hlo_status generate_one(const hlo_config *config, uint64_t *state, hlo_te
     }
     if (g.builder) {
         choose_style(&g);
+        hlo_gen_choose_mesh(&g, options->most_devices);
         entry = add_entry(&g);
+        if (entry && g.mesh.device_count > 1)
+            hlo_gen_add_shardings(&g, entry);
+        if (entry && options->has_layouts)
+            hlo_gen_add_layouts(&g, entry);
     }
     hlo_release(&g.made->config, g.offers.at);
     *state = g.state;
@@ -176,12 +190,17 @@ hlo_status hlo_generate(const hlo_config *config, uint64_t seed, const hlo_gener
         return hlo_fail(diag, HLO_INVALID, "there is nowhere to put the case");
     hlo_copy_options(&resolved, sizeof resolved, options);
     HLO_TRY(read_exclusions(resolved.without, &excluded, diag));
+    if (resolved.most_devices < 0 || resolved.most_devices > HLO_MOST_GENERATED_DEVICES)
+        return hlo_fail(diag, HLO_INVALID, "a module can be made for up to %d devices", HLO_MOST_GENERATED_DEVICES);
+    /* A partitioner takes static shapes alone. */
+    excluded.ops[HLO_OP_SET_DIMENSION_SIZE] |= resolved.most_devices > 1;
 
     /* Neighbouring seeds start far apart. */
     uint64_t state = hlo_gen_bits(&(hlo_generator){.state = seed});
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
         hlo_test_case *made;
-        hlo_status status = generate_one(config, &state, &made, diag);
+        hlo_status status;
+        HLO_IN_IEEE_MODE(status = generate_one(config, &resolved, &state, &made, diag));
         if (status == HLO_OK && !holds_excluded(made->module, &excluded)) {
             *generated = made;
             return HLO_OK;

@@ -6,6 +6,8 @@
 #ifndef HLO_ORACLE_GENERATOR_H
 #define HLO_ORACLE_GENERATOR_H
 
+#include <hlo/generate.h>
+
 #include "graph/emit.h"
 #include "op/rule.h"
 #include "oracle/test_case.h"
@@ -38,6 +40,15 @@ typedef struct {
     bool is_used;
 } hlo_offer;
 
+enum { HLO_GEN_MAX_AXES = 3 };
+
+typedef struct {
+    hlo_dims axes;        /* their sizes; none for a module without shardings */
+    int64_t device_count; /* 1 for such a module */
+    hlo_dims device_ids;  /* empty if they are in order */
+    bool uses_shardy;     /* or else XLA's older spelling, which has no shard_map */
+} hlo_gen_mesh;
+
 struct hlo_generator {
     hlo_builder *builder;
     hlo_test_case *made;
@@ -53,6 +64,9 @@ struct hlo_generator {
     size_t first_visible;         /* a callee sees none of its caller's */
     bool is_chained;              /* the next op takes the newest value, if it can */
     int depth;                    /* of regions */
+
+    hlo_gen_mesh mesh;
+    bool is_in_map;
 };
 
 /* generate.c */
@@ -127,6 +141,32 @@ static inline int64_t hlo_gen_room(const hlo_generator *g, hlo_shape x)
         count *= hlo_max(x.dims[d], 1);
     return hlo_max(g->budget / count, 1);
 }
+
+/* control.c: what to go back to after a region. One that `is_closed` sees no value from outside it. */
+typedef struct {
+    size_t offer_count, first_visible;
+} hlo_gen_scope;
+
+hlo_gen_scope hlo_gen_enter(hlo_generator *g, const char *name, bool is_closed);
+hlo_function hlo_gen_leave(hlo_generator *g, hlo_gen_scope outer, const hlo_value *results, size_t count);
+/* A few steps from `x`. Gives the last value. */
+hlo_value hlo_gen_chain(hlo_generator *g, hlo_value x);
+
+/* placements.c */
+void hlo_gen_choose_mesh(hlo_generator *g, int most_devices);
+/* For each axis of a mesh, in the order that they are applied, the dimension that it splits, or -1. */
+typedef struct {
+    hlo_dims order;
+    int64_t dimension_of[HLO_GEN_MAX_AXES];
+} hlo_gen_split;
+/* With `divides`, only where the tiles are whole. */
+hlo_gen_split hlo_gen_draw_split(hlo_generator *g, hlo_shape shape, bool divides);
+/* Annotates the finished entry. */
+void hlo_gen_add_shardings(hlo_generator *g, hlo_function entry);
+void hlo_gen_add_layouts(hlo_generator *g, hlo_function entry);
+
+/* shard_map.c: in a sharded module, it stands in for the recipes that speak of one process. */
+hlo_recipe_fn hlo_gen_shard_map;
 
 /* folds.c: a region that is associative and commutative, and the value that changes nothing under it. */
 hlo_function hlo_gen_combiner(hlo_generator *g, hlo_dtype dtype, hlo_value *identity);

@@ -8,6 +8,8 @@ libhlo_la_SOURCES += \
 	lib/oracle/generate/generator.h \
 	lib/oracle/generate/indexing.c \
 	lib/oracle/generate/movement.c \
+	lib/oracle/generate/placements.c \
 	lib/oracle/generate/recipes.def \
+	lib/oracle/generate/shard_map.c \
 	lib/oracle/generate/values.c \
 	lib/oracle/generate/windows.c

@@ -170,3 +170,46 @@ hlo_status hlo_random_args(const hlo_module *module, const hlo_tensor *args, siz
     hlo_release(&module->store.config, q.uses);
     return status;
 }
+
+/* JAX adds a dimension's size to a negative index before XLA sees it, so an index strays by several ranges. */
+static void fill_strays(const hlo_tensor *arg, hlo_use use, uint64_t key)
+{
+    enum { BELOW, ABOVE, INSIDE, SIDES, MOST_RANGES = 4 };
+    double range = use.high + 1, least = (double)hlo_int_min(arg->dtype);
+    double largest = fmin((double)(uint64_t)hlo_int_max(arg->dtype), INT32_MAX);
+
+    for (size_t i = 0; i < (size_t)hlo_tensor_count(arg); i++) {
+        int side = (int)(fraction_at(key, 2 * i) * SIDES);
+        double offset = floor(fraction_at(key, 2 * i + 1) * range * (side == INSIDE ? 1 : MOST_RANGES));
+        const double choices[] = {[BELOW] = -1 - offset, [ABOVE] = range + offset, [INSIDE] = offset};
+        hlo_set_element(arg->dtype, arg->data, i,
+                        (hlo_number){.i = (int64_t)fmin(fmax(choices[side], least), largest)});
+    }
+}
+
+hlo_status hlo_stray_indices(const hlo_module *module, const hlo_tensor *args, size_t arg_count,
+                             const hlo_random_options *options, uint64_t *fewest, hlo_diag *diag)
+{
+    request q = {.module = module, .args = args, .count = arg_count};
+
+    if (!module || !fewest)
+        return hlo_fail(diag, HLO_INVALID, "making indices stray needs a module, and somewhere to put their count");
+    *fewest = 0;
+    hlo_copy_options(&q.options, sizeof q.options, options);
+    HLO_TRY(hlo_check_args(module, args, arg_count, diag));
+    q.uses = hlo_allocate(&module->store.config, arg_count, sizeof *q.uses);
+    if (!q.uses)
+        return hlo_out_of_memory(diag);
+
+    hlo_status status = find_uses(&q, diag);
+    for (size_t i = 0; status == HLO_OK && i < arg_count; i++) {
+        uint64_t count = (uint64_t)hlo_tensor_count(&args[i]);
+        if (is_given(&q, i) || !q.uses[i].is_index || !hlo_dtype_is(args[i].dtype, HLO_KIND_INTEGER) || count == 0)
+            continue;
+        fill_strays(&args[i], q.uses[i], hlo_mix(hlo_mix(~q.options.seed) + i));
+        if (*fewest == 0 || count < *fewest)
+            *fewest = count;
+    }
+    hlo_release(&module->store.config, q.uses);
+    return status;
+}

@@ -16,9 +16,18 @@ static hlo_use between(int64_t low, int64_t high)
     return (hlo_use){.has_range = true, .low = (double)low, .high = (double)hlo_max(low, high)};
 }
 
+static hlo_use index_up_to(int64_t high)
+{
+    hlo_use use = between(0, high);
+
+    use.is_index = true;
+    return use;
+}
+
 /* Where two ranges have nothing in common, the first stays. */
 static void add(hlo_use *to, hlo_use more)
 {
+    to->is_index |= more.is_index;
     to->is_regular |= more.is_regular;
     to->fan_in = hlo_max(to->fan_in, more.fan_in);
     if (!more.has_range || (to->has_range && (more.low > to->high || more.high < to->low)))
@@ -37,7 +46,7 @@ static void ask(hlo_use *uses, const hlo_node *op, int operand, hlo_use use)
 static void ask_of_starts(hlo_use *uses, const hlo_node *op, int first, hlo_shape window)
 {
     for (int d = 0; d < window.rank; d++)
-        ask(uses, op, first + d, between(0, hlo_operand_shape(op, 0).dims[d] - window.dims[d]));
+        ask(uses, op, first + d, index_up_to(hlo_operand_shape(op, 0).dims[d] - window.dims[d]));
 }
 
 /* The size of a gather's or a scatter's window along a dimension of the operand. */
@@ -57,7 +66,7 @@ static void ask_of_indices(hlo_use *uses, const hlo_node *op, int indices, hlo_s
 
     for (int i = 0; i < map.count; i++)
         ask(uses, op, indices,
-            between(0, hlo_operand_shape(op, 0).dims[map.at[i]] - window_along(op, windows, map.at[i])));
+            index_up_to(hlo_operand_shape(op, 0).dims[map.at[i]] - window_along(op, windows, map.at[i])));
 }
 
 static int64_t fan_in_of(const hlo_node *op)
@@ -96,7 +105,7 @@ static void ask_of_operands(hlo_use *uses, const hlo_node *op)
     case HLO_OP_DYNAMIC_UPDATE_SLICE: ask_of_starts(uses, op, 2, hlo_operand_shape(op, 1)); break;
     case HLO_OP_GATHER: ask_of_indices(uses, op, 1, hlo_result_shape(op, 0)); break;
     case HLO_OP_SCATTER: ask_of_indices(uses, op, n, hlo_operand_shape(op, n + 1)); break;
-    case HLO_OP_CASE: ask(uses, op, 0, between(0, hlo_region_count(op) - 1)); break;
+    case HLO_OP_CASE: ask(uses, op, 0, index_up_to(hlo_region_count(op) - 1)); break;
     case HLO_OP_RAGGED_DOT: ask_of_groups(uses, op); break;
     case HLO_OP_DOT_GENERAL:
     case HLO_OP_CONVOLUTION: ask(uses, op, 1, (hlo_use){.fan_in = fan_in_of(op)}); break;

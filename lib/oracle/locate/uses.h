@@ -7,6 +7,7 @@
 /* Empty when zeroed. */
 typedef struct {
     bool has_range;
+    bool is_index;    /* the op clamps it to the range, or skips it if it is outside */
     bool is_regular;  /* a matrix that is factored or solved with */
     double low, high; /* both are allowed for an integer */
     int64_t fan_in;   /* of weights: how many terms each sum over them has */

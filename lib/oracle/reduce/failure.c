@@ -13,30 +13,51 @@ static void describe_verdict(const hlo_verdict *verdict, hlo_failure *failure)
                        hlo_tensor_text(&result->expected).text, result->wrong, result->pattern);
 }
 
+static hlo_status judge_reply(const hlo_test_case *c, const hlo_reply *reply, const hlo_judge_options *options,
+                              hlo_failure *failure, hlo_diag *diag)
+{
+    hlo_verdict *verdict;
+
+    HLO_TRY(
+        hlo_judge(c->module, c->args.at, c->args.count, reply->results, reply->result_count, options, &verdict, diag));
+    if (hlo_verdict_ruling(verdict) == HLO_WRONG) {
+        failure->kind = HLO_WRONG_RESULTS;
+        describe_verdict(verdict, failure);
+    } else if (hlo_verdict_ruling(verdict) == HLO_INCONCLUSIVE) {
+        failure->code = HLO_NOT_DECIDED;
+        hlo_append(failure->message, sizeof failure->message, "%s", hlo_verdict_reason(verdict));
+    }
+    hlo_verdict_free(verdict);
+    return HLO_OK;
+}
+
+static hlo_failure failure_of(const hlo_reply *reply)
+{
+    switch (reply->outcome) {
+    case HLO_BACKEND_REFUSED: return (hlo_failure){.kind = HLO_REFUSAL, .code = reply->code};
+    case HLO_BACKEND_CRASHED: return (hlo_failure){.kind = HLO_CRASH};
+    case HLO_BACKEND_HUNG: return (hlo_failure){.kind = HLO_HANG};
+    case HLO_BACKEND_NOT_GIVEN: return (hlo_failure){.kind = HLO_NO_FAILURE, .code = HLO_NOT_TRIED};
+    default: return (hlo_failure){.kind = HLO_NO_FAILURE, .code = HLO_PASSED};
+    }
+}
+
 hlo_status hlo_find_failure(const hlo_test_case *c, const hlo_reply *reply, const hlo_reduce_options *options,
                             hlo_failure *failure, hlo_diag *diag)
 {
     const char *message = reply->message ? reply->message : "";
 
-    *failure = (hlo_failure){.kind = reply->outcome == HLO_BACKEND_REFUSED   ? HLO_REFUSAL
-                                     : reply->outcome == HLO_BACKEND_CRASHED ? HLO_CRASH
-                                     : reply->outcome == HLO_BACKEND_HUNG    ? HLO_HANG
-                                                                             : HLO_NO_FAILURE};
-    if (failure->kind == HLO_REFUSAL)
-        failure->code = reply->code;
+    *failure = failure_of(reply);
     if (reply->outcome == HLO_BACKEND_RAN) {
-        hlo_verdict *verdict;
-        HLO_TRY(hlo_judge(c->module, c->args.at, c->args.count, reply->results, reply->result_count, options->judge,
-                          &verdict, diag));
-        failure->kind = hlo_verdict_ruling(verdict) == HLO_WRONG ? HLO_WRONG_RESULTS : HLO_NO_FAILURE;
-        describe_verdict(verdict, failure);
-        hlo_verdict_free(verdict);
+        HLO_TRY(judge_reply(c, reply, options->judge, failure, diag));
         message = failure->message;
     } else {
         hlo_append(failure->message, sizeof failure->message, "%s", message);
     }
-    if (failure->kind != HLO_NO_FAILURE && options->matches && !options->matches(options->user, message))
+    if (failure->kind != HLO_NO_FAILURE && options->matches && !options->matches(options->user, message)) {
         failure->kind = HLO_NO_FAILURE;
+        failure->code = HLO_PASSED;
+    }
     return HLO_OK;
 }
 
@@ -72,6 +93,17 @@ static const char *element_family(const hlo_module *module)
     return names[rarest];
 }
 
+static const char *placement_family(const hlo_module *module)
+{
+    if (module->partitions > 1)
+        return "sharded-";
+    for (int is_result = 0; is_result < 2; is_result++)
+        for (uint32_t i = 0; i < module->annotations[is_result].count; i++)
+            if (*hlo_annotation(module, (hlo_bearer){is_result, i}, HLO_LAYOUT))
+                return "layout-";
+    return "";
+}
+
 void hlo_name_cause(const hlo_test_case *reduced, const hlo_failure *failure, char *name, size_t size)
 {
     static const char *const kinds[] = {"right", "wrong", "refusal", "crash", "hang"};
@@ -82,7 +114,8 @@ void hlo_name_cause(const hlo_test_case *reduced, const hlo_failure *failure, ch
     if (size == 0)
         return;
     name[0] = 0;
-    hlo_append(name, size, "%s-%s", kinds[(size_t)failure->kind % HLO_COUNT(kinds)], element_family(module));
+    hlo_append(name, size, "%s-%s%s", kinds[(size_t)failure->kind % HLO_COUNT(kinds)], placement_family(module),
+               element_family(module));
     /* The scalar ops of reducers and of loop counters say little. */
     for (size_t i = 1; i < module->store.instrs.count; i++) {
         hlo_node op = {hlo_module_graph(module), &hlo_module_graph(module)->instrs[i]};

@@ -1,4 +1,5 @@
 libhlo_la_SOURCES += \
+	lib/oracle/reduce/annotations.c \
 	lib/oracle/reduce/axes.c \
 	lib/oracle/reduce/axes.h \
 	lib/oracle/reduce/cut.c \

@@ -34,7 +34,8 @@ bool hlo_measure(const hlo_module *module, hlo_bulk *bulk)
     if (!known)
         return false;
     *bulk = (hlo_bulk){work_of(graph, module->entry, known), (int64_t)module->store.instrs.count,
-                       (int64_t)module->results.count};
+                       (int64_t)module->results.count,
+                       (int64_t)hlo_annotated_count(module) + module->replicas * module->partitions - 1};
     for (hlo_value value = 1; value < module->store.values.count; value++)
         bulk->elements = hlo_saturating_add(bulk->elements, 1 + hlo_max(hlo_value_shape(graph, value).count, 0));
     hlo_release(&module->store.config, known);
@@ -43,7 +44,11 @@ bool hlo_measure(const hlo_module *module, hlo_bulk *bulk)
 
 bool hlo_is_smaller(hlo_bulk a, hlo_bulk b)
 {
-    return a.work != b.work ? a.work < b.work : a.ops != b.ops ? a.ops < b.ops : a.elements < b.elements;
+    if (a.work != b.work)
+        return a.work < b.work;
+    if (a.ops != b.ops)
+        return a.ops < b.ops;
+    return a.elements != b.elements ? a.elements < b.elements : a.extras < b.extras;
 }
 
 /* FNV-1a. A collision only makes the reducer skip a candidate. */
@@ -64,6 +69,12 @@ uint64_t hlo_test_case_hash(const hlo_test_case *c)
     hash = hash_bytes(hash, store->ids.at, store->ids.count * sizeof(uint32_t));
     hash = hash_bytes(hash, store->instrs.at, store->instrs.count * sizeof *store->instrs.at);
     hash = hash_bytes(hash, store->values.at, store->values.count * sizeof *store->values.at);
+    hash = hash_bytes(hash, &c->module->replicas, sizeof c->module->replicas);
+    hash = hash_bytes(hash, &c->module->partitions, sizeof c->module->partitions);
+    for (int is_result = 0; is_result < 2; is_result++) {
+        const hlo_annotation_table *table = &c->module->annotations[is_result];
+        hash = hash_bytes(hash, table->at, table->count * sizeof *table->at);
+    }
     for (size_t i = 0; i < c->module->blobs.count; i++)
         hash = hash_bytes(hash, c->module->blobs.at[i].data, c->module->blobs.at[i].size);
     for (size_t i = 0; i < c->args.count; i++)

@@ -98,7 +98,7 @@ static bool rewrite(hlo_copier *copier, const hlo_node *op)
 
 hlo_status hlo_rebuild_module(hlo_rebuild *rebuild, hlo_module **module)
 {
-    static const hlo_pass pass = {.rewrite = rewrite, .copy_entry = copy_entry};
+    hlo_pass pass = {.rewrite = rewrite, .copy_entry = copy_entry, .drops_annotations = rebuild->drops_annotations};
 
     *module = NULL;
     rebuild->bytes.config = &rebuild->reducer->config;

@@ -1,4 +1,5 @@
 /* The search: which edits are tried, on what, and in which order. */
+#include "base/float_mode.h"
 #include "oracle/reduce/reducer.h"
 #include "plan/passes.h"
 
@@ -155,9 +156,9 @@ static hlo_status sweep(hlo_reducer *r, const hlo_edit *edit, int variant)
 /* Prepare's first pass inlines calls, flattens tuples and fixes polymorphic shapes, all in one run. */
 static hlo_status flatten(hlo_reducer *r)
 {
-    hlo_prepare_options options = {.args = r->has_args ? r->best->args.at : NULL, .arg_count = r->best->args.count};
     hlo_test_case flat = *r->best, *candidate = NULL;
-    hlo_status status = hlo_specialize(r->best->module, &options, &flat.module, NULL);
+    hlo_status status =
+        hlo_flatten(r->best->module, r->has_args ? r->best->args.at : NULL, r->best->args.count, &flat.module, NULL);
 
     r->step = "flattening";
     if (status != HLO_OK)
@@ -206,6 +207,7 @@ static hlo_status cut(hlo_reducer *r)
 /* Cutting pays best, so a round starts again as soon as unwrapping has given it more to work on. */
 static hlo_status run_round(hlo_reducer *r)
 {
+    HLO_TRY(hlo_drop_all_annotations(r));
     HLO_TRY(flatten(r));
     HLO_TRY(cut(r));
 
@@ -213,7 +215,11 @@ static hlo_status run_round(hlo_reducer *r)
     HLO_TRY(unwrap(r));
     if (r->gains == gains)
         HLO_TRY(simplify(r));
-    return r->gains == gains && !r->options.keeps_shapes ? hlo_shrink_shapes(r) : HLO_OK;
+    if (r->gains != gains || r->options.keeps_shapes)
+        return HLO_OK;
+    HLO_TRY(sweep(r, &hlo_drop_result_annotations, true));
+    HLO_TRY(sweep(r, &hlo_drop_value_annotations, false));
+    return hlo_shrink_shapes(r);
 }
 
 static hlo_status study_best(hlo_reducer *r)
@@ -285,7 +291,8 @@ hlo_status hlo_reduce(const hlo_module *module, const hlo_tensor *args, size_t a
     hlo_test_case given = {.module = (hlo_module *)module, .args = {(hlo_tensor *)args, arg_count, arg_count}};
     hlo_copy_options(&r.options, sizeof r.options, options);
 
-    hlo_status status = search(&r, &given);
+    hlo_status status;
+    HLO_IN_IEEE_MODE(status = search(&r, &given));
     hlo_release(&r.config, r.passed.at);
     if (status != HLO_OK) {
         hlo_test_case_free(r.best);

@@ -12,6 +12,7 @@
 typedef struct {
     int64_t work; /* ops that compute, with those of a callee for each call, and those of a loop many times over */
     int64_t ops, elements;
+    int64_t extras; /* annotations, and devices beyond the first */
 } hlo_bulk;
 
 typedef struct {
@@ -44,6 +45,8 @@ typedef struct hlo_rebuild {
     hlo_value (*add_parameter)(hlo_copier *copier, hlo_value parameter, const hlo_tensor *arg);
     /* Chooses the entry's results, with hlo_expose; by default they stay. */
     void (*add_results)(hlo_copier *copier);
+    /* As in hlo_pass; may be NULL. */
+    bool (*drops_annotations)(hlo_copier *copier, hlo_bearer bearer);
     bool keeps_dead_code;
 
     HLO_VECTOR(hlo_tensor) args; /* borrowed */
@@ -123,6 +126,10 @@ extern const hlo_edit hlo_inline_calls, hlo_take_branch, hlo_unroll_loops, hlo_d
 /* replace.c */
 enum { HLO_REPLACE_BY_OPERAND, HLO_REPLACE_BY_CONSTANT };
 extern const hlo_edit hlo_replace_ops;
+
+/* annotations.c: the variant says whether they are those of results. The last tries without any, and on one device. */
+extern const hlo_edit hlo_drop_value_annotations, hlo_drop_result_annotations;
+hlo_status hlo_drop_all_annotations(hlo_reducer *r);
 
 /* shrink.c and inputs.c */
 hlo_status hlo_shrink_shapes(hlo_reducer *r);

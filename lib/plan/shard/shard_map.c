@@ -227,7 +227,9 @@ static bool expand_gspmd_call(hlo_copier *copier, hlo_outliner *outliner, const 
     hlo_value x = hlo_mapped(copier, op, 0);
     hlo_tiling tiling = tiling_for(copier, x);
     const char *sharding = hlo_opcode_of(&whole) == HLO_OP_CUSTOM_CALL ? hlo_attr_text(&whole, CALL_SHARDING) : "";
-    if (hlo_xla_tiling(copier, sharding, &tiling))
+    hlo_shape before = hlo_operand_shape(op, 0), after = hlo_result_shape(op, 0);
+    if (hlo_xla_tiling(copier, sharding, &tiling) &&
+        hlo_merge_tiles(copier, enters ? before : after, enters ? after : before, &tiling))
         define(copier, hlo_result_value(op, 0), cross(copier, x, &tiling, enters));
     return true;
 }

@@ -280,3 +280,33 @@ bool hlo_xla_tiling(hlo_copier *copier, const char *text, hlo_tiling *tiling)
     memcpy(tiling->tiles, tiles, (size_t)tiling->rank * sizeof *tiles);
     return list_devices(copier, &m, tiling) && (product == tiling->count || malformed(copier));
 }
+
+bool hlo_merge_tiles(hlo_copier *copier, hlo_shape whole, hlo_shape tile, hlo_tiling *tiling)
+{
+    int64_t merged[HLO_MAX_RANK], count = 1;
+
+    if (!tiling->devices || whole.rank != tiling->rank || tile.rank != tiling->rank)
+        return true;
+    for (int d = 0; d < tiling->rank; d++) {
+        merged[d] = whole.dims[d] > 0 && tile.dims[d] > 0 ? whole.dims[d] / tile.dims[d] : 0;
+        if (merged[d] == 0 || tiling->tiles[d] % merged[d] != 0)
+            merged[d] = tiling->tiles[d];
+        count *= merged[d];
+    }
+
+    int64_t *devices = hlo_copier_room(copier, (size_t)tiling->count, sizeof *devices);
+    int64_t *copies = hlo_copier_room(copier, (size_t)count, sizeof *copies);
+    if (!devices || !copies)
+        return false;
+    for (int64_t i = 0; i < tiling->count; i++) {
+        int64_t index = 0, stride = tiling->count;
+        for (int d = 0; d < tiling->rank; d++) {
+            stride /= tiling->tiles[d];
+            index = index * merged[d] + i / stride % tiling->tiles[d] / (tiling->tiles[d] / merged[d]);
+        }
+        devices[index * (tiling->count / count) + copies[index]++] = tiling->devices[i];
+    }
+    memcpy(tiling->tiles, merged, (size_t)tiling->rank * sizeof *merged);
+    tiling->devices = devices;
+    return true;
+}

@@ -29,4 +29,8 @@ bool hlo_shardy_tiling(hlo_copier *copier, const hlo_node *op, const char **at, 
 /* From XLA's syntax, such as {devices=[2,1,2]<=[4] last_tile_dim_replicate}. */
 bool hlo_xla_tiling(hlo_copier *copier, const char *text, hlo_tiling *tiling);
 
+/* In a map that is manual along some axes only, the others split each of its tiles further, but for the compiler alone.
+ * This makes the tiles as large as `tile`, where that is several of them, and counts their holders as copies. */
+bool hlo_merge_tiles(hlo_copier *copier, hlo_shape whole, hlo_shape tile, hlo_tiling *tiling);
+
 #endif

@@ -26,17 +26,19 @@ def cpu_device_count() -> int | None:
     return int(counts[-1]) if counts else None
 
 
-@ctypes.CFUNCTYPE(ctypes.c_int)
 def handles_interrupts() -> bool:
     """Whether the script has a handler of its own for Ctrl-C, and so may want its run to go on."""
     return signal.getsignal(signal.SIGINT) is not signal.default_int_handler
+
+
+INTERRUPT_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int)(handles_interrupts)
 
 
 def options() -> dict[str, str | int]:
     # JAX chooses lowering rules, donation, callbacks and the compilation cache by a client's platform name. Under this
     # one it does for libhlo exactly what it does for XLA:CPU.
     chosen: dict[str, str | int] = {"platform_name": "cpu", "custom_call": callbacks.ADDRESS}
-    chosen["handles_interrupts"] = ctypes.cast(handles_interrupts, ctypes.c_void_p).value or 0
+    chosen["handles_interrupts"] = ctypes.cast(INTERRUPT_ENTRY, ctypes.c_void_p).value or 0
     if not os.environ.get("HLO_DEVICES") and (count := cpu_device_count()):
         chosen["num_devices"] = count
     return chosen
