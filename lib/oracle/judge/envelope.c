@@ -4,9 +4,10 @@
 
 #include "oracle/judge/trial.h"
 
-/* These are in widths of a number's spread. A number may lie half a width outside, which doubles the range. A heavy tail
- * has no such bound, so there only a gross error counts. No smooth error is eight widths outside even a few samples, and
- * a probe with 16 times the noise goes beyond one and a half unless the samples already fill all the room there is. */
+/* These are in widths of a number's spread. A number may lie half a width outside, which doubles the range. A heavy
+ * tail has no such bound, so there only a gross error counts. No smooth error is eight widths outside even a few
+ * samples, and a probe with 16 times the noise goes beyond one and a half unless the samples already fill all the room
+ * there is. */
 static const double USUAL_MARGIN = 0.5, HEAVY_TAIL_MARGIN = 64, LEAP = 8, WELL_BEYOND = 1.5;
 
 /* Three samples make a number's stray look this many times too small once in 3,000 numbers. */
@@ -97,9 +98,10 @@ static void add_special(hlo_surprises *surprises, hlo_spread *spread, double x)
     spread->flags |= flag;
 }
 
-static bool are_the_same(double a, double b)
+static bool are_the_same(const hlo_envelope *envelope, double a, double b)
 {
-    return hlo_bits_of_double(a) == hlo_bits_of_double(b) || (isnan(a) && isnan(b));
+    return (envelope->zeros_are_alike && a == b) || hlo_bits_of_double(a) == hlo_bits_of_double(b) ||
+           (isnan(a) && isnan(b));
 }
 
 static void add_floats(hlo_envelope *envelope, const double *sample, bool is_noisy, hlo_surprises *surprises)
@@ -111,7 +113,7 @@ static void add_floats(hlo_envelope *envelope, const double *sample, bool is_noi
         double x = sample[i], rounded = hlo_round_to(&format, x);
         if (spread->flags & HLO_SETTLED)
             continue;
-        if (!(spread->flags & HLO_CLEARED) && are_the_same(rounded, envelope->got_reals[i]))
+        if (!(spread->flags & HLO_CLEARED) && are_the_same(envelope, rounded, envelope->got_reals[i]))
             clear(envelope, spread);
         if (!isfinite(rounded) || isnan(x)) {
             add_special(surprises, spread, isnan(x) ? x : rounded);
@@ -334,8 +336,8 @@ static int compare_doubles(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* It keeps each of the numbers with the same chance, by Vitter's reservoir, so that a sparse tensor gives a full sample.
- * A large tensor is first thinned out, by a stride that no usual dimension is a multiple of. */
+/* It keeps each of the numbers with the same chance, by Vitter's reservoir, so that a sparse tensor gives a full
+ * sample. A large tensor is first thinned out, by a stride that no usual dimension is a multiple of. */
 double hlo_quantile(hlo_measure *measure, const void *subject, size_t count, double share)
 {
     enum { MOST_LOOKED_AT = 128 * QUANTILE_SAMPLES, THINNING = 61 };

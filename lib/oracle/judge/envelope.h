@@ -16,12 +16,12 @@ typedef enum {
     HLO_SAW_PLUS_INFINITY = 8,
     HLO_SAW_MINUS_INFINITY = 16,
     HLO_SAW_SPECIAL = HLO_SAW_NAN | HLO_SAW_PLUS_INFINITY | HLO_SAW_MINUS_INFINITY,
-    HLO_STOOD_STILL = 32,    /* a noisy trial gave an end of the range again, as at the kink of a maximum */
-    HLO_REACHED = 64,        /* a probe went at least half way to the backend's value */
-    HLO_PROPORTIONAL = 128,  /* a probe went well beyond the spread, so that is no heavy tail and no chaos */
-    HLO_SETTLED = 256,       /* a definition has judged it, so the trials have no say */
-    HLO_REFUTED = 512,       /* and has found it wrong */
-    HLO_UNSPECIFIED = 1024   /* or has found that it may be anything */
+    HLO_STOOD_STILL = 32,   /* a noisy trial gave an end of the range again, as at the kink of a maximum */
+    HLO_REACHED = 64,       /* a probe went at least half way to the backend's value */
+    HLO_PROPORTIONAL = 128, /* a probe went well beyond the spread, so that is no heavy tail and no chaos */
+    HLO_SETTLED = 256,      /* a definition has judged it, so the trials have no say */
+    HLO_REFUTED = 512,      /* and has found it wrong */
+    HLO_UNSPECIFIED = 1024  /* or has found that it may be anything */
 } hlo_spread_flag;
 
 /* The samples of one number. */
@@ -33,8 +33,8 @@ typedef struct {
     uint32_t flags;
 } hlo_spread;
 
-/* How often trials have themselves been outside what the earlier ones allowed. While that still happens, a right backend
- * may be outside too. An escape is any such number; a leap is one far outside, or a value never seen. */
+/* How often trials have themselves been outside what the earlier ones allowed. While that still happens, a right
+ * backend may be outside too. An escape is any such number; a leap is one far outside, or a value never seen. */
 typedef struct {
     size_t escapes, leaps;
     double longest_leap;
@@ -53,6 +53,7 @@ typedef struct {
 
     /* Trials are too costly to wait for each number's range to fill out, so its neighbours vouch for it. */
     bool pools;
+    bool zeros_are_alike; /* whatever their signs */
     /* hlo_envelope_review sets these, from the numbers that are not exact. */
     double scale, typical_stray, largest_deviation;
 } hlo_envelope;

@@ -1,6 +1,6 @@
-/* Finds which numbers of the results are those of a factor. Between a factorization and a result there may be any number
- * of ops that only move or select, so they are not analysed but tried: one run puts each number's tag in its place, and
- * the results show where the tags went. Three more runs, with real factors, must bear that out. */
+/* Finds which numbers of the results are those of a factor. Between a factorization and a result there may be any
+ * number of ops that only move or select, so they are not analysed but tried: one run puts each number's tag in its
+ * place, and the results show where the tags went. Three more runs, with real factors, must bear that out. */
 #include "oracle/judge/factors.h"
 
 #include "tensor/codec.h"
@@ -8,8 +8,8 @@
 /* Those of a long loop's later iterations are left to the trials. */
 enum { MOST_RECORDS = 1024 };
 
-/* The float that stands for tag t is FLOAT_BASE + t * FLOAT_STEP, which no usual arithmetic makes of another. An integer
- * tag leaves room for the 1 that JAX takes from LAPACK's pivots. */
+/* The float that stands for tag t is FLOAT_BASE + t * FLOAT_STEP, which no usual arithmetic makes of another. An
+ * integer tag leaves room for the 1 that JAX takes from LAPACK's pivots. */
 static const double FLOAT_BASE = 3141592653.589793, FLOAT_STEP = 0.7071067811865476;
 enum { INTEGER_BASE = 1 << 28, INTEGER_STEP = 4, MOST_TAGS = 1 << 28 };
 
@@ -48,8 +48,9 @@ static hlo_factor factor_of(hlo_shape shape, int batch_rank, size_t first)
 {
     int rank = shape.rank - batch_rank;
 
-    return (hlo_factor){first, rank == 2 ? (size_t)shape.dims[batch_rank] : 1, rank > 0 ? (size_t)shape.dims[shape.rank - 1] : 0,
-                        hlo_parts_of(shape.dtype), shape.dtype == HLO_S32};
+    return (hlo_factor){first, rank == 2 ? (size_t)shape.dims[batch_rank] : 1,
+                        rank > 0 ? (size_t)shape.dims[shape.rank - 1] : 0, hlo_parts_of(shape.dtype),
+                        shape.dtype == HLO_S32};
 }
 
 static size_t count_of(const hlo_record *record, int index)
@@ -75,7 +76,8 @@ static hlo_status add_record(hlo_frame *frame, const hlo_node *op)
     hlo_trials *trials = hlo_trials_of(frame);
     hlo_factors *factors = trials->factors;
     int batch_rank = hlo_operand_shape(op, 0).rank - 2;
-    hlo_record record = {trials->site, *op, (size_t)hlo_dims_product(hlo_operand_shape(op, 0), 0, batch_rank), .formed_q = 0};
+    hlo_record record = {trials->site, *op, (size_t)hlo_dims_product(hlo_operand_shape(op, 0), 0, batch_rank),
+                         .formed_q = 0};
     size_t next = factors->numbers.count;
 
     for (int i = 0; i <= hlo_result_count(op); i++) {
@@ -100,7 +102,8 @@ static hlo_status add_record(hlo_frame *frame, const hlo_node *op)
 static hlo_record *current_record(const hlo_trials *trials)
 {
     hlo_factors *factors = trials->factors;
-    hlo_record *record = factors->executions < factors->records.count ? &factors->records.at[factors->executions] : NULL;
+    hlo_record *record =
+        factors->executions < factors->records.count ? &factors->records.at[factors->executions] : NULL;
 
     if (record && record->site != trials->site)
         record->is_lost = true;
@@ -112,7 +115,8 @@ static void keep_version(hlo_factors *factors, const hlo_record *record, int ind
     hlo_tagged *numbers = &factors->numbers.at[record->tensors[index].first];
 
     for (size_t i = 0; i < count_of(record, index); i++)
-        numbers[i].versions[factors->version] = hlo_real_at(hlo_real_dtype(view->shape.dtype), view->data, (ptrdiff_t)i);
+        numbers[i].versions[factors->version] =
+            hlo_real_at(hlo_real_dtype(view->shape.dtype), view->data, (ptrdiff_t)i);
 }
 
 hlo_status hlo_note_factored(hlo_frame *frame, const hlo_node *op)
@@ -163,7 +167,7 @@ static hlo_status run_for(inquest *q, int version, const hlo_tensor **results, h
     hlo_hearing *h = q->hearing;
     hlo_trials *worker = h->stage->workers[0];
     bool is_noisy = version == HLO_AS_NOISY || version == HLO_AS_NOISY_AGAIN;
-    hlo_trial_plan plan = {is_noisy ? HLO_TRIAL_NOISY : HLO_TRIAL_WIDE, (uint64_t)version, 1, h->fixes_inits, h->inits};
+    hlo_trial_plan plan = {is_noisy ? HLO_TRIAL_NOISY : HLO_TRIAL_WIDE, (uint64_t)version, 1, h->reading};
 
     q->factors.version = version;
     q->factors.executions = 0;

@@ -8,8 +8,7 @@
 typedef struct {
     hlo_stage *stage;
     hlo_verdict *verdict;
-    bool fixes_inits; /* these two go into each trial's plan */
-    int64_t inits;
+    hlo_reading reading;
 
     hlo_bump memory;
     hlo_evidence *evidence; /* by result */
@@ -19,14 +18,14 @@ typedef struct {
     hlo_circumstances now;
 } hlo_hearing;
 
-/* Takes a hearing that is zeroed after `inits`, and fills its verdict. */
+/* Takes a hearing that is zeroed after `reading`, and fills its verdict. */
 hlo_status hlo_hear(hlo_hearing *h, hlo_diag *diag);
 
 /* Turns the evidence into the verdict. */
 hlo_status hlo_conclude(hlo_hearing *h, hlo_diag *diag);
 
-/* Finds how often the backend seems to have folded an init value, and hears the claim again with that count. Replaces
- * `verdict` if it is right then. */
-hlo_status hlo_rehear_with_counted_inits(hlo_stage *stage, hlo_verdict *verdict, hlo_diag *diag);
+/* For a verdict that is not right: hears the claim again with each other reading that its trials have met a use for,
+ * and replaces the verdict if one explains the results. */
+hlo_status hlo_try_other_readings(hlo_stage *stage, hlo_verdict *verdict, hlo_diag *diag);
 
 #endif

@@ -7,6 +7,7 @@
  *   envelope.c   keeps what the trials made of each number, and groups.c of whole rows, columns and tiles
  *   factors.c    takes the results that are factors out of the trials' hands; definitions.c judges those
  *   evidence.c   weighs all that for one result, and power.c says how large an error it would have shown
+ *   readings.c   hears a claim again if the backend may have read the specification otherwise than XLA
  *
  * This file holds the hearing, which decides how many trials a verdict takes. What the trials allow only grows, so a
  * result is acquitted as soon as all of it is explained. To convict it takes enough trials to rule out that more would
@@ -42,7 +43,7 @@ static hlo_trial_kind kind_of_trial(size_t number)
 
 static hlo_trial_plan plan_of(const hlo_hearing *h, hlo_trial_kind kind, uint64_t seed, double loudness)
 {
-    return (hlo_trial_plan){kind, seed, loudness, h->fixes_inits, h->inits};
+    return (hlo_trial_plan){kind, seed, loudness, h->reading};
 }
 
 /* Noise may have changed the size of a bounded result. */
@@ -78,6 +79,8 @@ static bool open_evidence(hlo_hearing *h, size_t i)
     if (!hlo_envelope_open(&evidence->envelope, &h->memory, &h->stage->claim->results[i]))
         return false;
     evidence->envelope.pools = h->stage->work > COSTLY_TRIAL;
+    /* When it fuses them, XLA makes a select of a product with a mask, and that gives 0 for -0. */
+    evidence->envelope.zeros_are_alike = h->stage->sites.args_are_inexact;
     return hlo_groups_open(&evidence->groups, &h->memory, &evidence->envelope);
 }
 
@@ -285,8 +288,8 @@ hlo_status hlo_judge_by_trials(const hlo_claim *c, hlo_verdict *verdict, hlo_dia
 
     if (status == HLO_OK)
         status = hlo_hear(&h, diag);
-    if (status == HLO_OK && h.met & HLO_MET_WEIGHTY_INIT && !hlo_verdict_is_right(verdict))
-        status = hlo_rehear_with_counted_inits(&stage, verdict, diag);
+    if (status == HLO_OK && !hlo_verdict_is_right(verdict))
+        status = hlo_try_other_readings(&stage, verdict, diag);
     verdict->runs = stage.runs;
     hlo_stage_close(&stage);
     return status;

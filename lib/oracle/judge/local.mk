@@ -18,7 +18,6 @@ libhlo_la_SOURCES += \
 	lib/oracle/judge/groups.c \
 	lib/oracle/judge/groups.h \
 	lib/oracle/judge/hearing.h \
-	lib/oracle/judge/inits.c \
 	lib/oracle/judge/judge.c \
 	lib/oracle/judge/matrices.c \
 	lib/oracle/judge/open.c \
@@ -28,6 +27,7 @@ libhlo_la_SOURCES += \
 	lib/oracle/judge/pattern.c \
 	lib/oracle/judge/power.c \
 	lib/oracle/judge/products.c \
+	lib/oracle/judge/readings.c \
 	lib/oracle/judge/rounding.c \
 	lib/oracle/judge/running.c \
 	lib/oracle/judge/site.h \

@@ -94,8 +94,9 @@ hlo_status hlo_try_ints(hlo_frame *frame, const hlo_node *op, hlo_kernel referen
     hlo_run_options options = *frame->options;
     hlo_frame strict = *frame;
     hlo_view result = hlo_result(frame, op, 0);
+    hlo_wide_shifts shifts = trials->plan.reading.shifts;
 
-    options.strict = trials->habits.is_free;
+    options.strict = trials->habits.is_free || is_shift(hlo_opcode_of(op));
     strict.options = &options;
     strict.diag = NULL;
     if (reference(&strict, op) == HLO_OK)
@@ -103,9 +104,12 @@ hlo_status hlo_try_ints(hlo_frame *frame, const hlo_node *op, hlo_kernel referen
     for (size_t i = 0; i < (size_t)result.shape.count; i++) {
         if (!is_open_at(frame, op, i))
             continue;
-        if (!is_shift(hlo_opcode_of(op)))
+        if (!is_shift(hlo_opcode_of(op))) {
             hlo_make_wild(trials, &result, i, 1);
-        else if (trials->seed >> 63)
+            continue;
+        }
+        trials->met |= HLO_MET_WIDE_SHIFT;
+        if (shifts == HLO_SHIFTS_WRAP || (shifts == HLO_SHIFTS_EITHER && trials->habits.is_contrary))
             shift_by_low_bits(frame, op, i);
     }
     return HLO_OK;

@@ -85,8 +85,8 @@ static size_t count_inits(const hlo_trials *trials, const folding *f)
 {
     const hlo_habits *habits = &f->habits;
 
-    if (f->has_weighty_init && trials->plan.fixes_inits)
-        return (size_t)trials->plan.inits;
+    if (f->has_weighty_init && trials->plan.reading.fixes_inits)
+        return (size_t)trials->plan.reading.inits;
     if (!habits->is_free)
         return 1;
     if (f->has_weighty_init && (habits->traits & 4))
@@ -111,8 +111,8 @@ static hlo_status fold_list(hlo_frame *frame, const hlo_node *op, folding *f, pt
     return HLO_OK;
 }
 
-/* A maximum or a minimum of ordinary numbers is the same in every order, so all but the extreme one are dropped from the
- * list. Zeros, subnormals and NaNs are left to the region. */
+/* A maximum or a minimum of ordinary numbers is the same in every order, so all but the extreme one are dropped from
+ * the list. Zeros, subnormals and NaNs are left to the region. */
 static void keep_extreme(const hlo_frame *frame, const hlo_node *op, const hlo_site *site, update_list *list)
 {
     hlo_view input = hlo_operand(frame, op, 0);
@@ -161,7 +161,7 @@ static hlo_status reduce(hlo_frame *frame, const hlo_node *op, const hlo_site *s
 static hlo_status reduce_window(hlo_frame *frame, const hlo_node *op, const hlo_site *site, folding *f)
 {
     hlo_trials *trials = hlo_trials_of(frame);
-    bool skips_padding = f->habits.is_contrary && !trials->plan.fixes_inits;
+    bool skips_padding = f->habits.is_contrary && !trials->plan.reading.fixes_inits;
     hlo_windows walk;
 
     hlo_windows_over(&walk, op, hlo_operand_shape(op, 0), hlo_result_shape(op, 0));
@@ -197,7 +197,7 @@ hlo_status hlo_try_fold(hlo_frame *frame, const hlo_node *op, hlo_kernel referen
     if (f.has_weighty_init)
         trials->met |= HLO_MET_WEIGHTY_INIT;
 
-    bool varies = f.habits.is_free || f.habits.is_contrary || trials->plan.fixes_inits;
+    bool varies = f.habits.is_free || f.habits.is_contrary || trials->plan.reading.fixes_inits;
     if ((!varies && !is_extreme) || (is_long_run(op) && !f.has_weighty_init))
         return reference(frame, op);
     f.list = take_list(trials);

@@ -35,6 +35,7 @@ typedef struct {
     double floor;           /* noise is relative to the result, or to this if it is larger */
     bool is_approximate;    /* it may miss even a result that its type can hold */
     bool rounds;            /* of a read: it may do more than flush */
+    bool always_rounds;     /* of a read */
     bool is_last;           /* no other op computes with its results */
     bool is_alone;          /* nor has any computed its operands, so a right backend has nothing to fuse it with */
     bool adds_in_any_order; /* of a sum: even in the worst. Else in turn, backwards, in lanes, or better than those */
@@ -85,7 +86,8 @@ static inline bool hlo_is_narrow(const hlo_format *format)
 /* The noise that stands for one rounding to `format`. */
 double hlo_rounding_units(const hlo_format *format);
 
-/* Sets `units`, `floor`, `is_approximate` and `is_alone` for an elementwise op, whose `format` and `is_last` are set. */
+/* Sets `units`, `floor`, `is_approximate` and `is_alone` for an elementwise op, whose `format` and `is_last` are set.
+ */
 void hlo_allow_for_function(hlo_site *site, const hlo_node *op, bool has_computed_operand, hlo_device device);
 
 /* The least precision to which a dot or a convolution may cut an operand, and in which any sum may add. */

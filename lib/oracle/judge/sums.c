@@ -194,9 +194,10 @@ static double total_of_part(hlo_trials *trials, int part, double init)
     size_t count = trials->terms[part].count;
     bool is_ordered = trials->plan.kind != HLO_TRIAL_NOISY && trials->plan.kind != HLO_TRIAL_WIDE;
 
-    terms[0] = trials->plan.fixes_inits && isfinite(init) ? init * (double)trials->plan.inits : init;
+    terms[0] = trials->plan.reading.fixes_inits && isfinite(init) ? init * (double)trials->plan.reading.inits : init;
     trials->terms[part].count = 1;
-    return hlo_settle_sum(trials, is_ordered ? add_in_order(trials, terms, count) : add_with_noise(trials, terms, count));
+    return hlo_settle_sum(trials,
+                          is_ordered ? add_in_order(trials, terms, count) : add_with_noise(trials, terms, count));
 }
 
 static double *room_for_terms(hlo_trials *trials, int part, size_t count)
@@ -252,7 +253,8 @@ static void collect(hlo_sum *sum, const hlo_number *terms, size_t count)
 {
     hlo_trials *trials = hlo_trials_of(sum->frame);
 
-    for (int part = 0; !hlo_is_contraction(trials->site->op) && part < (int)hlo_parts_of(sum->result->shape.dtype); part++) {
+    for (int part = 0; !hlo_is_contraction(trials->site->op) && part < (int)hlo_parts_of(sum->result->shape.dtype);
+         part++) {
         double *to = room_for_terms(trials, part, count);
         for (size_t k = 0; to && k < count; k++)
             to[k] = part ? terms[k].c.im : terms[k].r;
@@ -314,7 +316,7 @@ static void repeat_init(hlo_frame *frame, const hlo_node *op)
         hlo_number x = hlo_get_element(dtype, result.data, i);
         /* Padding counts as init values too, and may be skipped. */
         times = hlo_opcode_of(op) == HLO_OP_WINDOW_SUM && bits >> 63 ? -times : times;
-        times = trials->plan.fixes_inits ? trials->plan.inits - 1 : times;
+        times = trials->plan.reading.fixes_inits ? trials->plan.reading.inits - 1 : times;
         if (hlo_class_of(dtype) == HLO_CLASS_INT) {
             x.i = (int64_t)((uint64_t)x.i + (uint64_t)times * (uint64_t)once.i);
         } else {
@@ -368,7 +370,7 @@ hlo_status hlo_try_sum(hlo_frame *frame, const hlo_node *op, hlo_kernel referenc
     if (hlo_is_contraction(site->op) || starts_from_zero(frame, op))
         return HLO_OK;
     trials->met |= HLO_MET_WEIGHTY_INIT;
-    if (trials->plan.fixes_inits ? needs_reference : trials->habits.is_free)
+    if (trials->plan.reading.fixes_inits ? needs_reference : trials->habits.is_free)
         repeat_init(frame, op);
     return HLO_OK;
 }

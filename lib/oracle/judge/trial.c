@@ -77,6 +77,11 @@ hlo_status hlo_try_instruction(hlo_frame *frame, const hlo_node *op)
     /* The ends of a result's range are rounded later. To round the numbers that span it would only widen it. */
     if (site->is_alone || (site->is_last && trials->plan.kind == HLO_TRIAL_NOISY))
         trials->habits.rounds = false;
+    /* No backend holds an f32 more precisely, so one that is only picked, as by a maximum, still equals its source. */
+    if (site->kind == HLO_SITE_FLOATS && site->units == 0 && !hlo_is_narrow(&site->format))
+        trials->habits.rounds = false;
+    if (site->always_rounds && trials->plan.kind != HLO_TRIAL_WIDE)
+        trials->habits.rounds = true;
     return liberties[site->kind](frame, op, reference);
 }
 

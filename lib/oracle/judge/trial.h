@@ -34,13 +34,22 @@ typedef struct {
     ptrdiff_t to, from;
 } hlo_update;
 
+/* What a shift by the width or more does. */
+typedef enum { HLO_SHIFTS_OUT, HLO_SHIFTS_WRAP, HLO_SHIFTS_EITHER } hlo_wide_shifts;
+
+/* Choices that a backend makes once and for all, and that change too much to be left to chance. Zeroed, it is XLA's. */
+typedef struct {
+    hlo_wide_shifts shifts;
+    /* If this is set, a fold takes an init value that is no identity exactly `inits` times. */
+    bool fixes_inits;
+    int64_t inits;
+} hlo_reading;
+
 typedef struct {
     hlo_trial_kind kind;
     uint64_t seed;
     double loudness; /* a factor on all noise */
-    /* If this is set, a fold takes an init value that is no identity exactly `inits` times. */
-    bool fixes_inits;
-    int64_t inits;
+    hlo_reading reading;
 } hlo_trial_plan;
 
 /* What a trial has come upon. */
@@ -50,7 +59,8 @@ typedef enum {
     HLO_MET_PARTIAL_WINDOW = 4, /* of a scatter */
     HLO_MET_WEIGHTY_INIT = 8,   /* an init value that changes a fold each time that it is taken */
     HLO_MET_NARROW_SUM = 16,    /* one that was added in 16 bits or fewer */
-    HLO_MET_FREE_SIGNS = 32     /* of a factorization's vectors */
+    HLO_MET_FREE_SIGNS = 32,    /* of a factorization's vectors */
+    HLO_MET_WIDE_SHIFT = 64     /* by the width or more */
 } hlo_encounter;
 
 /* The state of one thread, which runs one trial at a time. */
@@ -65,9 +75,9 @@ typedef struct {
     /* The current trial. */
     hlo_trial_plan plan;
     uint64_t seed, state, executions;
-    uint64_t work;    /* roughly, in operations on elements; counted only if `counts_work` */
+    uint64_t work; /* roughly, in operations on elements; counted only if `counts_work` */
     bool counts_work;
-    unsigned met;     /* of hlo_encounter */
+    unsigned met;                /* of hlo_encounter */
     struct hlo_factors *factors; /* if not NULL, it is shown each factorization */
     hlo_status status;           /* HLO_PAUSED until the trial has ended */
     hlo_diag diag;

@@ -96,6 +96,12 @@ static bool users_may_disagree(const hlo_copier *copier, hlo_value value)
            hlo_dtypes[hlo_value_shape(maker.graph, value).dtype].bits < 32;
 }
 
+static bool only_compares(hlo_opcode op)
+{
+    return op == HLO_OP_COMPARE || op == HLO_OP_MAXIMUM || op == HLO_OP_MINIMUM || op == HLO_OP_REDUCE ||
+           op == HLO_OP_REDUCE_WINDOW || op == HLO_OP_SORT || op == HLO_OP_TOP_K;
+}
+
 /* Operand i, by way of a read if the op may see it otherwise than it is. */
 static hlo_value read_operand(hlo_copier *copier, const hlo_node *op, int i)
 {
@@ -110,7 +116,9 @@ static hlo_value read_operand(hlo_copier *copier, const hlo_node *op, int i)
     hlo_site read = {.kind = HLO_SITE_READ, .format = hlo_format_of(dtype)};
     bool computes = !hlo_only_moves(opcode) && hlo_region_count(op) == 0 && opcode != HLO_OP_BITCAST_CONVERT;
     read.rounds = users_may_disagree(copier, hlo_operand_value(op, i));
-    if (read.rounds && read.format.dtype == HLO_F64)
+    /* An f32 product is unrounded only inside a multiply-add, so all ops that compare it agree on it. */
+    read.always_rounds = !hlo_is_narrow(&read.format) && only_compares(opcode);
+    if (read.rounds && !read.always_rounds && read.format.dtype == HLO_F64)
         read.units = hlo_rounding_units(&read.format); /* there is no wider value to round */
     if (hlo_is_contraction(opcode) && i < 2) {
         hlo_format cut = hlo_operand_format(op, i, dtype, w->out->device);
@@ -232,8 +240,8 @@ static void describe_sort(hlo_site *site, const hlo_module *module, const hlo_no
 
     int64_t direction = hlo_attr_int(&root, COMPARE_DIRECTION);
     site->has_open_ties |= direction != HLO_LT && direction != HLO_GT;
-    site->has_partial_order =
-        hlo_is_inexact(hlo_operand_shape(&root, 0).dtype) && hlo_attr_int(&root, COMPARE_TYPE) != HLO_COMPARE_TOTALORDER;
+    site->has_partial_order = hlo_is_inexact(hlo_operand_shape(&root, 0).dtype) &&
+                              hlo_attr_int(&root, COMPARE_TYPE) != HLO_COMPARE_TOTALORDER;
 }
 
 /* Compilers merge a sum of sums into one, which is longer than either. */
@@ -302,7 +310,8 @@ static bool rewrite_narrow(hlo_copier *copier, const hlo_node *op, hlo_value *op
     hlo_draft draft = hlo_draft_with(op, operands, types);
 
     for (int i = 0; i < hlo_operand_count(op); i++)
-        operands[i] = emit_carrier(copier, op, (hlo_site){.kind = HLO_SITE_NARROW}, operands[i], hlo_operand_shape(op, i).dtype);
+        operands[i] =
+            emit_carrier(copier, op, (hlo_site){.kind = HLO_SITE_NARROW}, operands[i], hlo_operand_shape(op, i).dtype);
     for (int i = 0; types && i < hlo_result_count(op); i++)
         types[i] = hlo_import_type(copier->to, op->graph, hlo_result_type(op, i));
     if (!hlo_draft_of(copier, op, &draft))
@@ -311,8 +320,8 @@ static bool rewrite_narrow(hlo_copier *copier, const hlo_node *op, hlo_value *op
 
     hlo_value first = hlo_add_instr(copier->to, &draft);
     for (int i = 0; first && i < hlo_result_count(op); i++)
-        copier->values[hlo_result_value(op, i)] =
-            emit_carrier(copier, op, (hlo_site){.kind = HLO_SITE_WIDEN}, first + (hlo_value)i, hlo_result_shape(op, i).dtype);
+        copier->values[hlo_result_value(op, i)] = emit_carrier(copier, op, (hlo_site){.kind = HLO_SITE_WIDEN},
+                                                               first + (hlo_value)i, hlo_result_shape(op, i).dtype);
     return true;
 }
 
@@ -350,7 +359,8 @@ static void take_parameters(hlo_copier *copier, hlo_span parameters)
 
     for (size_t i = 0; i < parameters.count; i++) {
         hlo_value value = hlo_span_id(graph, parameters, i);
-        copier->values[value] = hlo_parameter(copier->to, hlo_import_type(copier->to, graph, graph->values[value].type), NULL);
+        copier->values[value] =
+            hlo_parameter(copier->to, hlo_import_type(copier->to, graph, graph->values[value].type), NULL);
     }
     for (size_t i = 0; i < parameters.count; i++) {
         hlo_value value = hlo_span_id(graph, parameters, i), *copy = &copier->values[value];
@@ -377,7 +387,8 @@ static hlo_function copy_entry(hlo_copier *copier)
     hlo_find_value_facts(w, copier);
     for (size_t i = 0; i < entry->results.count; i++) {
         hlo_value result = hlo_span_id(&store->graph, entry->results, i);
-        w->out->results[i] = (hlo_result_facts){hlo_value_shape(&store->graph, result).dtype, w->facts[result].is_unspecified};
+        w->out->results[i] =
+            (hlo_result_facts){hlo_value_shape(&store->graph, result).dtype, w->facts[result].is_unspecified};
     }
     copier->to->module->keeps_operands = true;
     copier->to->module->aliases.count = 0;

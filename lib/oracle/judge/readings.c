@@ -1,5 +1,8 @@
-/* A fold may take its init value any number of times. Unless that is the identity, trials that each take their own number
- * explain almost any result. But a backend takes one number, and once that is found, it can be judged sharply. */
+/* Two choices change a result so much that trials which made them at random would explain almost anything. But a
+ * backend makes each one way, and once that is found, it can be judged sharply.
+ *
+ * A fold may take its init value any number of times, which shows unless that is the identity. And a shift by the width
+ * or more, which JAX uses to make a key of a seed, may take only the low bits of its count. */
 #include "oracle/judge/hearing.h"
 
 /* Each count up to here is tried. Beyond it the search takes the distance to fall and then to rise. */
@@ -39,7 +42,8 @@ static hlo_status try_count(search *s, int64_t count, bool *is_better, hlo_diag 
     *is_better = false;
     if (count < 0 || count > LARGEST_COUNT || s->distance == 0)
         return HLO_OK;
-    HLO_TRY(hlo_stage_run(stage, &(hlo_trial_plan){HLO_TRIAL_WIDE, 0, 1, true, count}, 1, diag));
+    HLO_TRY(
+        hlo_stage_run(stage, &(hlo_trial_plan){HLO_TRIAL_WIDE, 0, 1, {.fixes_inits = true, .inits = count}}, 1, diag));
     stage->runs++;
     if (stage->workers[0]->status != HLO_OK)
         return HLO_OK;
@@ -69,36 +73,56 @@ static hlo_status find_count(search *s, hlo_diag *diag)
     return HLO_OK;
 }
 
-static bool note_count(hlo_verdict *verdict, int64_t count)
+static bool add_note(hlo_verdict *verdict, const char *note)
 {
-    char *note = hlo_bump_allocate(&verdict->memory, NOTE_SIZE, 1);
+    const char *kept = hlo_bump_copy(&verdict->memory, note, strlen(note));
 
-    if (!note)
-        return false;
-    hlo_append(note, NOTE_SIZE, "a fold has taken its init value %" PRId64 " times, which the specification allows", count);
-    for (size_t i = 0; i < verdict->count && count != 1; i++)
+    for (size_t i = 0; kept && i < verdict->count; i++)
         if (!*verdict->results[i].pattern)
-            verdict->results[i].pattern = note;
-    return true;
+            verdict->results[i].pattern = kept;
+    return kept != NULL;
 }
 
-hlo_status hlo_rehear_with_counted_inits(hlo_stage *stage, hlo_verdict *verdict, hlo_diag *diag)
+/* A reading that explains the results acquits them, even if the test then lacks power. One that is itself vague must do
+ * better than that. */
+static hlo_status rehear(hlo_stage *stage, hlo_reading reading, const char *note, hlo_verdict *verdict, hlo_diag *diag)
 {
-    search s = {stage, 1, INFINITY};
     hlo_verdict second = {.config = verdict->config, .memory = {.config = &verdict->config}};
+    hlo_status status = hlo_hear(&(hlo_hearing){.stage = stage, .verdict = &second, .reading = reading}, diag);
 
-    HLO_TRY(find_count(&s, diag));
-
-    hlo_status status = hlo_hear(&(hlo_hearing){.stage = stage, .verdict = &second, .fixes_inits = true, .inits = s.best}, diag);
-    if (status == HLO_OK && !note_count(&second, s.best))
+    if (status == HLO_OK && !add_note(&second, note))
         status = hlo_out_of_memory(diag);
 
-    /* A count that explains the results acquits them, even if the test then lacks power. */
-    if (status == HLO_OK && (hlo_verdict_is_right(&second) || (hlo_verdict_ruling(&second) == HLO_INCONCLUSIVE && second.lacks_only_power))) {
+    hlo_ruling ruling = status == HLO_OK ? hlo_verdict_ruling(&second) : HLO_WRONG;
+    bool is_explained = second.lacks_only_power && reading.shifts != HLO_SHIFTS_EITHER;
+    if (ruling == HLO_RIGHT || (ruling == HLO_INCONCLUSIVE && (is_explained || stage->is_time_up))) {
         hlo_bump_release(&verdict->memory);
         *verdict = second;
     } else {
         hlo_bump_release(&second.memory);
     }
     return status;
+}
+
+hlo_status hlo_try_other_readings(hlo_stage *stage, hlo_verdict *verdict, hlo_diag *diag)
+{
+    static const hlo_wide_shifts other_shifts[] = {HLO_SHIFTS_WRAP, HLO_SHIFTS_EITHER};
+    unsigned met = verdict->met;
+
+    for (size_t i = 0;
+         i < HLO_COUNT(other_shifts) && met & HLO_MET_WIDE_SHIFT && hlo_verdict_ruling(verdict) == HLO_WRONG; i++)
+        HLO_TRY(rehear(stage, (hlo_reading){.shifts = other_shifts[i]},
+                       "a shift by the width or more has taken its count modulo the width. The specification allows "
+                       "that, but JAX expects all bits to be shifted out",
+                       verdict, diag));
+    if (!(met & HLO_MET_WEIGHTY_INIT) || hlo_verdict_is_right(verdict))
+        return HLO_OK;
+
+    search s = {stage, 1, INFINITY};
+    char note[NOTE_SIZE] = "";
+    HLO_TRY(find_count(&s, diag));
+    if (s.best != 1)
+        hlo_append(note, sizeof note,
+                   "a fold has taken its init value %" PRId64 " times, which the specification allows", s.best);
+    return rehear(stage, (hlo_reading){.fixes_inits = true, .inits = s.best}, note, verdict, diag);
 }
