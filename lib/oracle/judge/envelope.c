@@ -17,6 +17,9 @@ static const double WORST_UNDERESTIMATE = 16;
  * frequency is missed once in 400 times. A hash of 5 bits tells few more than eight apart. */
 enum { TRIALS_PER_VALUE = 24, MOST_VALUES = 8, HASH_BITS = 5 };
 
+/* The mean stray of this many numbers is known to about a tenth. */
+enum { NEIGHBOURS = 32 };
+
 /* A quantile of this many is within a few hundredths of the whole's. */
 enum { QUANTILE_SAMPLES = 512 };
 
@@ -31,8 +34,10 @@ bool hlo_envelope_open(hlo_envelope *envelope, hlo_bump *memory, const hlo_tenso
                                .expected = hlo_bump_allocate(memory, count, sizeof(double)),
                                .spreads = hlo_bump_allocate(memory, count, sizeof(hlo_spread)),
                                .surprises = hlo_bump_allocate(memory, HLO_MOST_TRIALS, sizeof(hlo_surprises)),
+                               .nearby_strays = hlo_bump_allocate(memory, count / NEIGHBOURS + 1, sizeof(double)),
                                .suspects = count};
-    if (!envelope->got_reals || !envelope->expected || !envelope->spreads || !envelope->surprises)
+    if (!envelope->nearby_strays || !envelope->got_reals || !envelope->expected || !envelope->spreads ||
+        !envelope->surprises)
         return false;
     if (envelope->is_float)
         envelope->format = hlo_format_of(got->dtype);
@@ -223,9 +228,10 @@ static bool is_listed(const hlo_envelope *envelope, const hlo_spread *spread)
 }
 
 /* The samples are x and -x, as the elements of an eigenvector are. */
-static bool is_mirrored(const hlo_spread *spread)
+static bool is_mirrored(const hlo_envelope *envelope, const hlo_spread *spread)
 {
-    return spread->low < 0 && spread->high > 0 && 2 * spread->least > hlo_larger(-spread->low, spread->high);
+    return envelope->may_mirror && spread->low < 0 && spread->high > 0 &&
+           2 * spread->least > hlo_larger(-spread->low, spread->high);
 }
 
 static bool is_partly_finite(const hlo_spread *spread)
@@ -240,15 +246,16 @@ bool hlo_is_ill_conditioned(const hlo_envelope *envelope, size_t i, double scale
     if (is_partly_finite(spread))
         return true;
     return spread->high - spread->low > hlo_larger(scale, fabs(spread->low / 2 + spread->high / 2)) &&
-           !is_mirrored(spread) && !is_listed(envelope, spread);
+           !is_mirrored(envelope, spread) && !is_listed(envelope, spread);
 }
 
 /* Among many numbers, some have by chance been given only small errors so far. Each may stray as far as the largest of
- * that many errors would, if its noise is that of a typical number. */
+ * that many errors would, if its noise is that of a typical number, or of its neighbours. */
 static double pooled_radius(const hlo_envelope *envelope, size_t i)
 {
     double own = hlo_stray_of(envelope, i);
-    double stray = hlo_larger(own, hlo_smaller(envelope->typical_stray, WORST_UNDERESTIMATE * own));
+    double vouched = hlo_larger(envelope->typical_stray, envelope->nearby_strays[i / NEIGHBOURS]);
+    double stray = hlo_larger(own, hlo_smaller(vouched, WORST_UNDERESTIMATE * own));
 
     return envelope->largest_deviation * HLO_DEVIATION_PER_MEAN * stray;
 }
@@ -265,7 +272,7 @@ static hlo_range range_with(const hlo_envelope *envelope, size_t i, double margi
     }
     if (r.is_listed)
         return r;
-    if (is_mirrored(spread))
+    if (is_mirrored(envelope, spread))
         r = (hlo_range){spread->least, hlo_larger(-spread->low, spread->high), true, false};
 
     double slack = margin * r.high - margin * r.low;
@@ -388,6 +395,10 @@ void hlo_envelope_review(hlo_envelope *envelope)
     if (envelope->pools) {
         envelope->typical_stray = hlo_larger(0, hlo_quantile(stray_if_any, envelope, envelope->count, 0.5));
         envelope->largest_deviation = hlo_largest_of(envelope->count);
+        for (size_t i = 0; i < envelope->count; i++) {
+            double *mean = &envelope->nearby_strays[i / NEIGHBOURS];
+            *mean = (i % NEIGHBOURS ? *mean : 0) + hlo_stray_of(envelope, i) / NEIGHBOURS;
+        }
     }
     for (size_t i = 0; i < envelope->count && envelope->suspects > 0; i++)
         if (!(envelope->spreads[i].flags & HLO_CLEARED) && !hlo_has_few_values(envelope, i) &&

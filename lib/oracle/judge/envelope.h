@@ -53,9 +53,11 @@ typedef struct {
 
     /* Trials are too costly to wait for each number's range to fill out, so its neighbours vouch for it. */
     bool pools;
+    bool may_mirror;      /* a factorization may have flipped signs */
     bool zeros_are_alike; /* whatever their signs */
     /* hlo_envelope_review sets these, from the numbers that are not exact. */
     double scale, typical_stray, largest_deviation;
+    double *nearby_strays; /* the mean over each run of neighbours */
 } hlo_envelope;
 
 /* Borrows `got`. Gives false if memory runs out. */

@@ -20,14 +20,20 @@ typedef struct {
 hlo_format hlo_format_of(hlo_dtype dtype);
 hlo_format hlo_format_with_bits(hlo_dtype dtype, int mantissa_bits);
 
+/* For a format that is narrower than a double, and a number in its normal range. Ties go to the even neighbour. */
+static inline double hlo_round_normal(const hlo_format *format, double x)
+{
+    uint64_t bits = hlo_bits_of_double(x), step = UINT64_C(1) << format->dropped;
+
+    return hlo_double_of_bits((bits + step / 2 - 1 + (bits >> format->dropped & 1)) & ~(step - 1));
+}
+
 static inline double hlo_round_to(const hlo_format *format, double x)
 {
     if (format->dropped == 0)
         return x;
-    if (fabs(x) >= format->smallest_normal && fabs(x) <= format->largest) {
-        uint64_t bits = hlo_bits_of_double(x), step = UINT64_C(1) << format->dropped;
-        return hlo_double_of_bits((bits + step / 2 - 1 + (bits >> format->dropped & 1)) & ~(step - 1));
-    }
+    if (fabs(x) >= format->smallest_normal && fabs(x) <= format->largest)
+        return hlo_round_normal(format, x);
     if (hlo_bits_of_double(x) == 0 && format->dtype != HLO_F8E8M0FNU)
         return x;
     return hlo_float_decode(format->dtype, hlo_float_encode(format->dtype, x));

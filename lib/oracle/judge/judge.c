@@ -21,7 +21,7 @@ enum { TRIALS_BETWEEN_WEIGHINGS = 6 };
 
 /* Of the later trials, one in this many has no noise, so that it gives values which a real backend might give exactly.
  */
-enum { FUSED_TRIAL = 7, MIXED_TRIAL = 12, MIXED_EVERY = 5 };
+enum { FUSED_TRIAL = 11, MIXED_TRIAL = 12, MIXED_EVERY = 5 };
 
 enum { PROBE_LOUDNESS = 16 };
 
@@ -38,7 +38,7 @@ static hlo_trial_kind kind_of_trial(size_t number)
         return first[number];
     if (number == FUSED_TRIAL)
         return HLO_TRIAL_FUSED;
-    return number % MIXED_EVERY == MIXED_TRIAL % MIXED_EVERY ? HLO_TRIAL_MIXED : HLO_TRIAL_NOISY;
+    return number >= MIXED_TRIAL && (number - MIXED_TRIAL) % MIXED_EVERY == 0 ? HLO_TRIAL_MIXED : HLO_TRIAL_NOISY;
 }
 
 static hlo_trial_plan plan_of(const hlo_hearing *h, hlo_trial_kind kind, uint64_t seed, double loudness)
@@ -79,6 +79,7 @@ static bool open_evidence(hlo_hearing *h, size_t i)
     if (!hlo_envelope_open(&evidence->envelope, &h->memory, &h->stage->claim->results[i]))
         return false;
     evidence->envelope.pools = h->stage->work > COSTLY_TRIAL;
+    evidence->envelope.may_mirror = h->stage->sites.has_factorizations;
     /* When it fuses them, XLA makes a select of a product with a mask, and that gives 0 for -0. */
     evidence->envelope.zeros_are_alike = h->stage->sites.args_are_inexact;
     return hlo_groups_open(&evidence->groups, &h->memory, &evidence->envelope);

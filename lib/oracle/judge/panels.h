@@ -1,8 +1,9 @@
-/* The innermost loops of the judge's large products. They are the judge's own, in plain C, so that it shares no code with
+/* The innermost loops of the judge's large products. They are the judge's own, so that it shares no code with
  * the tile path that it judges, and gives the same verdict on every processor.
  *
  * A block of each operand is copied into panels: runs of HLO_PANEL_ROWS rows or of HLO_PANEL_COLUMNS columns that are
- * stored term after term. Every element of the product adds its terms in turn, so its rounding is that of a simple loop.
+ * stored term after term. Every element of the product adds its terms in turn, so its rounding is that of a simple
+ * loop.
  */
 #ifndef HLO_ORACLE_JUDGE_PANELS_H
 #define HLO_ORACLE_JUDGE_PANELS_H
@@ -10,11 +11,24 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* A panel's sums fill the registers of a processor with 16 of 128 bits, and the blocks its second cache. */
-enum { HLO_PANEL_ROWS = 4, HLO_PANEL_COLUMNS = 8, HLO_BLOCK_ROWS = 128, HLO_BLOCK_COLUMNS = 128, HLO_BLOCK_TERMS = 128 };
+/* For a loop that is fast only where its caller's constants are known. */
+#ifdef __GNUC__
+#define HLO_ALWAYS_INLINE inline __attribute__((always_inline))
+#else
+#define HLO_ALWAYS_INLINE inline
+#endif
 
-/* Each of the blocks has this many numbers. */
-enum { HLO_BLOCK_SIZE = 128 * 128 };
+/* A panel's sums take half of 16 registers of 256 bits, and the blocks fit a second-level cache. */
+enum {
+    HLO_PANEL_ROWS = 4,
+    HLO_PANEL_COLUMNS = 16,
+    HLO_BLOCK_ROWS = 128,
+    HLO_BLOCK_COLUMNS = 256,
+    HLO_BLOCK_TERMS = 128
+};
+
+/* Room for the largest of the blocks. */
+enum { HLO_BLOCK_SIZE = HLO_BLOCK_COLUMNS * HLO_BLOCK_TERMS };
 
 typedef union {
     float floats[HLO_BLOCK_SIZE];

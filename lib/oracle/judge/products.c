@@ -58,7 +58,7 @@ static size_t size_of(const hlo_loop *loop)
     return size;
 }
 
-static place place_of(const hlo_loop *loop, size_t position)
+static place place_of(const hlo_loop *loop, int spatial_rank, size_t position)
 {
     place found = {0, 0, {0}};
 
@@ -68,7 +68,7 @@ static place place_of(const hlo_loop *loop, size_t position)
         position = i > 0 ? position / size : 0;
         found.a += index * loop->axes[i].a;
         found.b += index * loop->axes[i].b;
-        if (i < MOST_SPATIAL_DIMS)
+        if (i < spatial_rank)
             found.spatial[i] = index;
     }
     return found;
@@ -126,8 +126,10 @@ static void describe_windows(product *p, const hlo_node *op)
 /* Each group of features or of the batch is one product. Only one of the two counts can exceed 1. */
 static void describe_convolution(product *p, const hlo_node *op)
 {
-    hlo_axis in_batch = axis_named(&p->lhs, op, CONV_INPUT_BATCH), in_feature = axis_named(&p->lhs, op, CONV_INPUT_FEATURE);
-    hlo_axis features = axis_named(&p->rhs, op, CONV_KERNEL_INPUT), outputs = axis_named(&p->rhs, op, CONV_KERNEL_OUTPUT);
+    hlo_axis in_batch = axis_named(&p->lhs, op, CONV_INPUT_BATCH),
+             in_feature = axis_named(&p->lhs, op, CONV_INPUT_FEATURE);
+    hlo_axis features = axis_named(&p->rhs, op, CONV_KERNEL_INPUT),
+             outputs = axis_named(&p->rhs, op, CONV_KERNEL_OUTPUT);
     hlo_axis out_batch = axis_named(&p->result, op, CONV_OUTPUT_BATCH);
     hlo_axis out_feature = axis_named(&p->result, op, CONV_OUTPUT_FEATURE);
     int64_t feature_groups = hlo_attr_int(op, CONV_FEATURE_GROUPS);
@@ -143,7 +145,7 @@ static void describe_convolution(product *p, const hlo_node *op)
     p->result_step = per_group * out_feature.a;
 }
 
-/* Of the input under this tap of this window; 0 for a dot. */
+/* Of the input under this tap of this window. */
 static ptrdiff_t tap_offset(const product *p, const place *row, const place *term)
 {
     ptrdiff_t offset = 0;
@@ -166,37 +168,77 @@ static inline void put(hlo_block *block, size_t position, double x, bool is_of_f
 }
 
 /* The lines that fill up the last panel keep their old numbers, and their sums are never read. */
-static void pack_rows(const product *p, ptrdiff_t first, hlo_block_shape shape)
+static void pack_windows(const product *p, ptrdiff_t first, hlo_block_shape shape)
 {
     const place *terms = p->room->terms;
-    hlo_dtype dtype = p->lhs.shape.dtype;
 
     for (size_t i = 0; i < shape.rows; i++) {
         const place *row = &p->room->rows[i];
         ptrdiff_t tap = 0;
         for (size_t k = 0; k < shape.terms; k++) {
-            if (p->spatial_rank > 0 &&
-                (k == 0 || memcmp(terms[k].spatial, terms[k - 1].spatial, (size_t)p->spatial_rank * sizeof tap) != 0))
+            if (k == 0 || memcmp(terms[k].spatial, terms[k - 1].spatial, sizeof terms->spatial) != 0)
                 tap = tap_offset(p, row, &terms[k]);
 
-            double x = tap == PADDING ? 0 : hlo_real_at(dtype, p->lhs.data, first + row->a + tap + terms[k].a);
+            double x =
+                tap == PADDING ? 0 : hlo_real_at(p->lhs.shape.dtype, p->lhs.data, first + row->a + tap + terms[k].a);
             put(&p->room->lhs, hlo_panel_position(i, k, HLO_PANEL_ROWS), x, shape.is_of_floats);
         }
     }
 }
 
-static void pack_columns(const product *p, ptrdiff_t first, hlo_block_shape shape)
+/* One operand's part in a block. */
+typedef struct {
+    const hlo_view *from;
+    ptrdiff_t first;
+    const place *lines, *terms;
+    size_t line_count, term_count, width;
+    bool is_rhs;
+    hlo_block *to;
+} packing;
+
+static HLO_ALWAYS_INLINE void pack_as(hlo_dtype dtype, bool is_of_floats, packing job)
+{
+    const void *data = job.from->data;
+
+    for (size_t k = 0; k < job.term_count; k++) {
+        ptrdiff_t start = job.first + (job.is_rhs ? job.terms[k].b : job.terms[k].a);
+        for (size_t line = 0; line < job.line_count; line += job.width) {
+            size_t position = line * HLO_BLOCK_TERMS + k * job.width;
+            size_t count = job.line_count - line < job.width ? job.line_count - line : job.width;
+            for (size_t j = 0; j < count; j++)
+                put(job.to, position + j, hlo_real_at(dtype, data, start + job.lines[line + j].a), is_of_floats);
+        }
+    }
+}
+
+/* Each weight is packed in every trial, so the usual types have loops of their own. */
+static void pack(packing job, bool is_of_floats)
+{
+    hlo_dtype dtype = job.from->shape.dtype;
+
+    if (is_of_floats && dtype == HLO_F64)
+        pack_as(HLO_F64, true, job);
+    else if (is_of_floats && dtype == HLO_F32)
+        pack_as(HLO_F32, true, job);
+    else if (is_of_floats && dtype == HLO_BF16)
+        pack_as(HLO_BF16, true, job);
+    else
+        pack_as(dtype, is_of_floats, job);
+}
+
+static void pack_operands(const product *p, place member, hlo_block_shape shape)
 {
     struct hlo_panels_room *room = p->room;
-    hlo_dtype dtype = p->rhs.shape.dtype;
-    const void *data = p->rhs.data;
 
-    for (size_t k = 0; k < shape.terms; k++) {
-        ptrdiff_t start = first + room->terms[k].b;
-        for (size_t j = 0; j < shape.columns; j++)
-            put(&room->rhs, hlo_panel_position(j, k, HLO_PANEL_COLUMNS),
-                hlo_real_at(dtype, data, start + room->columns[j].a), shape.is_of_floats);
-    }
+    if (p->spatial_rank > 0)
+        pack_windows(p, member.a, shape);
+    else
+        pack((packing){&p->lhs, member.a, room->rows, room->terms, shape.rows, shape.terms, HLO_PANEL_ROWS, false,
+                       &room->lhs},
+             shape.is_of_floats);
+    pack((packing){&p->rhs, member.b + p->first_tap, room->columns, room->terms, shape.columns, shape.terms,
+                   HLO_PANEL_COLUMNS, true, &room->rhs},
+         shape.is_of_floats);
 }
 
 /* Fills `totals`, and in a noisy trial `magnitudes`, for the rows and columns in the room. */
@@ -211,9 +253,8 @@ static void multiply_block(const product *p, place member, hlo_block_shape shape
     for (size_t done = 0; done < count && !hlo_is_cancelled(p->cancellation); done += shape.terms) {
         shape.terms = count - done < HLO_BLOCK_TERMS ? count - done : HLO_BLOCK_TERMS;
         for (size_t k = 0; k < shape.terms; k++)
-            room->terms[k] = place_of(&p->terms, p->is_backwards ? count - 1 - done - k : done + k);
-        pack_rows(p, member.a, shape);
-        pack_columns(p, member.b + p->first_tap, shape);
+            room->terms[k] = place_of(&p->terms, p->spatial_rank, p->is_backwards ? count - 1 - done - k : done + k);
+        pack_operands(p, member, shape);
         hlo_multiply_panels(&room->lhs, &room->rhs, &room->totals, shape);
         if (p->is_noisy) {
             hlo_drop_signs(&room->lhs, shape.rows, HLO_PANEL_ROWS, shape);
@@ -228,9 +269,13 @@ static double noise_of(const product *p, double total, double magnitude, double 
 {
     hlo_trials *trials = p->trials;
     const hlo_site *site = trials->site;
-    hlo_terms terms = {total, magnitude, hlo_smaller(magnitude, LENGTH_PER_MAGNITUDE * magnitude / sqrt(count)), count,
+    hlo_terms terms = {total,
+                       magnitude,
+                       hlo_smaller(magnitude, LENGTH_PER_MAGNITUDE * magnitude / sqrt(count)),
+                       count,
                        .is_exact = magnitude == 0 || (p->is_of_integers && magnitude * site->accumulator.unit < 1),
-                       .is_exact_in_result = magnitude == 0 || (p->is_of_integers && magnitude * site->format.unit < 1)};
+                       .is_exact_in_result =
+                           magnitude == 0 || (p->is_of_integers && magnitude * site->format.unit < 1)};
     double flushed = terms.is_exact ? 0 : count * site->accumulator.flushed_below;
 
     return hlo_noise_of_any_order(trials, &terms) + hlo_noise_of_narrowing(trials, &terms) +
@@ -263,12 +308,12 @@ static bool store_block(const product *p, ptrdiff_t first, hlo_block_shape shape
     return is_ordinary;
 }
 
-static size_t find_places(const hlo_loop *loop, size_t first, size_t most, place *places)
+static size_t find_places(const hlo_loop *loop, int spatial_rank, size_t first, size_t most, place *places)
 {
     size_t count = size_of(loop) - first < most ? size_of(loop) - first : most;
 
     for (size_t i = 0; i < count; i++)
-        places[i] = place_of(loop, first + i);
+        places[i] = place_of(loop, spatial_rank, first + i);
     return count;
 }
 
@@ -279,10 +324,10 @@ static bool multiply(const product *p)
 
     for (size_t member = 0; member < size_of(&p->batch); member++) {
         for (size_t row = 0; row < size_of(&p->rows); row += shape.rows) {
-            shape.rows = find_places(&p->rows, row, HLO_BLOCK_ROWS, p->room->rows);
+            shape.rows = find_places(&p->rows, p->spatial_rank, row, HLO_BLOCK_ROWS, p->room->rows);
             for (size_t column = 0; column < size_of(&p->columns); column += shape.columns) {
-                shape.columns = find_places(&p->columns, column, HLO_BLOCK_COLUMNS, p->room->columns);
-                multiply_block(p, place_of(&p->batch, member), shape);
+                shape.columns = find_places(&p->columns, 0, column, HLO_BLOCK_COLUMNS, p->room->columns);
+                multiply_block(p, place_of(&p->batch, 0, member), shape);
                 is_ordinary &= store_block(p, (ptrdiff_t)member * p->result_step, shape);
             }
         }
@@ -318,8 +363,8 @@ static bool choose_arithmetic(product *p)
     hlo_trial_kind kind = p->trials->plan.kind;
 
     if (hlo_class_of(p->result.shape.dtype) == HLO_CLASS_INT)
-        return p->result.shape.dtype != HLO_PRED && p->lhs.width <= sizeof(int16_t) && p->rhs.width <= sizeof(int16_t) &&
-               size_of(&p->terms) <= MOST_INTEGER_TERMS;
+        return p->result.shape.dtype != HLO_PRED && p->lhs.width <= sizeof(int16_t) &&
+               p->rhs.width <= sizeof(int16_t) && size_of(&p->terms) <= MOST_INTEGER_TERMS;
     if (p->result.shape.dtype != HLO_F64)
         return false;
     if (kind == HLO_TRIAL_WIDE)
@@ -340,7 +385,7 @@ bool hlo_multiply_by_blocks(hlo_frame *frame, const hlo_node *op)
         return false;
 
     product p = {.trials = trials,
-.cancellation = frame->cancellation,
+                 .cancellation = frame->cancellation,
                  .lhs = hlo_operand(frame, op, 0),
                  .rhs = hlo_operand(frame, op, 1),
                  .result = hlo_result(frame, op, 0),
@@ -354,6 +399,7 @@ bool hlo_multiply_by_blocks(hlo_frame *frame, const hlo_node *op)
         trials->panels = hlo_allocate(trials->config, 1, sizeof *trials->panels);
     p.room = trials->panels;
     trials->is_out_of_memory |= !p.room;
-    /* Where an infinity arises depends on the order, but a NaN in an operand of a dot spreads in the same way always. */
+    /* Where an infinity arises depends on the order, but a NaN in an operand of a dot spreads in the same way always.
+     */
     return !p.room || multiply(&p) || (is_dot && !all_are(is_a_number, &p));
 }

@@ -39,21 +39,39 @@ double hlo_settle(hlo_trials *trials, const hlo_format *format, double x)
     return settle(trials, format, x);
 }
 
-/* Noise for x, in units of what it is relative to. */
-static inline double noise_of(const hlo_trials *trials, double x, size_t index)
+/* A site's noise in this execution. */
+typedef struct {
+    double share; /* its largest size, relative to a value */
+    double bias;  /* if this is not 0, it stands for every random fraction */
+    uint64_t key;
+    bool is_steady;
+} noise;
+
+static noise noise_here(const hlo_trials *trials)
 {
     const hlo_habits *habits = &trials->habits;
-    uint64_t key = habits->is_steady ? habits->traits ^ hlo_bits_of_double(x) : habits->key + index;
-    double fraction = hlo_signed_fraction(hlo_mix(key));
-
+    const hlo_site *site = trials->site;
     /* A narrow function's error is its last rounding, which has no bias. But a reciprocal is rounded once for all. */
-    if (habits->bias != 0 && trials->site->is_approximate &&
-        (!hlo_is_narrow(&trials->site->format) || trials->site->op == HLO_OP_DIVIDE))
-        fraction = x < 0 ? -habits->bias : habits->bias;
-    return fraction * habits->noise * trials->site->units * trials->site->format.unit;
+    bool may_be_biased = site->is_approximate && (!hlo_is_narrow(&site->format) || site->op == HLO_OP_DIVIDE);
+
+    return (noise){habits->noise * site->units * site->format.unit, may_be_biased ? habits->bias : 0,
+                   habits->is_steady ? habits->traits : habits->key, habits->is_steady};
+}
+
+/* Noise for x, in units of what it is relative to. */
+static inline double noise_of(noise n, double x, size_t index)
+{
+    if (n.bias != 0)
+        return n.share * n.bias * copysign(1, x);
+    return n.share * hlo_signed_fraction(hlo_mix(n.is_steady ? n.key ^ hlo_bits_of_double(x) : n.key + index));
 }
 
 /* Compilers write these functions with exp(|x| - log 2) or exp(-x * x), which magnifies the rounding of its operand. */
+static bool magnifies(const hlo_site *site)
+{
+    return site->op == HLO_OP_SINH || site->op == HLO_OP_COSH || site->op == HLO_OP_ERFC;
+}
+
 static double magnification(const hlo_site *site, double size)
 {
     return site->format.dropped > DBL_MANT_DIG - FLT_MANT_DIG ? 1 : fmax(1, fabs(hlo_log(size)) / site->units);
@@ -65,12 +83,12 @@ static inline double jitter(const hlo_trials *trials, double x, size_t index)
     const hlo_site *site = trials->site;
     double size = fabs(x) > site->format.smallest_normal ? fabs(x) : site->format.smallest_normal;
 
-    if (site->op == HLO_OP_SINH || site->op == HLO_OP_COSH || site->op == HLO_OP_ERFC)
+    if (magnifies(site))
         size *= magnification(site, size);
     if (size < site->floor)
-        return x + noise_of(trials, x, index) * site->floor;
+        return x + noise_of(noise_here(trials), x, index) * site->floor;
 
-    double moved = x + noise_of(trials, x, index) * size;
+    double moved = x + noise_of(noise_here(trials), x, index) * size;
     if (x == 0 || !isfinite(x))
         return x;
     return (moved < 0) == (x < 0) ? moved : copysign(0, x);
@@ -127,21 +145,42 @@ static double vary_special(hlo_trials *trials, const operation *o, double x, siz
     return x;
 }
 
+static double vary_number(hlo_trials *trials, const operation *o, double x, size_t i)
+{
+    const hlo_site *site = trials->site;
+
+    if (x == 0 || isinf(x))
+        x = vary_special(trials, o, x, i);
+    /* The specification's formula is 1 / (1 + exp(-x)), whose exp overflows in f16 before the result underflows. */
+    if (o->op == HLO_OP_LOGISTIC && trials->habits.overflows && x * site->format.largest < 1)
+        x = 0;
+    if (trials->habits.noise != 0 && site->units > 0 && !is_exact(site, o, x, i))
+        x = jitter(trials, x, i);
+    return settle(trials, &site->format, x);
+}
+
+/* Nearly all numbers are well inside their type's range, at a site with no special case. For them vary_number comes to
+ * the few lines here, which take most of a trial's time outside products. */
 static void vary_parts(hlo_trials *trials, const operation *o, double *x, size_t count)
 {
     const hlo_site *site = trials->site;
-    bool is_noisy = trials->habits.noise != 0 && site->units > 0;
+    const hlo_format format = site->format;
+    const noise n = noise_here(trials);
+    const bool rounds = trials->habits.rounds, is_approximate = site->is_approximate;
+    const bool is_plain =
+        format.dropped > 0 && fabs(n.share) < 0.5 && site->floor == 0 && !magnifies(site) && o->op != HLO_OP_LOGISTIC;
 
     for (size_t i = 0; i < count; i++) {
         double value = x[i];
-        if (value == 0 || isinf(value))
-            value = vary_special(trials, o, value, i);
-        /* The specification's formula is 1 / (1 + exp(-x)), whose exp overflows in f16 before the result underflows. */
-        if (o->op == HLO_OP_LOGISTIC && trials->habits.overflows && value * site->format.largest < 1)
-            value = 0;
-        if (is_noisy && !is_exact(site, o, value, i))
-            value = jitter(trials, value, i);
-        x[i] = settle(trials, &site->format, value);
+        if (!is_plain || !(fabs(value) >= 2 * format.smallest_normal && fabs(value) <= format.largest / 2)) {
+            x[i] = vary_number(trials, o, value, i);
+            continue;
+        }
+
+        bool is_inexact = is_approximate | (hlo_round_normal(&format, value) != value);
+        if (n.share != 0)
+            value += is_inexact * noise_of(n, value, i) * fabs(value);
+        x[i] = rounds ? hlo_round_normal(&format, value) : value;
     }
 }
 
@@ -182,7 +221,7 @@ static void vary_complex(hlo_trials *trials, const operation *o, double *z, size
             else if (trials->habits.is_free && z[k] == 0 && (scale == 0 || trials->habits.is_contrary))
                 z[k] = hlo_draw(trials) & 1 ? 0.0 : -0.0;
             else if (scale > 0 && !is_open)
-                z[k] += noise_of(trials, z[k], k) * fmax(scale, format->smallest_normal);
+                z[k] += noise_of(noise_here(trials), z[k], k) * fmax(scale, format->smallest_normal);
             z[k] = settle(trials, format, z[k]);
         }
     }

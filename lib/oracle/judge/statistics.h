@@ -10,9 +10,10 @@
 enum {
     /* The strict, the wide and the contrary trial, and three noisy ones: the fewest that show how much noise varies. */
     HLO_TRIALS_TO_ACQUIT = 6,
-    /* With fewer than seven noisy trials among them, Student's bound is too wide to be of use. */
+    /* With fewer than eight noisy trials among them, Student's bound is too wide to be of use. */
     HLO_TRIALS_TO_ACCUSE = 12,
-    /* A trial takes any one combination of two habits with a chance of at least 1/4. This many miss it once in a million. */
+    /* A trial takes any one combination of two habits with a chance of at least 1/4. This many miss it once in a
+       million. */
     HLO_TRIALS_FOR_EVERY_HABIT = 48,
     /* The same for a combination that one trial in fourteen has. */
     HLO_MOST_TRIALS = 192
@@ -30,7 +31,8 @@ enum { HLO_PAIR_MISSES_ONE_IN = 8, HLO_FEWEST_PROBE_PAIRS = 4 };
 /* The standard deviation of a normal variable, over the mean of its absolute value. */
 #define HLO_DEVIATION_PER_MEAN 1.25
 
-/* All the trials together allow about this many of the noise's standard deviations: twice the largest of 150 samples. */
+/* All the trials together allow about this many of the noise's standard deviations: twice the largest of 150 samples.
+ */
 #define HLO_DEVIATIONS_ALLOWED 5.0
 
 /* What a verdict says it would have caught holds for this share of the numbers. */
