@@ -175,11 +175,15 @@ static char *module_end(char *head)
     }
 }
 
-/* MLIR defines some aliases before the module. */
+/* MLIR defines aliases and meshes before the head. A text that opens with one has nothing before its module. */
 static char *module_start(char *text, char *head)
 {
-    char *start = head, *line = line_start(text, head);
+    char *start = head, *line = line_start(text, head), *opening = after_space(text);
 
+    while (hlo_starts_with_any(opening, "//"))
+        opening = after_space(line_end(opening));
+    if (opening < head && (is_alias(opening) || hlo_starts_with_any(opening, "sdy.mesh ")))
+        return opening;
     if (after_space(line) != head)
         return head;
     while (line > text) {

@@ -98,6 +98,9 @@ static const example excerpts[] = {
      "tensor<2xi32>\n"
      "return %y : tensor<i32> }",
      "!is used here as"},
+    {"!t = tensor<i32> func.func @main() -> !t {\n%y = stablehlo.constant dense<7> : !t\nreturn %y : !t }\ndone\n",
+     "7"},
+    {"!t = tensor<i32> func.func @main() -> !t {\n%y = stablehlo.constant dense<7> : !t\nreturn %z : !t }", "!%z"},
     {"Before:\n" HLO "After:\n" HLO, "!not the only one"},
     {HLO "  ROOT b = s32[] negate(a)\n}\n", "!expected"},
 };
