@@ -43,6 +43,11 @@ typedef struct {
     "e = (f32[2,2], f32[2]) custom-call(f32[2,2] {{34, 12}, {12, 41}}), custom_call_target=" \
     "\"Eigh\", backend_config=\"1,1,15,1e-6\"; f32[2,2] get-tuple-element(e), index=0"
 #define CHOLESKY "f32[2,2] cholesky(f32[2,2] {{4, 7}, {2, 10}}), lower=true"
+#define TRIDIAGONAL                                                                                                  \
+    "t = (c64[2,2]{0,1}, f32[2], f32[1], c64[1], s32[]) custom-call(c64[2,2]{0,1} {{(2, 0), (3, -4)}, {(3, 4), (7, " \
+    "0)}}), "                                                                                                        \
+    "custom_call_target=\"lapack_chetrd_ffi\", backend_config={uplo = 76 : ui8}; c64[2,2] get-tuple-element(t), "    \
+    "index=0"
 #define NEXT_BITS "s = f32[] add(f32[] 1, f32[] 1); u32[] bitcast-convert(s)"
 #define IOTA "s32[3,6] iota(), iota_dimension=1"
 #define STAGNATES                                                                                              \
@@ -189,6 +194,8 @@ static const row rows[] = {
     {EIGENVECTORS, "f32[2,2] {{0.6, 0.8}, {0.8, -0.6}}", .ruling = WRONG},
     {CHOLESKY, "f32[2,2] {{2, 7}, {1, 3}}", .ruling = RIGHT},
     {CHOLESKY, "f32[2,2] {{2, 0}, {1, 3.001}}", .ruling = WRONG},
+    {TRIDIAGONAL, "c64[2,2] {{(2, 0), (3, -4)}, {(-5, 0), (7, 1e-7)}}", .ruling = RIGHT},
+    {TRIDIAGONAL, "c64[2,2] {{(2, 0), (3, -4)}, {(-5, 0), (7, 1e-3)}}", .ruling = WRONG},
     /* Bits */
     {NEXT_BITS, "u32[] 1073741824", .ruling = RIGHT},
     {NEXT_BITS, "u32[] 1073741825", .ruling = WRONG},

@@ -70,8 +70,9 @@ static bool iterates(hlo_opcode op)
     return op == HLO_OP_EIGH || op == HLO_OP_SVD || op == HLO_OP_EIG || op == HLO_OP_SCHUR;
 }
 
-/* An FFT rounds once in each of its log n stages, and in its twiddle factors. A direct method works on each element about
- * n times, and an iterative one in about nine sweeps of that. Errors of either sign add up as the root of their number. */
+/* An FFT rounds once in each of its log n stages, and in its twiddle factors. A direct method works on each element
+ * about n times, and an iterative one in about nine sweeps of that. Errors of either sign add up as the root of their
+ * number. */
 static double units_for(const hlo_site *site, block b)
 {
     enum { UNITS_OF_TWIDDLES = 4, SWEEPS = 9 };
@@ -96,6 +97,17 @@ static bool add_noise(hlo_trials *trials, block b, bool is_result)
             b.at[i] += hlo_noise_at(&trials->habits, (size_t)trials->executions++) * share *
                        fmax(fmax(fabs(b.at[i]), typical), site->format.smallest_normal);
     return is_finite;
+}
+
+/* A Hermitian matrix has a real diagonal. cuSOLVER updates it in complex arithmetic, and leaves the rounding there. */
+static void blur_real_diagonal(hlo_trials *trials, block b)
+{
+    double share = units_for(trials->site, b) * trials->site->format.unit;
+    bool is_finite = true;
+    double typical = root_mean_square(b, &is_finite);
+
+    for (size_t i = 0; i < b.rows && b.parts == 2 && trials->habits.noise != 0; i++)
+        b.at[(i * b.cols + i) * 2 + 1] += hlo_noise_at(&trials->habits, (size_t)trials->executions++) * share * typical;
 }
 
 /* A sign, or for complex vectors a phase. */
@@ -242,6 +254,8 @@ static void vary_results(hlo_frame *frame, const hlo_node *op, size_t member)
         results[i] = block_of(hlo_result(frame, op, i), batch_rank_of(op), member);
         is_finite &= add_noise(trials, results[i], true);
     }
+    if (hlo_opcode_of(op) == HLO_OP_TRIDIAGONALIZE)
+        blur_real_diagonal(trials, results[0]);
     if (trials->habits.is_free)
         choose_freely(trials, op, results);
     for (int i = 0; i < hlo_result_count(op); i++) {
@@ -269,8 +283,8 @@ static void spoil_other_triangle(hlo_trials *trials, block factor, block operand
     }
 }
 
-/* The order of the eigenvalues decides a Schur form, and that order is the algorithm's. A trial gets another by factoring
- * H A H, for a random reflector H, and then taking H Z. */
+/* The order of the eigenvalues decides a Schur form, and that order is the algorithm's. A trial gets another by
+ * factoring H A H, for a random reflector H, and then taking H Z. */
 hlo_status hlo_try_matrix(hlo_frame *frame, const hlo_node *op, hlo_kernel reference)
 {
     hlo_trials *trials = hlo_trials_of(frame);
