@@ -19,16 +19,9 @@ os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 import jax
 import jax.numpy as jnp
-import numpy as np
-from transformer import Transformer
+from transformer import Transformer, save
 
 ROUNDS = 5
-
-
-def save(path: Path, tree: Any) -> Path:
-    arrays = [np.asarray(leaf) for leaf in jax.tree.leaves(tree)]
-    np.savez(path, *[array.view("V2") if array.dtype == jnp.bfloat16 else array for array in arrays])
-    return path
 
 
 def peer_seconds(model: Transformer, inputs: Any) -> float:

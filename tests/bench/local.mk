@@ -7,7 +7,7 @@ bench: tools/hlo$(EXEEXT)
 	@$(MKDIR_P) tests/bench
 	$(AM_V_CCLD)$(CC) $(DEFS) -O2 -march=native -ffp-contract=fast -o tests/bench/limits $(top_srcdir)/tests/bench/limits.c
 	$(AM_V_at)$(PYTHON3) $(top_srcdir)/tests/bench/race.py --hlo tools/hlo --limits tests/bench/limits $(BENCH)
-	$(AM_V_at)test -n "$(BENCH)" || $(MAKE) $(AM_MAKEFLAGS) bench-sums bench-scaling bench-reading bench-pjrt
+	$(AM_V_at)test -n "$(BENCH)" || $(MAKE) $(AM_MAKEFLAGS) bench-sums bench-scaling bench-reading bench-judging bench-pjrt
 
 EXTRA_PROGRAMS += tests/bench/read_time
 tests_bench_read_time_SOURCES = tests/bench/read_time.c
@@ -34,3 +34,12 @@ bench-pjrt: lib/pjrt/libhlo_pjrt.so$(EXEEXT)
 	$(AM_V_at)HLO_PJRT_PLUGIN=lib/pjrt/libhlo_pjrt.so PYTHONPATH=$(top_srcdir)/tools/python \
 	    $(PYTHON3) -B $(top_srcdir)/tests/bench/small_functions.py
 endif
+
+# The figures of docs/judging.md. `make bench` includes the first, unless BENCH chooses something.
+EXTRA_DIST += tests/bench/faults.py tests/bench/judging.py tests/bench/transformer.py
+
+.PHONY: bench-judging bench-faults
+bench-judging: tools/hlo$(EXEEXT)
+	$(AM_V_at)$(PYTHON3) -B $(top_srcdir)/tests/bench/judging.py tools/hlo
+bench-faults: tools/hlo$(EXEEXT)
+	$(AM_V_at)$(PYTHON3) -B $(top_srcdir)/tests/bench/faults.py tools/hlo

@@ -1,6 +1,7 @@
 """GPT-2, with random weights, for the judge's benchmark and for the faults that `hlo diff` must name in it."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -66,3 +67,9 @@ class Transformer:
             up = dense(layer["up"], self.norm(layer["norms"][1], x))
             x += dense(layer["down"], up * 0.5 * (1 + jax.lax.erf(up * 0.5**0.5)))
         return jnp.asarray(self.norm(weights["norm"], x) @ weights["words"].T)
+
+
+def save(path: Path, tree: Any) -> Path:
+    arrays = [np.asarray(leaf) for leaf in jax.tree.leaves(tree)]
+    np.savez(path, *[array.view("V2") if array.dtype == jnp.bfloat16 else array for array in arrays])
+    return path

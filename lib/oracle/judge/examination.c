@@ -34,7 +34,8 @@ hlo_claimed hlo_claimed_of(hlo_examination *x, const hlo_record *record, int ind
 {
     const hlo_factor *factor = &record->tensors[index];
 
-    return (hlo_claimed){hlo_version_of(x, record, index, HLO_AS_CLAIMED, divisor), numbers_of(x, factor), factor->parts};
+    return (hlo_claimed){hlo_version_of(x, record, index, HLO_AS_CLAIMED, divisor), numbers_of(x, factor),
+                         factor->parts};
 }
 
 hlo_matrix hlo_adjoint(hlo_examination *x, hlo_matrix a)
@@ -145,4 +146,22 @@ void hlo_mark_all(hlo_claimed c, hlo_test test)
 {
     for (size_t j = 0; j < c.m.cols; j++)
         hlo_mark_column(c, j, test);
+}
+
+void hlo_check_orthonormal(hlo_examination *x, hlo_claimed q)
+{
+    hlo_matrix gram = hlo_product(x, hlo_adjoint(x, q.m), q.m);
+
+    for (size_t j = 0; j < gram.cols && j < gram.rows; j++) {
+        double error = 0;
+        if (!hlo_is_column_claimed(q, j))
+            continue;
+        /* A column that is claimed only in part is no unit vector, and a NaN is the fault of its own column. */
+        for (size_t i = 0; i < gram.rows; i++) {
+            double deviation = hlo_modulus(hlo_csub(*hlo_matrix_at(gram, i, j), (hlo_complex){i == j, 0}));
+            if (i == j ? !(deviation <= error) : deviation > error && hlo_is_column_claimed(q, i))
+                error = deviation;
+        }
+        hlo_mark_column(q, j, hlo_test_of_unit(x, error, "the vectors are not orthonormal"));
+    }
 }

@@ -3,6 +3,8 @@ libhlo_la_SOURCES += \
 	lib/oracle/judge/batch_norm.c \
 	lib/oracle/judge/conclude.c \
 	lib/oracle/judge/definitions.c \
+	lib/oracle/judge/definitions_direct.c \
+	lib/oracle/judge/definitions_spectral.c \
 	lib/oracle/judge/envelope.c \
 	lib/oracle/judge/envelope.h \
 	lib/oracle/judge/evaluate.c \

@@ -92,10 +92,14 @@ static bool add_noise(hlo_trials *trials, block b, bool is_result)
 
     if (is_result ? packs_factors(site->op) : eliminates(site->op))
         typical = 0;
-    for (size_t i = 0; trials->habits.noise != 0 && i < size_of(b); i++)
-        if (isfinite(b.at[i]) && (b.at[i] != 0 || (typical > 0 && (!is_result || site->op == HLO_OP_FFT))))
-            b.at[i] += hlo_noise_at(&trials->habits, (size_t)trials->executions++) * share *
-                       fmax(fmax(fabs(b.at[i]), typical), site->format.smallest_normal);
+    for (size_t i = 0; trials->habits.noise != 0 && i < size_of(b); i += b.parts) {
+        double *x = &b.at[i], size = fmax(fabs(x[0]), fabs(x[b.parts - 1]));
+        if (!isfinite(size) || (size == 0 && (typical == 0 || (is_result && site->op != HLO_OP_FFT))))
+            continue;
+        for (size_t part = 0; part < b.parts; part++)
+            x[part] += hlo_noise_at(&trials->habits, (size_t)trials->executions++) * share *
+                       fmax(fmax(size, typical), site->format.smallest_normal);
+    }
     return is_finite;
 }
 

@@ -121,6 +121,10 @@ hlo_status hlo_try_open(hlo_frame *frame, const hlo_node *op, hlo_kernel referen
     hlo_trials *trials = hlo_trials_of(frame);
     bool is_rng = hlo_opcode_of(op) == HLO_OP_RNG;
 
+    if (hlo_opcode_of(op) == HLO_OP_RNG_BIT_GENERATOR && !trials->plan.reading.has_own_generator) {
+        trials->met |= HLO_MET_DEFAULT_GENERATOR;
+        return reference(frame, op);
+    }
     trials->met |= HLO_MET_OPEN_RESULT;
     if (trials->habits.is_free && is_rng)
         *frame->draws = hlo_draw(trials);

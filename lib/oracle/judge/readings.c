@@ -1,8 +1,9 @@
-/* Two choices change a result so much that trials which made them at random would explain almost anything. But a
+/* Some choices change a result so much that trials which made them at random would explain almost anything. But a
  * backend makes each one way, and once that is found, it can be judged sharply.
  *
- * A fold may take its init value any number of times, which shows unless that is the identity. And a shift by the width
- * or more, which JAX uses to make a key of a seed, may take only the low bits of its count. */
+ * A fold may take its init value any number of times, which shows unless that is the identity. A shift by the width or
+ * more, which JAX uses to make a key of a seed, may take only the low bits of its count. And the DEFAULT generator of
+ * random bits may be any. */
 #include "oracle/judge/hearing.h"
 
 /* Each count up to here is tried. Beyond it the search takes the distance to fall and then to rise. */
@@ -115,6 +116,10 @@ hlo_status hlo_try_other_readings(hlo_stage *stage, hlo_verdict *verdict, hlo_di
                        "a shift by the width or more has taken its count modulo the width. The specification allows "
                        "that, but JAX expects all bits to be shifted out",
                        verdict, diag));
+    if (met & HLO_MET_DEFAULT_GENERATOR && hlo_verdict_ruling(verdict) == HLO_WRONG)
+        HLO_TRY(rehear(stage, (hlo_reading){.has_own_generator = true},
+                       "the DEFAULT generator of random bits is not XLA:CPU's here, and may give any bits", verdict,
+                       diag));
     if (!(met & HLO_MET_WEIGHTY_INIT) || hlo_verdict_is_right(verdict))
         return HLO_OK;
 

@@ -40,6 +40,7 @@ typedef enum { HLO_SHIFTS_OUT, HLO_SHIFTS_WRAP, HLO_SHIFTS_EITHER } hlo_wide_shi
 /* Choices that a backend makes once and for all, and that change too much to be left to chance. Zeroed, it is XLA's. */
 typedef struct {
     hlo_wide_shifts shifts;
+    bool has_own_generator; /* for random bits by the DEFAULT algorithm */
     /* If this is set, a fold takes an init value that is no identity exactly `inits` times. */
     bool fixes_inits;
     int64_t inits;
@@ -60,7 +61,8 @@ typedef enum {
     HLO_MET_WEIGHTY_INIT = 8,   /* an init value that changes a fold each time that it is taken */
     HLO_MET_NARROW_SUM = 16,    /* one that was added in 16 bits or fewer */
     HLO_MET_FREE_SIGNS = 32,    /* of a factorization's vectors */
-    HLO_MET_WIDE_SHIFT = 64     /* by the width or more */
+    HLO_MET_WIDE_SHIFT = 64,    /* by the width or more */
+    HLO_MET_DEFAULT_GENERATOR = 128
 } hlo_encounter;
 
 /* The state of one thread, which runs one trial at a time. */
