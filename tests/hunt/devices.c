@@ -136,6 +136,8 @@ static const shell_case given[] = {
     {SHARDED CRASHES_IF("grep -q negate \"$1\"") "hlo reduce m.mlir -q -o s.mlir" WITH_B
                                                  "; grep -e sdy -e layout -e partitions s.mlir",
      1, "1 op"},
+    /* The two devices still divide the parameter. */
+    {SHARDED CRASHES_IF("grep -q 'main.*sdy.sharding' \"$1\"") "hlo reduce m.mlir -q -o s.mlir" WITH_B "; hlo check s.mlir", 0, "s32[2]"},
     {SHARDED SCRIPT("b", "echo too few devices; exit 77") "hlo diff m.mlir" WITH_B, 3, "too few devices"},
     {SHARDED SCRIPT("b", "echo too few devices; exit 77") "hlo reduce m.mlir -o s.mlir" WITH_B, 3, "too few devices"},
     {"hlo fuzz --backend 'exit 77;' --seeds 0..2 -o d", 3, "0 right, 0 refused, 0 failed, 3 inconclusive"},

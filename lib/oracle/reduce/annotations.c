@@ -1,6 +1,8 @@
 /* Drops shardings, layouts and other annotations, so that those that stay are the ones that the failure needs. */
 #include <hlo/devices.h>
 
+#include <stdlib.h>
+
 #include "oracle/reduce/reducer.h"
 
 typedef struct {
@@ -32,6 +34,52 @@ static hlo_status drop_chosen(hlo_reducer *r, int are_results, const bool *chose
 
 const hlo_edit hlo_drop_value_annotations = {"dropping annotations", HLO_EDITS_VALUES, find_bearers, drop_chosen};
 const hlo_edit hlo_drop_result_annotations = {"dropping annotations", HLO_EDITS_RESULTS, find_bearers, drop_chosen};
+
+/* Whether a parameter or a result of the entry is split into tiles that do not divide it. */
+static bool is_uneven_port(const hlo_module *module, hlo_bearer bearer)
+{
+    const hlo_graph *graph = hlo_module_graph(module);
+    const char *tiles = strstr(hlo_annotation(module, bearer, HLO_XLA_SHARDING), "devices=[");
+    hlo_value value = bearer.is_result ? hlo_span_id(graph, hlo_entry_of(module)->results, bearer.index) : bearer.index;
+
+    if (!tiles || (!bearer.is_result && (graph->values[value].home != 0 || graph->values[value].offset != module->entry)))
+        return false;
+
+    hlo_shape shape = hlo_value_shape(graph, value);
+    char *at = strchr(tiles, '[');
+    for (int d = 0; shape.dtype != HLO_TUPLE && d < shape.rank && *at; d++) {
+        int64_t count = strtoll(at + 1, &at, 10);
+        if (count > 0 && shape.dims[d] > 0 && shape.dims[d] % count != 0)
+            return true;
+    }
+    return false;
+}
+
+static bool has_uneven_ports(const hlo_module *module)
+{
+    for (int is_result = 0; is_result < 2; is_result++)
+        for (uint32_t i = 0; i < module->annotations[is_result].count; i++)
+            if (is_uneven_port(module, (hlo_bearer){is_result, i}))
+                return true;
+    return false;
+}
+
+static bool drops_uneven(hlo_copier *copier, hlo_bearer bearer)
+{
+    return is_uneven_port(copier->from, bearer);
+}
+
+hlo_status hlo_keep_ports_even(hlo_reducer *r, hlo_test_case **candidate)
+{
+    hlo_test_case *uneven = *candidate;
+
+    if (!uneven || !r->best || !has_uneven_ports(uneven->module) || has_uneven_ports(r->best->module))
+        return HLO_OK;
+
+    hlo_status status = hlo_rebuild_case(&(hlo_rebuild){r, uneven, .drops_annotations = drops_uneven}, candidate);
+    hlo_test_case_free(uneven);
+    return status;
+}
 
 /* Whether nothing but the grid that the module states asks for more than one device. */
 static bool can_run_on_one_device(hlo_module *module)

@@ -83,6 +83,7 @@ static hlo_status consider(hlo_reducer *r, hlo_test_case *candidate, bool must_b
     hlo_status status = HLO_OK;
     hlo_bulk bulk = r->bulk;
 
+    HLO_TRY(hlo_keep_ports_even(r, &candidate));
     if (candidate && !hlo_measure(candidate->module, &bulk))
         status = hlo_out_of_memory(r->diag);
     else if (candidate && !is_spent(r) && (!must_be_smaller || hlo_is_smaller(bulk, r->bulk)))

@@ -130,6 +130,9 @@ extern const hlo_edit hlo_replace_ops;
 /* annotations.c: the variant says whether they are those of results. The last tries without any, and on one device. */
 extern const hlo_edit hlo_drop_value_annotations, hlo_drop_result_annotations;
 hlo_status hlo_drop_all_annotations(hlo_reducer *r);
+/* JAX refuses a parameter or a result that its tiles do not divide, so a report with one would convince nobody. Unless
+ * the best has such a sharding too, this replaces the candidate, which may be NULL, by one without it. */
+hlo_status hlo_keep_ports_even(hlo_reducer *r, hlo_test_case **candidate);
 
 /* shrink.c and inputs.c */
 hlo_status hlo_shrink_shapes(hlo_reducer *r);

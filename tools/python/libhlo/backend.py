@@ -307,30 +307,30 @@ def merge(tile: Array, copy: Array, has_earlier: bool) -> None:
     tile.flat[taken] = copy.flat[taken]
 
 
-def put(part: Array, device: Any, port: Any, layout: Any) -> Any:
-    """In the memory and the layout that the module asks for."""
+def put(parts: Sequence[Array], devices: Sequence[Any], port: Any, layout: Any) -> Any:
+    """In the memory and the layout that the module asks for. JAX takes the array to be replicated, and never looks."""
     kind = attribute(port, "mhlo.memory_kind")
-    sharding = jax.sharding.SingleDeviceSharding(device, memory_kind=kind.value if kind else None)
-    array, wanted = jax.device_put(part, sharding), Layout.from_pjrt_layout(layout)
+    memory = kind.value if kind else None
+    everywhere = jax.NamedSharding(jax.sharding.Mesh(devices, "all"), jax.P(), memory_kind=memory)
+    held = jax.device_put(parts, [jax.sharding.SingleDeviceSharding(device, memory_kind=memory) for device in devices])
+    array = jax.make_array_from_single_device_arrays(parts[0].shape, everywhere, held)
+    wanted = Layout.from_pjrt_layout(layout)
     if wanted.major_to_minor == array.format.layout.major_to_minor:
         return array
-    return jax.device_put(array, Format(wanted, sharding))
+    return jax.device_put(array, Format(wanted, everywhere))
 
 
 def execute(program: Program, executable: Any, grid: Grid, devices: list[Any]) -> list[Array]:
     count = grid.partitions
     is_split = count > 1 and not grid.is_partitioned
-    everywhere = jax.NamedSharding(jax.sharding.Mesh(devices, "all"), jax.P())
     ports, layouts = program.port_attributes("arg_attrs", len(program.args)), executable.get_parameter_layouts()
     args = []
     for i, whole in enumerate(program.args):
         split = Split(executable.get_parameter_shardings()[i] if is_split else None, whole.shape, count)
         try:
-            held = [put(split.cut(whole, d % count), device, ports[i], layouts[i]) for d, device in enumerate(devices)]
+            args.append(put([split.cut(whole, d % count) for d in range(len(devices))], devices, ports[i], layouts[i]))
         except (TypeError, ValueError, RuntimeError) as error:
             raise NotImplementedError(f"argument {i} cannot be put on a device: {error}") from None
-        sharding = everywhere.with_memory_kind(held[0].sharding.memory_kind)
-        args.append(jax.make_array_from_single_device_arrays(split.part_shape, sharding, held))
     results = executable.execute_sharded(args).disassemble_into_single_device_arrays()
     if not is_split:
         return [np.asarray(held[0]) for held in results]
