@@ -2,6 +2,7 @@ pagesdir = $(docdir)/docs
 dist_pages_DATA = \
 	docs/accuracy.md \
 	docs/architecture.md \
+	docs/backends.md \
 	docs/c-api.md \
 	docs/command.md \
 	docs/custom-calls.md \
@@ -11,6 +12,7 @@ dist_pages_DATA = \
 	docs/image-format.md \
 	docs/limits.md \
 	docs/ops.md \
+	docs/pass-search.md \
 	docs/performance.md \
 	docs/pjrt.md \
 	docs/playground.png \

@@ -43,6 +43,9 @@ void put_lines(FILE *out, const char *prefix, const char *message)
         char line[sizeof((hlo_failure){0}).message];
         length = strcspn(message, "\n");
         snprintf(line, sizeof line, "%.*s", (int)length, message);
+        /* Stack traces are indented with tabs, which put_text would spell out. */
+        for (char *tab = strchr(line, '\t'); tab; tab = strchr(tab, '\t'))
+            *tab = ' ';
         fputs(prefix, out);
         put_text(out, line);
         fputc('\n', out);
