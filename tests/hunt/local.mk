@@ -11,4 +11,4 @@ tests_hunt_hunt_test_SOURCES = tests/hunt/allocations.c \
 	tests/tools/shell.c
 tests_hunt_hunt_test_LDADD = $(TEST_LDADD)
 tests_hunt_hunt_test_LDFLAGS = $(TEST_LINK_FLAGS)
-EXTRA_DIST += tests/hunt/bury.py
+EXTRA_DIST += tests/hunt/bury.py tests/hunt/test_jax_backend.py
