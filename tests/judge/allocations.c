@@ -12,6 +12,14 @@ static const hlo_tensor x = {HLO_F32, 1, (const int64_t[]){2}, x_data};
     "dimensions={0}, to_apply=less; f32[2] scatter(o, u16[1] {0}, m), update_window_dims={}, "                       \
     "inserted_window_dims={0}, "                                                                                     \
     "scatter_dims_to_operand_dims={0}, index_vector_dim=0, to_apply=second"
+/* In the first the judge finds factors by their tags, and in the second it tries other readings. */
+#define FACTORED                                                                                                  \
+    "x = f32[2] parameter(0); a = f32[2,2] broadcast(x), dimensions={0}; e = (f32[2,2], f32[2]) custom-call(a), " \
+    "custom_call_target=\"Eigh\", backend_config=\"1,1,15,1e-6\"; f32[2] get-tuple-element(e), index=1"
+#define READ_OTHERWISE                                                                                            \
+    "x = f32[2] parameter(0); i = s32[2] shift-left(s32[2] {1, 1}, s32[2] {33, 33}); c = f32[2] convert(i); f = " \
+    "f32[1,2] reshape(c); "                                                                                       \
+    "f32[2] reduce(f, f32[] 3), dimensions={0}, to_apply=add"
 #define CHAIN "x = f32[2] parameter(0); n = f32[2] negate(x); f32[2] floor(n)"
 #define LOOP                                                                                                          \
     "!t = tensor<2xf32> !p = tensor<i1> func.func @main(%a: !t) -> !t { %yes = stablehlo.constant dense<true> : !p\n" \
@@ -70,6 +78,20 @@ static hlo_status diff_refusal(const hlo_module *module, hlo_diag *diag)
     return diff_with(module, (misreader){.from = "stablehlo.negate", .fails_as = HLO_BACKEND_REFUSED}, diag);
 }
 
+static hlo_status diff_right(const hlo_module *module, hlo_diag *diag)
+{
+    misreader no_fault = {.from = "absent", .to = ""};
+    hlo_backend backend = misreading_backend(&no_fault);
+    hlo_finding *finding = NULL;
+    hlo_status status = hlo_diff(module, &x, 1, &backend, NULL, &finding, diag);
+
+    if (status == HLO_OK && finding->ruling != HLO_RIGHT)
+        ck_abort_msg("right results are not found right: %s", finding->reason);
+    hlo_finding_free(finding);
+    misreader_release(&no_fault);
+    return status;
+}
+
 static hlo_status diff_replies(const hlo_module *module, hlo_diag *diag)
 {
     hlo_reply whole = {.results = &x, .result_count = 1}, values = {.results = (hlo_tensor[]){x, x}, .result_count = 2};
@@ -110,8 +132,9 @@ static hlo_status make_up_and_compare(const hlo_module *module, hlo_diag *diag)
 static const struct {
     const char *snippet;
     hlo_status (*work)(const hlo_module *module, hlo_diag *diag);
-} tasks[] = {{EVERY_SITE, judge},   {LOOP, diff_wrong}, {CHAIN, diff_fused},         {CHAIN, diff_refusal},
-             {CHAIN, diff_replies}, {LOOP, cut_out},    {CHAIN, make_up_and_compare}};
+} tasks[] = {{EVERY_SITE, judge},     {LOOP, diff_wrong}, {CHAIN, diff_fused},          {CHAIN, diff_refusal},
+             {CHAIN, diff_replies},   {LOOP, cut_out},    {CHAIN, make_up_and_compare}, {FACTORED, judge},
+             {READ_OTHERWISE, judge}, {LOOP, diff_right}};
 
 typedef struct {
     hlo_module *module;

@@ -10,6 +10,10 @@
 #define ON_NEGATE(action) BACKEND("if grep -q negate \"$1\"; then " action "; fi\n" RUN_AS("''"))
 #define JUDGE(got) \
     "hlo run subtract.hlo " got " [0,0] -o got.npy && hlo judge subtract.hlo [5,7] [1,2] --outputs got.npy"
+/* Beside 3e7, whether the half is lost depends on the backend. */
+#define CANCELS                                                                                           \
+    "printf 'HloModule c\\nENTRY e {\\n  x = f32[] parameter(0)\\n  h = f32[] constant(0.5)\\n' >c.hlo\n" \
+    "printf '  s = f32[] add(x, h)\\n  ROOT r = f32[] subtract(s, x)\\n}\\n' >>c.hlo; hlo run c.hlo 3e7 -o got.npy\n"
 #define DIFF "hlo diff m.hlo [1,2,3] "
 /* Stands in for the bundle's run.py, which needs JAX. */
 #define ELSEWHERE "for n in module values; do ./backend b/$n.mlir b/inputs.npz b/${n}_results.npz; done\n"
@@ -28,6 +32,13 @@ static const shell_case judging[] = {
      "WRONG in 1 of 2 elements\n  worst: [1] is 6, expected 5; nothing else is allowed\n  where: only [1]\n"},
     {JUDGE("[4,6]") " --json", 1,
      "\"worst\": {\"index\": [1], \"got\": \"6\", \"expected\": \"5\", \"allowed\": [\"5\""},
+    {JUDGE("[4,5]") " --threads 2", 0, "right\n  catches: any error\n"},
+    {JUDGE("[4,5]") " --json", 0,
+     "\"catches\": 0, \"catches_alone\": 0, \"scale\": 5, \"error\": 0}], \"ruling\": \"right\""},
+    {JUDGE("[4,5]") " --time-limit 0", 3, "inconclusive: time ran out"},
+    {CANCELS "hlo judge c.hlo 3e7 --outputs got.npy", 3, "result 0: f32[]: inconclusive"},
+    {CANCELS "hlo judge c.hlo 3e7 --outputs got.npy --json", 3,
+     "\"ruling\": \"inconclusive\", \"reason\": \"result 0 would have passed"},
     {JUDGE("[4,6]") " --atol 1", 0, "right"},
     {JUDGE("[4,6]") " --rtol 0.1", 1, "allowed: 4.5 to 5.5"},
     {JUDGE("[4,5.0000005]") " --ulps 1", 0, "right"},
@@ -56,6 +67,9 @@ static const shell_case diffing[] = {
     {CHAIN BACKEND(RUN_AS("''")) "hlo diff m.hlo --random 1 --backend ./backend && ! ls finding-1", 0, "right"},
     {CHAIN "hlo diff m.hlo [0,0,0] --cut %n -o c && hlo run c/cut.hlo c/cut_inputs.npz", 0, "[-1. -1. -1.]"},
     {CHAIN WRONG DIFF "--cut 6 --backend ./backend", 0, "right"},
+    {CANCELS BACKEND(RUN_AS("''")) "hlo diff c.hlo 3e7 --backend ./backend", 0,
+     "2 instructions judged on the backend's own operands: right, which settles the results\n"},
+    {CANCELS BACKEND(RUN_AS("''")) "hlo diff c.hlo 3e7 --backend ./backend --no-locate", 3, "inconclusive: result 0"},
     {CHAIN DIFF "--cut 7 -o c", 2, "is on line 7"},
     {CHAIN DIFF, 2, "needs --backend"},
     /* Bundles */

@@ -18,6 +18,24 @@
     "%next = stablehlo.add %i, %one : !t stablehlo.return %next, %branch : !t, !t }\n"                  \
     "return %loop#1 : !t }"
 
+/* The last conversion hides any small error in what comes before it. */
+#define ROUNDED                                                                                                      \
+    "x = f32[4] parameter(0); a = f32[4] exponential(x); k = f32[4] constant({3, 3, 3, 3}); m = f32[4] multiply(a, " \
+    "k); bf16[4] convert(m)"
+
+/* The logistic map doubles an error in each iteration, so after 60 nothing is known of the result. */
+#define CHAOS(iterations)                                                                                            \
+    "!t = tensor<4xf32> !i = tensor<i32> func.func @main(%x: !t) -> !t {\n"                                          \
+    "%zero = stablehlo.constant dense<0> : !i %start = stablehlo.logistic %x : !t\n"                                 \
+    "%loop:2 = stablehlo.while(%i = %zero, %y = %start) : !i, !t cond { %end = stablehlo.constant dense<" iterations \
+    "> : !i\n"                                                                                                       \
+    "%go = stablehlo.compare LT, %i, %end : (!i, !i) -> tensor<i1> stablehlo.return %go : tensor<i1>\n"              \
+    "} do { %one = stablehlo.constant dense<1> : !i %rate = stablehlo.constant dense<31.0> : !t\n"                   \
+    "%yy = stablehlo.multiply %y, %y : !t %less = stablehlo.subtract %y, %yy : !t\n"                                 \
+    "%scaled = stablehlo.multiply %less, %rate : !t %eight = stablehlo.constant dense<8.0> : !t\n"                   \
+    "%grown = stablehlo.divide %scaled, %eight : !t\n"                                                               \
+    "%next = stablehlo.add %i, %one : !i stablehlo.return %next, %grown : !i, !t } return %loop#1 : !t }"
+
 static float x_data[] = {0.5F, -1, 2, 0.25F};
 static const hlo_tensor x = {HLO_F32, 1, (const int64_t[]){4}, x_data};
 
@@ -38,6 +56,8 @@ static const struct {
     {NESTED, {"stablehlo.abs", .fails_as = HLO_BACKEND_CRASHED}, "size model.py:12 in branch in loop 0"},
     {NESTED, {"direction LT", .to = "direction LE"}, "go in loop 4"},
     {NESTED, {"stablehlo.while", .fails_as = HLO_BACKEND_CRASHED}, "loop"},
+    {ROUNDED, {"3.0", .to = "3.0001"}, "m"},
+    {CHAOS("60"), {"8.0", .to = "8.001"}, "grown in loop 0"},
 };
 
 static void describe(const hlo_finding *finding, char *text, size_t size)
@@ -77,6 +97,89 @@ START_TEST(names_the_culprit)
     }
     hlo_finding_free(finding);
     misreader_release(&fault);
+}
+END_TEST
+
+static int end_at_an_instruction(void *user, const hlo_judge_progress *progress)
+{
+    (void)user;
+    return progress->instruction == 3;
+}
+
+/* The backend has no fault in these, or none that shows in its results. */
+static const struct {
+    const char *snippet;
+    misreader backend;
+    hlo_diff_options options;
+    hlo_ruling of_results, ruling;
+    const char *reason;
+} rulings[] = {
+    {CHAIN, {"absent", .to = ""}, {0}, HLO_RIGHT, HLO_RIGHT, ""},
+    {ROUNDED, {"3.0", .to = "3.0001"}, {0}, HLO_RIGHT, HLO_WRONG, ""},
+    {ROUNDED, {"3.0", .to = "3.0001"}, {.skips_locating = 1}, HLO_RIGHT, HLO_RIGHT, ""},
+    {CHAOS("60"), {"absent", .to = ""}, {.skips_locating = 1}, HLO_INCONCLUSIVE, HLO_INCONCLUSIVE, "almost any values"},
+    {CHAOS("60"), {"absent", .to = ""}, {0}, HLO_INCONCLUSIVE, HLO_RIGHT, ""},
+    /* A last place off in a division is right. The loop then lacks the reference's bits, and its iterations settle it.
+     */
+    {CHAOS("60"), {"8.0", .to = "8.000001"}, {0}, HLO_INCONCLUSIVE, HLO_RIGHT, ""},
+    {CHAOS("200"),
+     {"8.0", .to = "8.000001"},
+     {0},
+     HLO_INCONCLUSIVE,
+     HLO_INCONCLUSIVE,
+     "too long to judge every iteration"},
+    {CHAIN, {"return %a,", .fails_as = HLO_BACKEND_CRASHED}, {0}, HLO_RIGHT, HLO_INCONCLUSIVE, "failed (on purpose)"},
+    {CHAIN,
+     {"absent", .to = ""},
+     {.judge = &(const hlo_judge_options){sizeof(hlo_judge_options), .progress = end_at_an_instruction}},
+     HLO_RIGHT,
+     HLO_INCONCLUSIVE,
+     "time ran out"},
+};
+
+START_TEST(rules_on_results_and_instructions)
+{
+    misreader fault = rulings[_i].backend;
+    hlo_backend backend = misreading_backend(&fault);
+    hlo_diff_options options = rulings[_i].options;
+    hlo_module *module = module_of(rulings[_i].snippet, NULL);
+    hlo_finding *finding;
+
+    options.size = sizeof options;
+    ck_assert_int_eq(hlo_diff(module, &x, 1, &backend, &options, &finding, NULL), HLO_OK);
+    ck_assert_int_eq(hlo_verdict_ruling(finding->verdict), rulings[_i].of_results);
+    ck_assert_msg(finding->ruling == rulings[_i].ruling && strstr(finding->reason, rulings[_i].reason), "%d: %s",
+                  (int)finding->ruling, finding->reason);
+    ck_assert_int_eq(finding->is_fault, finding->ruling == HLO_WRONG);
+    hlo_finding_free(finding);
+    hlo_module_free(module);
+    misreader_release(&fault);
+}
+END_TEST
+
+/* x * x - 1 of 1 + 2^-12, from afar: the backend shows the rounded square, and may have used the exact one. */
+static const struct {
+    float difference;
+    hlo_ruling ruling;
+} fusions[] = {{0x1p-11F, HLO_RIGHT}, {0x1p-11F + 0x1p-24F, HLO_RIGHT}, {0x1p-11F + 0x1p-19F, HLO_WRONG}};
+
+START_TEST(allows_for_fusion)
+{
+    hlo_module *module = module_of(
+        "x = f32[] parameter(0); p = f32[] multiply(x, x); d = f32[] subtract(p, f32[] 1); f32[] sign(d)", NULL);
+    float values[] = {1 + 0x1p-12F, 1 + 0x1p-11F, fusions[_i].difference, 1};
+    hlo_tensor tensors[HLO_COUNT(values)];
+    hlo_finding *finding;
+
+    for (size_t i = 0; i < HLO_COUNT(values); i++)
+        tensors[i] = (hlo_tensor){HLO_F32, 0, NULL, &values[i]};
+    ck_assert_int_eq(hlo_diff_replies(module, tensors, 1, &(hlo_reply){.results = &tensors[3], .result_count = 1},
+                                      &(hlo_reply){.results = &tensors[1], .result_count = 3}, NULL, &finding, NULL),
+                     HLO_OK);
+    ck_assert_int_eq(finding->ruling, fusions[_i].ruling);
+    ck_assert_str_eq(finding->culprit ? finding->culprit->name : "", fusions[_i].ruling == HLO_WRONG ? "d" : "");
+    hlo_finding_free(finding);
+    hlo_module_free(module);
 }
 END_TEST
 
@@ -145,7 +248,10 @@ END_TEST
 
 TESTS(locate)
 {
+    tcase_set_timeout(tc, 60);
     ADD_TABLE_TEST(tc, names_the_culprit, faults);
+    ADD_TABLE_TEST(tc, rules_on_results_and_instructions, rulings);
+    ADD_TABLE_TEST(tc, allows_for_fusion, fusions);
     ADD_TABLE_TEST(tc, names_the_culprit_from_replies, from_afar);
     ADD_TABLE_TEST(tc, cuts_with_real_operands, cuts);
 }

@@ -54,6 +54,9 @@ typedef struct {
     "HloModule m add { a = bf16[] parameter(0) b = bf16[] parameter(1) ROOT c = bf16[] add(a, b) } ENTRY e { " \
     "z = bf16[] constant(0) o = bf16[] constant(1) x = bf16[400] broadcast(o), dimensions={} ROOT r = bf16[] " \
     "reduce(x, z), dimensions={0}, to_apply=add }"
+#define PICKED                                                                                                     \
+    "p = f32[2] multiply(f32[2] {1.1, 0.3}, f32[2] {1.3, 0.7}); m = f32[] reduce(p, f32[] -inf), dimensions={0}, " \
+    "to_apply=max; b = f32[2] broadcast(m), dimensions={}; pred[2] compare(p, b), direction=EQ"
 #define PRODUCT                                                                                                    \
     "HloModule m times { a = f32[] parameter(0) b = f32[] parameter(1) ROOT c = f32[] multiply(a, b) } ENTRY e { " \
     "x = f32[2] constant({3, 5}) i = f32[] constant(2) ROOT r = f32[] reduce(x, i), dimensions={0}, to_apply=times }"
@@ -80,6 +83,10 @@ static const row rows[] = {
     /* One rounding by itself is correct, and so is arithmetic that needs none. */
     {"bf16[] convert(f32[] 1.007)", "bf16[] 1.0078125", .ruling = RIGHT},
     {"bf16[] convert(f32[] 1.007)", "bf16[] 1", .ruling = WRONG},
+    /* 2^60 + 2^36 + 1 lies just above a tie of f32's, and is that tie as a double. */
+    {"f32[] convert(s64[] 1152921573326323713)", "f32[] 1.15292164e18", .ruling = RIGHT},
+    {"f32[] convert(s64[] -1152921573326323713)", "f32[] -1.15292164e18", .ruling = RIGHT},
+    {"f32[] convert(s64[] 1152921573326323713)", "f32[] 1.15292178e18", .ruling = WRONG},
     {"p = f64[] multiply(f64[] 3, f64[] 5); f64[] add(p, f64[] 1)", "f64[] 16.000000000000004", .ruling = WRONG},
     {SUM(3, "1, 2, 3"), "f32[] 6.0000005", .ruling = WRONG},
     /* Any order of a sum */
@@ -184,7 +191,12 @@ static const row rows[] = {
     {NORMALIZED, "f32[1] {0.28}", .ruling = WRONG},
     {"s8[2] convert(f32[2] {300, 3.9})", "s8[2] {44, 3}", .ruling = UNSURE},
     {"s8[2] convert(f32[2] {300, 3.9})", "s8[2] {127, 4}", .ruling = WRONG},
-    {"s32[] shift-left(s32[] 1, s32[] 33)", "s32[] 2", .ruling = RIGHT},
+    {"s32[] shift-left(s32[] 1, s32[] 33)", "s32[] 0", .ruling = RIGHT},
+    {"s32[] shift-left(s32[] 1, s32[] 33)", "s32[] 2", RIGHT, .pattern = "modulo the width"},
+    {"s32[2] shift-left(s32[2] {1, 1}, s32[2] {33, 33})", "s32[2] {0, 2}", .ruling = RIGHT},
+    /* A value that is only picked equals its source, as the gradient of a maximum takes for granted. */
+    {PICKED, "pred[2] {true, false}", .ruling = RIGHT},
+    {PICKED, "pred[2] {false, false}", .ruling = WRONG},
     {"s32[] shift-left(s32[] 1, s32[] 33)", "s32[] 1", .ruling = WRONG},
     {"f32[] rng(f32[] 10, f32[] 11), distribution=rng_uniform", "f32[] 10.99", .ruling = UNSURE},
     {"f32[] rng(f32[] 10, f32[] 11), distribution=rng_uniform", "f32[] 0.5", .ruling = WRONG},

@@ -328,6 +328,24 @@ class Package(unittest.TestCase):
         self.assertEqual(two, 2)
         self.assertEqual(libhlo.assert_right(lambda _, x: -x, nothing, two), -2)
 
+    def test_assert_right_copes_with_prints(self) -> None:
+        def noisy(x: jax.Array) -> jax.Array:
+            jax.debug.print("first {}", x[0, 0])
+            jax.debug.print("then {}", x[0, 1], ordered=True)
+            return jax.lax.fori_loop(0, 2, lambda i, y: (jax.debug.print("step {}", i), jnp.sin(y))[1], x)
+
+        with jax.default_device(jax.devices("cpu")[0]):
+            np.testing.assert_allclose(libhlo.assert_right(noisy, X), np.sin(np.sin(X)), rtol=1e-5)
+
+    def test_assert_right_raises_without_power(self) -> None:
+        with (
+            jax.default_device(jax.devices("cpu")[0]),
+            tempfile.TemporaryDirectory() as folder,
+            mock.patch.object(tempfile, "tempdir", folder),
+            self.assertRaisesRegex(libhlo.InconclusiveError, "almost any values.*hlo diff"),
+        ):
+            libhlo.assert_right(lambda x: jax.lax.fori_loop(0, 99, lambda _, y: 3.9 * y * (1 - y), x), jnp.float32(0.3))
+
     def test_assert_right(self) -> None:
         with jax.default_device(jax.devices("cpu")[0]):
             np.testing.assert_array_equal(libhlo.assert_right(lambda x: {"y": x @ x.T}, X)["y"], X @ X.T)

@@ -24,9 +24,8 @@ static const char *part_text(const hlo_result_verdict *result)
 
 static void show_worst(FILE *out, const hlo_result_verdict *result, const char *indent)
 {
-    fprintf(out, "%s  worst: %s is %s, expected %s", indent,
-            index_text(&result->expected, (size_t)result->index).text, element_text(&result->got, 0).text,
-            element_text(&result->expected, (size_t)result->index).text);
+    fprintf(out, "%s  worst: %s is %s, expected %s", indent, index_text(&result->expected, (size_t)result->index).text,
+            element_text(&result->got, 0).text, element_text(&result->expected, (size_t)result->index).text);
     fprintf(out, "%s", result->is_wrong_alone ? "; " : "\n");
     if (!result->is_wrong_alone)
         return;
@@ -68,10 +67,11 @@ static void show_power(FILE *out, const hlo_result_verdict *result, const char *
         show_share(out, result->catches_alone);
         fprintf(out, " in one");
     }
-    fprintf(out, "; found: ");
-    if (result->error > 0)
+    if (result->error > 0) {
+        fprintf(out, "; found: ");
         show_share(out, result->error);
-    fprintf(out, "%s\n", result->error > 0 ? "" : "none");
+    }
+    fprintf(out, "\n");
 }
 
 static void show_result(FILE *out, const hlo_result_verdict *result, size_t index, const char *indent)
@@ -123,14 +123,16 @@ void show_reason(FILE *out, const char *reason)
 
 int exit_status_of(hlo_ruling ruling)
 {
-    static const int statuses[] = {[HLO_RIGHT] = EXIT_OK, [HLO_WRONG] = EXIT_CHECK_FAILED, [HLO_INCONCLUSIVE] = EXIT_INCONCLUSIVE};
+    static const int statuses[] = {
+        [HLO_RIGHT] = EXIT_OK, [HLO_WRONG] = EXIT_CHECK_FAILED, [HLO_INCONCLUSIVE] = EXIT_INCONCLUSIVE};
 
     return statuses[ruling];
 }
 
 const char *ruling_word(hlo_ruling ruling)
 {
-    static const char *const words[] = {[HLO_RIGHT] = "right", [HLO_WRONG] = "wrong", [HLO_INCONCLUSIVE] = "inconclusive"};
+    static const char *const words[] = {
+        [HLO_RIGHT] = "right", [HLO_WRONG] = "wrong", [HLO_INCONCLUSIVE] = "inconclusive"};
 
     return words[ruling];
 }
@@ -150,8 +152,9 @@ static void show_worst_json(FILE *out, const hlo_result_verdict *result)
             element_text(&result->expected, (size_t)result->index).text);
     if (*part_text(result))
         fprintf(out, "\"part\": \"%s\", ", part_text(result));
-    fprintf(out, "\"allowed\": [\"%s\", \"%s\"], \"has_gaps\": %s, \"wrong_alone\": %s}", bound_text(result, result->low).text,
-            bound_text(result, result->high).text, result->has_gaps ? "true" : "false", result->is_wrong_alone ? "true" : "false");
+    fprintf(out, "\"allowed\": [\"%s\", \"%s\"], \"has_gaps\": %s, \"wrong_alone\": %s}",
+            bound_text(result, result->low).text, bound_text(result, result->high).text,
+            result->has_gaps ? "true" : "false", result->is_wrong_alone ? "true" : "false");
 }
 
 /* JSON has no infinity. */
@@ -165,7 +168,9 @@ static void show_number_json(FILE *out, const char *key, double x)
 
 static void show_result_json(FILE *out, const hlo_result_verdict *result)
 {
-    fprintf(out, "{\"shape\": \"%s\", \"misshapen\": %s, \"wrong\": %" PRIu64 ", \"ill_conditioned\": %" PRIu64 ", \"pattern\": ",
+    fprintf(out,
+            "{\"shape\": \"%s\", \"misshapen\": %s, \"wrong\": %" PRIu64 ", \"ill_conditioned\": %" PRIu64
+            ", \"pattern\": ",
             result->expected.dtype ? shape_text(&result->expected).text : "", result->is_misshapen ? "true" : "false",
             result->wrong, result->ill_conditioned);
     put_json_string(out, result->pattern);

@@ -4,7 +4,8 @@
 
 #include "base/diag.h"
 
-/* In fewer numbers than these the error varies too much. There are many parts, so each must be steadier than the whole. */
+/* In fewer numbers than these the error varies too much. There are many parts, so each must be steadier than the whole.
+ */
 enum { SMALLEST_WHOLE = 16, SMALLEST_PART = 32 };
 
 /* The usual tile of a matrix kernel, or a part of it. */
@@ -205,7 +206,8 @@ static bool is_over_limit(const hlo_groups *groups, size_t g)
 
 static bool is_excessive(const hlo_groups *groups, size_t g)
 {
-    return is_over_limit(groups, g) && groups->moved[g] >= hlo_larger(FEWEST_MOVED, LEAST_SHARE_MOVED * groups->varied[g]);
+    return is_over_limit(groups, g) &&
+           groups->moved[g] >= hlo_larger(FEWEST_MOVED, LEAST_SHARE_MOVED * groups->varied[g]);
 }
 
 hlo_group_review hlo_groups_review(hlo_groups *groups)
@@ -240,7 +242,8 @@ hlo_group_review hlo_groups_review(hlo_groups *groups)
     return review;
 }
 
-/* The numbers that have moved in the family's excessive groups, less those that would make a group only just excessive. */
+/* The numbers that have moved in the family's excessive groups, less those that would make a group only just excessive.
+ */
 static double fit_of(const hlo_groups *groups, const hlo_family *family)
 {
     double fit = -INFINITY;
@@ -253,6 +256,7 @@ static double fit_of(const hlo_groups *groups, const hlo_family *family)
 
 static void say_what_was_found(const hlo_groups *groups, const hlo_family *family, char *text, size_t size)
 {
+    enum { TWO_DIGITS = 10, BEYOND_COUNTING = 1000 };
     double squares = 0, limits = 0;
     size_t excessive = 0, count = family->down * family->across;
 
@@ -264,13 +268,18 @@ static void say_what_was_found(const hlo_groups *groups, const hlo_family *famil
         }
     }
 
-    uint64_t tenths = (uint64_t)hlo_smaller(UINT32_MAX, ceil(10 * sqrt(squares / limits)));
+    double ratio = sqrt(squares / limits);
     if (family->name)
         hlo_append(text, size, "in %zu of %zu %s", excessive, count, family->name);
     else
         hlo_append(text, size, "as a whole");
-    hlo_append(text, size, ", the errors are %s%" PRIu64 ".%" PRIu64 " times the most that rounding explains",
-               tenths == UINT32_MAX ? "over " : "", tenths / 10, tenths % 10);
+    if (ratio < TWO_DIGITS)
+        hlo_append(text, size, ", the errors are %d.%d times", (int)ceil(10 * ratio) / 10, (int)ceil(10 * ratio) % 10);
+    else if (ratio < BEYOND_COUNTING)
+        hlo_append(text, size, ", the errors are %d times", (int)ratio);
+    else
+        hlo_append(text, size, ", the errors are over %d times", BEYOND_COUNTING);
+    hlo_append(text, size, " the most that rounding explains");
 }
 
 void hlo_groups_accuse(const hlo_groups *groups, uint8_t *wrong, char *text, size_t size)
@@ -305,11 +314,13 @@ static double power_in_group(const void *subject, size_t i)
 {
     const hlo_groups *groups = ((const family_members *)subject)->groups;
     size_t g = ((const family_members *)subject)->first + i;
-    double limit = hlo_larger(limit_of(groups, g), mean_of(groups, g) + HLO_DEVIATIONS_ALLOWED * deviation_of(groups, g));
+    double limit =
+        hlo_larger(limit_of(groups, g), mean_of(groups, g) + HLO_DEVIATIONS_ALLOWED * deviation_of(groups, g));
 
     if (groups->at[g].largest == 0)
         return NAN;
-    return groups->varied[g] >= SMALLEST_WHOLE && isfinite(groups->errors[g]) ? limit / sqrt(groups->errors[g]) : INFINITY;
+    return groups->varied[g] >= SMALLEST_WHOLE && isfinite(groups->errors[g]) ? limit / sqrt(groups->errors[g])
+                                                                              : INFINITY;
 }
 
 double hlo_groups_power(hlo_groups *groups, double share)

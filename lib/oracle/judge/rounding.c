@@ -247,6 +247,29 @@ static bool compute_quickly(const hlo_frame *frame, const hlo_node *op, const op
     return true;
 }
 
+/* A double cannot hold every 64-bit integer. If it is rounded to its odd neighbour, to round it again is the same as to
+ * round the integer once. */
+static void round_integers_to_odd(const hlo_view *from, double *x)
+{
+    for (size_t i = 0; i < (size_t)from->shape.count; i++) {
+        int64_t whole = hlo_get_element(from->shape.dtype, from->data, i).i;
+        uint64_t size = from->shape.dtype == HLO_S64 && whole < 0 ? 0 - (uint64_t)whole : (uint64_t)whole;
+        uint64_t bits = hlo_bits_of_double(x[i]);
+        if (fabs(x[i]) >= 0x1p64 || (uint64_t)fabs(x[i]) > size)
+            x[i] = hlo_double_of_bits((bits - 1) | 1);
+        else if ((uint64_t)fabs(x[i]) < size)
+            x[i] = hlo_double_of_bits(bits | 1);
+    }
+}
+
+/* A backend may also convert by way of a double. */
+static bool converts_long_integers(const hlo_trials *trials, const hlo_node *op)
+{
+    return hlo_opcode_of(op) == HLO_OP_CONVERT && hlo_result_shape(op, 0).dtype == HLO_F64 &&
+           (hlo_operand_shape(op, 0).dtype == HLO_S64 || hlo_operand_shape(op, 0).dtype == HLO_U64) &&
+           trials->site->format.dropped > 0 && !trials->habits.is_contrary;
+}
+
 hlo_status hlo_try_floats(hlo_frame *frame, const hlo_node *op, hlo_kernel reference)
 {
     hlo_trials *trials = hlo_trials_of(frame);
@@ -255,6 +278,10 @@ hlo_status hlo_try_floats(hlo_frame *frame, const hlo_node *op, hlo_kernel refer
 
     if (!compute_quickly(frame, op, &o, hlo_doubles(&result), (size_t)result.shape.count))
         HLO_TRY(reference(frame, op));
+    if (converts_long_integers(trials, op)) {
+        hlo_view integers = hlo_operand(frame, op, 0);
+        round_integers_to_odd(&integers, hlo_doubles(&result));
+    }
     if (trials->plan.kind == HLO_TRIAL_WIDE)
         return HLO_OK;
     /* These two only touch the sign bit, of a NaN too. */
