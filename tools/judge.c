@@ -60,8 +60,10 @@ const command judge_command = {
     .name = "judge",
     .operands = "MODULE [INPUT...] --outputs FILE",
     .summary = "Say whether another backend's results are right",
-    .details = "What rounding can explain is derived from the module and its inputs, so there is no tolerance to\n"
-               "choose. The exit status is 0 if the results are right, 1 if they are wrong, and 3 if the test is\n" "inconclusive: nothing is wrong, but grossly wrong values would have passed too.\n" MODULE_HELP INPUT_HELP,
+    .details =
+        "What rounding can explain is derived from the module and its inputs, so there is no tolerance to\n"
+        "choose. The exit status is 0 if the results are right, 1 if they are wrong, and 3 if the test is\n"
+        "inconclusive: nothing is wrong, but grossly wrong values would have passed too.\n" MODULE_HELP INPUT_HELP,
     .options = {options, judge_options, effort_options, input_options, module_options},
     .main = judge,
 };

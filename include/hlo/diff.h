@@ -23,7 +23,7 @@ typedef struct hlo_enclosure {
 
 /* Only the library makes one, and later releases may append members. It owns all that it points to. */
 typedef struct {
-    int is_fault; /* the backend gave wrong results, refused the module, crashed or hung */
+    int is_fault; /* a result or an instruction is wrong, or the backend refused the module, crashed or hung */
     hlo_outcome outcome;
     const char *message;        /* the backend's, or "" */
     const hlo_verdict *verdict; /* on the module's results; NULL if there were none */
@@ -53,7 +53,8 @@ typedef struct {
     int skips_locating;             /* runs the backend only once, and judges only its results */
 } hlo_diff_options;
 
-/* Whatever the backend does wrong gives HLO_OK and a finding that says so. `options` may be NULL.
+/* Runs the backend on the module, and then on copies of it that give every intermediate value, or on pieces.
+ * Whatever the backend does wrong gives HLO_OK and a finding that says so. `options` may be NULL.
  * The caller frees `*finding` with hlo_finding_free. */
 HLO_API hlo_status hlo_diff(const hlo_module *module, const hlo_tensor *args, size_t arg_count,
                             const hlo_backend *backend, const hlo_diff_options *options, hlo_finding **finding,

@@ -136,9 +136,10 @@ def main(hlo: str, faults: list[str], folder: Path) -> int:
         command = [hlo, "diff", str(module), str(inputs), "--backend", backend, "--timeout", "600", "--json"]
         finding = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
         culprit = finding.get("culprit", {})
-        named = f"{culprit['op']}, line {culprit['line']}" if culprit else f"none: {finding['ruling']} {finding['reason']}"
+        named = f"{culprit['op']}, line {culprit['line']}" if culprit else f"none: {finding['ruling']}"
         where = ", ".join(f"{r['wrong']}: {r['pattern']}" for r in culprit.get("verdict", {}).get("results", []))
-        print(f"| {fault} | {finding.get('verdict', {}).get('ruling', finding['message'])} | {named} | {where} |", flush=True)
+        results = finding.get("verdict", {}).get("ruling", finding["message"])
+        print(f"| {fault} | {results} | {named} | {where} |", flush=True)
         missed += culprit.get("op") != FAULTS[fault][1] or finding["ruling"] == "inconclusive"
     return int(missed > 0)
 

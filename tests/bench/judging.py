@@ -15,8 +15,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-
 import jax
 import jax.numpy as jnp
 from transformer import Transformer, save
@@ -58,7 +56,9 @@ def main(folder: Path) -> None:
         module, arguments = folder / f"{name}.mlir", save(folder / f"{name}.npz", inputs)
         module.write_text(jax.jit(model).lower(*inputs).as_text())
         for label, maker in [("right", model), ("wrong", replace(model, mask_leak=1))]:
-            verdict, seconds, peak = judge(module, arguments, save(folder / f"{name}_{label}.npz", jax.jit(maker)(*inputs)))
+            verdict, seconds, peak = judge(
+                module, arguments, save(folder / f"{name}_{label}.npz", jax.jit(maker)(*inputs))
+            )
             result = verdict["results"][0]
             print(
                 f"| {name} | {label} | {verdict['ruling']} | {verdict['runs']} | {seconds:.1f} | {seconds / peer:.0f} "
@@ -69,5 +69,6 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # before XLA starts its threads
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(sys.argv[2] if sys.argv[2:] else scratch))

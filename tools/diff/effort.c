@@ -14,7 +14,8 @@ static bool has_begun, has_budget, is_terminal, is_shown;
 
 const option effort_options[] = {
     {"--threads", "N", "use up to N threads (default: 1)", .number = &threads, .min = 1, .max = MAX_THREADS},
-    {"--time-limit", "SECONDS", "stop then, and call what is not decided inconclusive", .flag = &has_budget, .real = &budget},
+    {"--time-limit", "SECONDS", "stop then, and call what is not decided inconclusive", .flag = &has_budget,
+     .real = &budget},
     {0},
 };
 
@@ -49,7 +50,8 @@ static int note_progress(void *user, const hlo_judge_progress *progress)
     if (is_terminal && spent >= next_shown) {
         clear_progress();
         if (progress->instruction_count > 0)
-            fprintf(stderr, "judging instruction %zu of %zu, %.0f s", progress->instruction, progress->instruction_count, spent);
+            fprintf(stderr, "judging instruction %zu of %zu, %.0f s", progress->instruction,
+                    progress->instruction_count, spent);
         else
             fprintf(stderr, "judging the results: run %zu, %.0f s", progress->runs + 1, spent);
         next_shown = spent + SHOWN_EVERY;

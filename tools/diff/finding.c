@@ -91,7 +91,8 @@ void show_finding(const hlo_finding *finding, const source *file, const char *sa
         show_culprit(finding, file);
     if (finding->ruling == HLO_RIGHT && finding->instructions_judged > 0)
         printf("%zu instruction%s judged on the backend's own operands: right%s\n", finding->instructions_judged,
-               plural(finding->instructions_judged), hlo_verdict_is_right(finding->verdict) ? "" : ", which settles the results");
+               plural(finding->instructions_judged),
+               hlo_verdict_is_right(finding->verdict) ? "" : ", which settles the results");
     show_reason(stdout, finding->reason);
     if (saved_in) {
         printf("saved in ");
@@ -139,7 +140,8 @@ void show_finding_json(const hlo_finding *finding, const char *saved_in)
     printf("{\"fault\": %s, \"outcome\": \"%s\", \"backend_runs\": %zu, \"message\": ",
            finding->is_fault ? "true" : "false", outcome_words[finding->outcome], finding->backend_runs);
     put_json_string(stdout, finding->message);
-    printf(", \"ruling\": \"%s\", \"instructions_judged\": %zu, \"reason\": ", ruling_word(finding->ruling), finding->instructions_judged);
+    printf(", \"ruling\": \"%s\", \"instructions_judged\": %zu, \"reason\": ", ruling_word(finding->ruling),
+           finding->instructions_judged);
     put_json_string(stdout, finding->reason);
     if (finding->verdict) {
         printf(", \"verdict\": ");

@@ -13,8 +13,8 @@ static int named_device;
 static bool has_device, has_tolerance;
 
 const option judge_options[] = {
-    {"--device", "cpu|gpu|tpu|any", "allow the dots of this device, or all that the specification allows", .flag = &has_device,
-     .choice = &named_device},
+    {"--device", "cpu|gpu|tpu|any", "allow the dots of this device, or all that the specification allows",
+     .flag = &has_device, .choice = &named_device},
     {"--atol", "X", "derive nothing, but allow this absolute error", .flag = &has_tolerance, .real = &chosen.atol},
     {"--rtol", "X", "the same for a relative error, which adds to --atol", .flag = &has_tolerance,
      .real = &chosen.rtol},

@@ -51,8 +51,7 @@ static hlo_value blur_centered(hlo_copier *copier, const hlo_node *op, hlo_site 
 
     site.units *= sqrt(ROUNDINGS_OF_A_FOLDED_MEAN);
     hlo_begin_site(copier, op, (hlo_site){.kind = HLO_SITE_PLAIN});
-    return blur(copier, op, site, centered, mean,
-                hlo_emit_filled(copier->to, hlo_shape_of_value(copier->to, mean), 1));
+    return blur(copier, op, site, centered, mean, hlo_emit_filled(copier->to, hlo_shape_of_value(copier->to, mean), 1));
 }
 
 /* Libraries take a variance in one pass, as mean(x * x) - mean * mean, and then its error is a share of the latter. */

@@ -51,8 +51,9 @@ static void explain(const hlo_hearing *h, size_t i)
         hlo_append(verdict->reason, HLO_REASON_SIZE, "how long a loop runs hangs on rounding. " BY_INSTRUCTION);
     } else {
         hlo_append(verdict->reason, HLO_REASON_SIZE,
-                   "a few elements of result %zu lie outside all of the judge's runs, but so did a few of its last runs' "
-                   "own. " BY_INSTRUCTION, i);
+                   "a few elements of result %zu lie outside all of the judge's runs, but so did a few of its last "
+                   "runs' own. Try other inputs",
+                   i);
     }
 }
 
@@ -86,6 +87,7 @@ static void acquit_or_doubt(hlo_hearing *h, size_t i)
     result->ruling = HLO_INCONCLUSIVE;
     if (!*h->verdict->reason)
         explain(h, i);
+    h->verdict->has_outliers |= evidence->standing == HLO_DISMISSED;
     h->verdict->lacks_only_power &= evidence->standing == HLO_ACQUITTED;
 }
 

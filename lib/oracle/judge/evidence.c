@@ -37,14 +37,15 @@ static bool is_remote(const inquiry *q, size_t i)
     return distance_of(q->envelope, i) > REMOTE * q->recent.longest_leap;
 }
 
-/* Rounding could put such a number almost anywhere, or on any of several values. Or a probe has moved it, and it lies no
- * further out than the trials have lately moved others. */
+/* Rounding could put such a number almost anywhere, or on any of several values. Or a probe has moved it, and it lies
+ * no further out than the trials have lately moved others. */
 static bool is_loose(const inquiry *q, size_t i)
 {
     const hlo_envelope *envelope = q->envelope;
     const hlo_spread *spread = &envelope->spreads[i];
 
-    return hlo_is_ill_conditioned(envelope, i, 0) || (!(spread->flags & HLO_CONTINUOUS) && spread->low < spread->high) ||
+    return hlo_is_ill_conditioned(envelope, i, 0) ||
+           (!(spread->flags & HLO_CONTINUOUS) && spread->low < spread->high) ||
            (spread->flags & HLO_REACHED && !(distance_of(envelope, i) > q->recent.longest_leap));
 }
 
@@ -89,7 +90,8 @@ static bool is_beyond_student(const inquiry *q, size_t i)
                                   (spread->high - spread->low) / DEVIATIONS_PER_WIDTH);
 
     return !q->now->can_jump && spread->strayed > 0 && !(spread->flags & HLO_STOOD_STILL) &&
-           !hlo_is_ill_conditioned(envelope, i, envelope->scale) && distance_of(envelope, i) > q->student_bound * deviation;
+           !hlo_is_ill_conditioned(envelope, i, envelope->scale) &&
+           distance_of(envelope, i) > q->student_bound * deviation;
 }
 
 /* Probes answer for the leaps that noise causes, but not for those of a rare combination of habits. */
@@ -211,7 +213,8 @@ void hlo_accuse(hlo_evidence *evidence, const hlo_circumstances *now, hlo_result
     bool are_suspects_wrong = is_beyond_chance(&q, q.suspects, q.recent.escapes + q.recent.leaps);
 
     for (size_t i = 0; i < envelope->count; i++)
-        if (envelope->spreads[i].flags & HLO_REFUTED || (are_suspects_wrong ? hlo_is_suspect(envelope, i) : is_guilty(&q, i)))
+        if (envelope->spreads[i].flags & HLO_REFUTED ||
+            (are_suspects_wrong ? hlo_is_suspect(envelope, i) : is_guilty(&q, i)))
             wrong[i / parts] = true;
     if (evidence->refutation)
         hlo_append(text, size, "%s", evidence->refutation);

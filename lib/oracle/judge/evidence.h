@@ -34,8 +34,8 @@ typedef struct {
 /* Updates `standing` and `probe_pairs_needed`. */
 void hlo_weigh(hlo_evidence *evidence, const hlo_circumstances *now);
 
-/* For a convicted result: sets a byte of `wrong` for each wrong element, fills in their count and the worst, and says in
- * `text` what shows the fault, if that is more than single elements. */
+/* For a convicted result: sets a byte of `wrong` for each wrong element, fills in their count and the worst, and says
+ * in `text` what shows the fault, if that is more than single elements. */
 void hlo_accuse(hlo_evidence *evidence, const hlo_circumstances *now, hlo_result_verdict *verdict, uint8_t *wrong,
                 char *text, size_t size);
 

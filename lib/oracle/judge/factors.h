@@ -1,5 +1,6 @@
-/* A factorization has many right results, which differ in signs, in order, and wholly where values repeat. So results that
- * are factors are judged by what defines them. factors.c finds which results those are, and definitions.c checks them.
+/* A factorization has many right results, which differ in signs, in order, and wholly where values repeat. So results
+ * that are factors are judged by what defines them. factors.c finds which results those are, and definitions.c checks
+ * them.
  *
  * A record is one execution of a factorization. Each number of its operand and its results has a tag, which is its
  * position in the tables here. */
@@ -15,7 +16,7 @@ enum { HLO_FACTORED = 0, HLO_MOST_FACTORS = 6 };
 enum { HLO_AS_EXACT, HLO_AS_NOISY, HLO_AS_NOISY_AGAIN, HLO_AS_CLAIMED, HLO_VERSIONS };
 
 typedef struct {
-    size_t first; /* tag */
+    size_t first;                /* tag */
     size_t rows, columns, parts; /* of one member of the batch; a vector is one row */
     bool is_of_integers;
 } hlo_factor;

@@ -84,8 +84,8 @@ void hlo_find_value_facts(hlo_widener *w, const hlo_copier *copier)
         hlo_node op = {graph, &graph->instrs[index]};
         note_results(w, &op, copier->live[index]);
         if (copier->live[index] && hlo_makes_floats(&op))
-            w->has_subnormals |=
-                hlo_opcode_of(&op) == HLO_OP_CONSTANT ? holds_subnormals(module, &op) : hlo_sees_bits(hlo_opcode_of(&op));
+            w->has_subnormals |= hlo_opcode_of(&op) == HLO_OP_CONSTANT ? holds_subnormals(module, &op)
+                                                                       : hlo_sees_bits(hlo_opcode_of(&op));
     }
     for (size_t index = module->store.instrs.count - 1; index > 0; index--) {
         hlo_node op = {graph, &graph->instrs[index]};

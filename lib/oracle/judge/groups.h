@@ -44,8 +44,8 @@ typedef struct {
 
 hlo_group_review hlo_groups_review(hlo_groups *groups);
 
-/* After a review that found excessive groups: takes the family that fits the fault best, sets a byte of `wrong` for each
- * element that has moved in its excessive groups, and says in `text` what was found. */
+/* After a review that found excessive groups: takes the family that fits the fault best, sets a byte of `wrong` for
+ * each element that has moved in its excessive groups, and says in `text` what was found. */
 void hlo_groups_accuse(const hlo_groups *groups, uint8_t *wrong, char *text, size_t size);
 
 /* The error, relative to the expected numbers, that would be caught in `share` of some family's groups if all their

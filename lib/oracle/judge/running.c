@@ -1,5 +1,5 @@
-/* Long running sums, such as cumsum gives. To add up each window afresh would take a quadratic time, so each result goes on
- * from the one before it. The shuffled orders that short ones get are left to the noise. */
+/* Long running sums, such as cumsum gives. To add up each window afresh would take a quadratic time, so each result
+ * goes on from the one before it. The shuffled orders that short ones get are left to the noise. */
 #include "op/window.h"
 #include "oracle/judge/sums.h"
 #include "tensor/loop.h"

@@ -15,7 +15,7 @@ typedef struct {
     hlo_bump memory;
     hlo_sites sites;
     hlo_program *program;
-    hlo_program trial_program; /* the same, with hlo_try_instruction for every kernel */
+    hlo_program trial_program;             /* the same, with hlo_try_instruction for every kernel */
     hlo_trials *workers[HLO_MOST_WORKERS]; /* each is made when it is first needed */
 
     uint64_t steps_allowed, work; /* of one trial; 0 until the first has ended */

@@ -1,4 +1,5 @@
-/* What the ways of taking a sum share: term by term (sums.c), by blocks for large products (products.c), and along a line (running.c). */
+/* What the ways of taking a sum share: term by term (sums.c), by blocks for large products (products.c), and along a
+ * line (running.c). */
 #ifndef HLO_ORACLE_JUDGE_SUMS_H
 #define HLO_ORACLE_JUDGE_SUMS_H
 
@@ -26,7 +27,8 @@ static inline double hlo_largest_partial_sum(const hlo_terms *terms)
 double hlo_noise_of_any_order(hlo_trials *trials, const hlo_terms *terms);
 double hlo_noise_of_narrowing(hlo_trials *trials, const hlo_terms *terms);
 
-/* The same for the usual orders, whose errors are a share of the root of the sum of the squares of their partial sums. */
+/* The same for the usual orders, whose errors are a share of the root of the sum of the squares of their partial sums.
+ */
 double hlo_noise_of_usual_orders(hlo_trials *trials, double length_of_partial_sums);
 
 /* Makes a total an element of the result. */

@@ -78,7 +78,8 @@ static void compare(const hlo_judge_options *options, const hlo_tensor *got, hlo
     double worst = -1;
 
     for (size_t i = 0; i < count; i++) {
-        double x = hlo_real_at(dtype, got->data, (ptrdiff_t)i), expected = hlo_real_at(dtype, result->expected.data, (ptrdiff_t)i);
+        double x = hlo_real_at(dtype, got->data, (ptrdiff_t)i),
+               expected = hlo_real_at(dtype, result->expected.data, (ptrdiff_t)i);
         double low = expected, high = expected;
         if (hlo_dtype_is(dtype, HLO_KIND_FLOAT)) {
             allowed_around(options, dtype, expected, &low, &high);

@@ -15,6 +15,7 @@ struct hlo_verdict {
     size_t count, runs;
     char reason[HLO_REASON_SIZE]; /* empty unless something is inconclusive */
     bool lacks_only_power;        /* it is inconclusive, but all of every result was explained */
+    bool has_outliers;            /* a result has elements that no trial explains, though too few to convict it */
     unsigned met;                 /* of hlo_encounter */
 };
 
@@ -26,7 +27,7 @@ typedef struct {
     const hlo_tensor *args, *results;
     size_t arg_count, result_count;
     hlo_judge_options options;
-    bool args_are_inexact; /* see hlo_sites */
+    bool args_are_inexact;                 /* see hlo_sites */
     size_t instruction, instruction_count; /* for the host's progress function */
 } hlo_claim;
 

@@ -222,7 +222,8 @@ hlo_status hlo_cut_instruction(const hlo_subject *whole, size_t position, hlo_te
 {
     hlo_bump memory = {.config = &whole->module->store.config};
     hlo_node op = hlo_entry_node(whole->module, position);
-    hlo_piece piece = {whole->module->entry, position, position + 1, hlo_results_of(&op, &memory), .keeps_parameters = false};
+    hlo_piece piece = {whole->module->entry, position, position + 1, hlo_results_of(&op, &memory),
+                       .keeps_parameters = false};
     hlo_status status = piece.outputs.at ? hlo_cut_with_operands(whole, &piece, cut, diag) : hlo_out_of_memory(diag);
 
     hlo_bump_release(&memory);

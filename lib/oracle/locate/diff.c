@@ -71,14 +71,15 @@ static hlo_status take_reply(hlo_search *s, const hlo_subject *whole, const hlo_
     return HLO_OK;
 }
 
-/* Instructions that are all right settle results that the test had too little power for. */
+/* Instructions that are all right settle results that the test had too little power for. They do not explain outliers,
+ * which may be the fault of a fusion that exposing has taken apart. */
 static const char *reason_for_doubt(const hlo_search *s, bool has_judged_instructions)
 {
     if (s->finding.outcome == HLO_BACKEND_NOT_GIVEN)
         return *s->finding.message ? s->finding.message : "the backend could not be given the module";
     if (!s->verdict)
         return "";
-    if (!has_judged_instructions)
+    if (!has_judged_instructions || s->verdict->has_outliers)
         return hlo_verdict_reason(s->verdict);
     if (*s->skipped)
         return s->skipped;

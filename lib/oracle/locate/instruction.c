@@ -1,6 +1,6 @@
-/* A backend need not compute an instruction from exactly the operands that it shows. It may have fused their makers into
- * it, and so used them before they were rounded, or rounded them otherwise. So one that is wrong on those operands is
- * accused only if the backend also gets it wrong when it is given nothing else, or if no fusion explains it. */
+/* A backend need not compute an instruction from exactly the operands that it shows. It may have fused their makers
+ * into it, and so used them before they were rounded, or rounded them otherwise. So one that is wrong on those operands
+ * is accused only if the backend also gets it wrong when it is given nothing else, or if no fusion explains it. */
 #include "oracle/locate/instruction.h"
 
 #include "oracle/judge/trial.h"
@@ -45,14 +45,15 @@ static bool are_identical(const hlo_tensor *a, const hlo_tensor *b)
            (bytes == 0 || memcmp(a->data, b->data, bytes) == 0);
 }
 
-/* What has the reference's very bits is right, however ill-conditioned. Most instructions are settled so, in one run. */
+/* What has the reference's very bits is right, however ill-conditioned. Most instructions are settled so, in one run.
+ */
 static hlo_status matches_reference(instruction *in, const hlo_test_case *cut, bool *matches)
 {
     hlo_tensor *own;
     size_t count;
 
-    HLO_TRY(hlo_run_reference(cut->module, cut->args.at, cut->args.count, in->search->judge.run, &in->memory, &own, &count,
-                              in->search->diag));
+    HLO_TRY(hlo_run_reference(cut->module, cut->args.at, cut->args.count, in->search->judge.run, &in->memory, &own,
+                              &count, in->search->diag));
     *matches = count == in->result_count;
     for (size_t i = 0; i < count && *matches; i++)
         *matches = are_identical(&own[i], &in->results[i]);
@@ -74,9 +75,9 @@ static hlo_status judge(const instruction *in, const hlo_test_case *cut, bool ar
     return hlo_judge_claim(&claim, verdict, in->search->diag);
 }
 
-/* For a verdict that is not wrong. One op is right if it keeps to its own error bound, even where that is wider than its
- * value, as for a sum that cancels or a result that is left open. But a bound for a sum in 16 bits, or for all the work of
- * a loop or a solver, can be too wide to mean anything. */
+/* For a verdict that is not wrong. One op is right if it keeps to its own error bound, even where that is wider than
+ * its value, as for a sum that cancels or a result that is left open. But a bound for a sum in 16 bits, or for all the
+ * work of a loop or a solver, can be too wide to mean anything. */
 static hlo_instruction_ruling ruling_of(const instruction *in, const hlo_verdict *verdict)
 {
     hlo_opcode opcode = hlo_opcode_of(&in->op);
@@ -125,8 +126,8 @@ static void choose_makers(const hlo_backend_values *values, size_t position, int
     }
 }
 
-/* Judges the results as those of the instruction together with its makers, from operands that may have been more precise
- * than the backend shows. */
+/* Judges the results as those of the instruction together with its makers, from operands that may have been more
+ * precise than the backend shows. */
 static hlo_status judge_as_fused(const instruction *in, int depth, hlo_instruction_ruling *ruling)
 {
     hlo_piece piece = in->piece;
@@ -162,7 +163,8 @@ static bool has_computed_operand(const instruction *in)
 static hlo_status seek_fusion(const instruction *in, hlo_instruction_ruling *ruling)
 {
     *ruling = HLO_INSTRUCTION_WRONG;
-    for (size_t i = 0; i < HLO_COUNT(fusion_depths) && *ruling == HLO_INSTRUCTION_WRONG && has_computed_operand(in); i++)
+    for (size_t i = 0; i < HLO_COUNT(fusion_depths) && *ruling == HLO_INSTRUCTION_WRONG && has_computed_operand(in);
+         i++)
         HLO_TRY(judge_as_fused(in, fusion_depths[i], ruling));
     return HLO_OK;
 }
@@ -229,7 +231,8 @@ static hlo_status judge_alone(instruction *in, const hlo_test_case *cut, hlo_ins
         HLO_TRY(matches_reference(in, cut, &matches));
     if (matches)
         return HLO_OK;
-    /* To accuse takes many trials and a run of the backend, so what has been cleared once is not accused again at once. */
+    /* To accuse takes many trials and a run of the backend, so what has been cleared once is not accused again at once.
+     */
     if (is_of_fused_kind(in)) {
         HLO_TRY(seek_fusion(in, ruling));
         if (*ruling != HLO_INSTRUCTION_WRONG)
@@ -255,7 +258,8 @@ static hlo_status judge_instruction(instruction *in, hlo_instruction_ruling *rul
 {
     hlo_test_case *cut;
 
-    in->piece = (hlo_piece){in->values->module->entry, in->position, in->position + 1, .outputs = hlo_results_of(&in->op, &in->memory)};
+    in->piece = (hlo_piece){in->values->module->entry, in->position, in->position + 1,
+                            .outputs = hlo_results_of(&in->op, &in->memory)};
     in->results = hlo_bump_allocate(&in->memory, in->piece.outputs.count, sizeof *in->results);
     if (!in->piece.outputs.at || !in->results)
         return hlo_out_of_memory(in->search->diag);

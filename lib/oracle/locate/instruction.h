@@ -1,5 +1,5 @@
-/* Judging one instruction of a flat module, on the operands that the backend itself had. Earlier errors, right or wrong,
- * then do not count against it, so the test is as sharp in the last layer of a network as in the first. */
+/* Judging one instruction of a flat module, on the operands that the backend itself had. Earlier errors, right or
+ * wrong, then do not count against it, so the test is as sharp in the last layer of a network as in the first. */
 #ifndef HLO_ORACLE_LOCATE_INSTRUCTION_H
 #define HLO_ORACLE_LOCATE_INSTRUCTION_H
 
@@ -23,7 +23,8 @@ typedef enum {
 hlo_status hlo_judge_instruction(const hlo_backend_values *values, size_t position, hlo_instruction_ruling *ruling);
 
 /* Cuts a piece out of the module, with the backend's values as its arguments. They are borrowed, unless `copies`. */
-hlo_status hlo_cut_on_values(const hlo_backend_values *values, const hlo_piece *piece, bool copies, hlo_test_case **cut);
+hlo_status hlo_cut_on_values(const hlo_backend_values *values, const hlo_piece *piece, bool copies,
+                             hlo_test_case **cut);
 
 static inline bool hlo_is_token(const hlo_graph *graph, hlo_value value)
 {

@@ -6,7 +6,8 @@
 /* A failing loop's body is tried in each of its first iterations, and then at every power of two up to the last. */
 enum { FIRST_ITERATIONS = 16, LAST_ITERATION = 1024 };
 
-/* A loop in doubt has its instructions judged in at most this many iterations, which is more than a network has layers. */
+/* A loop in doubt has its instructions judged in at most this many iterations, which is more than a network has layers.
+ */
 enum { MOST_ITERATIONS_JUDGED = 128 };
 
 enum { CONDITION, BODY };
@@ -101,7 +102,8 @@ static hlo_status find_taken(const hlo_subject *whole, const hlo_node *op, int *
     hlo_value selector = hlo_operand_value(op, 0);
     hlo_node maker = hlo_definition(whole->module, selector);
     hlo_test_case *cut;
-    HLO_TRY(hlo_cut_with_operands(whole, &(hlo_piece){whole->module->entry, 0, 0, {&selector, 1}, .keeps_parameters = false}, &cut, diag));
+    HLO_TRY(hlo_cut_with_operands(
+        whole, &(hlo_piece){whole->module->entry, 0, 0, {&selector, 1}, .keeps_parameters = false}, &cut, diag));
 
     const void *data = cut->args.count ? cut->args.at[0].data : hlo_constant_blob(whole->module, &maker).data;
     int64_t choice = hlo_get_element(hlo_operand_shape(op, 0).dtype, data, 0).i, last = hlo_region_count(op) - 1;
@@ -146,7 +148,8 @@ static hlo_status judge_iterations(hlo_search *s, const hlo_node *loop, hlo_test
         bool goes_on = false;
         HLO_TRY(step_loop(s, regions, false, &goes_on));
         if (goes_on && iteration == MOST_ITERATIONS_JUDGED) {
-            hlo_leave_unsettled(s, loop, "is inconclusive as a whole, and too long to judge every iteration. Try fewer");
+            hlo_leave_unsettled(s, loop,
+                                "is inconclusive as a whole, and too long to judge every iteration. Try fewer");
             break;
         }
         if (iteration == 0)
@@ -170,7 +173,8 @@ hlo_status hlo_enter_passing(hlo_search *s, const hlo_subject *whole, size_t pos
     hlo_status status = is_loop ? cut_loop(s, whole, position, regions) : cut_taken(s, whole, position, &regions[0]);
 
     if (status == HLO_OK)
-        status = is_loop ? judge_iterations(s, &op, regions, in_doubt, is_found) : locate_in(s, regions[0], false, is_found);
+        status =
+            is_loop ? judge_iterations(s, &op, regions, in_doubt, is_found) : locate_in(s, regions[0], false, is_found);
     if (status == HLO_OK && *is_found && !is_loop)
         status = hlo_enclose(s, &op, -1);
     hlo_test_case_free(regions[0]);

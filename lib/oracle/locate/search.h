@@ -1,7 +1,8 @@
-/* The search for the first wrong instruction. It works on a flattened case, whose entry is a plain list of them, and has
- * two ways. By values (values.c), the backend gives every intermediate value, and each instruction is judged on the
- * operands that the backend itself had (instruction.c). By pieces (pieces.c), bisection finds a short run of instructions
- * that fails. Loops, branches and calls are one instruction each, and are then entered (search.c, regions.c). */
+/* The search for the first wrong instruction. It works on a flattened case, whose entry is a plain list of them, and
+ * has two ways. By values (values.c), the backend gives every intermediate value, and each instruction is judged on the
+ * operands that the backend itself had (instruction.c). By pieces (pieces.c), bisection finds a short run of
+ * instructions that fails. Loops, branches and calls are one instruction each, and are then entered (search.c,
+ * regions.c). */
 #ifndef HLO_ORACLE_LOCATE_SEARCH_H
 #define HLO_ORACLE_LOCATE_SEARCH_H
 
@@ -47,8 +48,8 @@ bool hlo_search_must_end(hlo_search *s, size_t instruction, size_t instruction_c
  * backend `fails` on the subject as a whole, it goes on by pieces when the values show nothing. */
 hlo_status hlo_locate(hlo_search *s, const hlo_subject *subject, bool fails, bool *is_found);
 
-/* Runs the backend on a case, and says whether it fails as on the whole module, or with wrong results if it did not fail
- * there. If so, the finding takes the verdict. */
+/* Runs the backend on a case, and says whether it fails as on the whole module, or with wrong results if it did not
+ * fail there. If so, the finding takes the verdict. */
 hlo_status hlo_try_case(hlo_search *s, const hlo_test_case *c, bool *fails);
 /* The same, and the finding takes the case as its cut; or if it does not fail, it is freed. Accepts NULL. */
 hlo_status hlo_try_cut(hlo_search *s, hlo_test_case *cut, bool *fails);
@@ -73,8 +74,8 @@ hlo_status hlo_enter_passing(hlo_search *s, const hlo_subject *whole, size_t pos
 hlo_status hlo_expose_flat(const hlo_test_case *flat, hlo_test_case **exposed, hlo_diag *diag);
 
 /* Both look for the culprit of a flat case, and give its position; or SIZE_MAX. They set the finding's cut.
- * The first asks the backend for its values, unless `exposed` has its results for the exposed case. It sets `*is_inside`
- * if it has found the culprit inside the instruction at that position, and has named it already. */
+ * The first asks the backend for its values, unless `exposed` has its results for the exposed case. It sets
+ * `*is_inside` if it has found the culprit inside the instruction at that position, and has named it already. */
 hlo_status hlo_search_values(hlo_search *s, const hlo_test_case *flat, const hlo_reply *exposed, size_t *culprit,
                              bool *is_inside);
 /* The second needs only to be told which pieces fail, so it also finds crashes, and faults that exposing would hide. */

@@ -38,8 +38,10 @@ hlo_status hlo_expose_flat(const hlo_test_case *flat, hlo_test_case **exposed, h
     hlo_bump memory = {.config = &flat->config};
     hlo_subject whole = hlo_subject_of(flat, NULL);
     size_t count = hlo_entry_record(flat->module)->body.count;
-    hlo_piece piece = {flat->module->entry, 0, count, values_of(flat->module, 0, count, &memory), .keeps_parameters = true};
-    hlo_status status = piece.outputs.at ? hlo_cut_with_operands(&whole, &piece, exposed, diag) : hlo_out_of_memory(diag);
+    hlo_piece piece = {flat->module->entry, 0, count, values_of(flat->module, 0, count, &memory),
+                       .keeps_parameters = true};
+    hlo_status status =
+        piece.outputs.at ? hlo_cut_with_operands(&whole, &piece, exposed, diag) : hlo_out_of_memory(diag);
 
     hlo_bump_release(&memory);
     return status;
@@ -73,7 +75,8 @@ static bool hold(scanner *c, hlo_value value, const hlo_tensor *given)
     if (size > 0)
         memcpy(block + dims_size, given->data, size);
     c->blocks[value] = block;
-    c->values.tensors[value] = (hlo_tensor){given->dtype, given->rank, (const int64_t *)(void *)block, block + dims_size};
+    c->values.tensors[value] =
+        (hlo_tensor){given->dtype, given->rank, (const int64_t *)(void *)block, block + dims_size};
     return true;
 }
 
@@ -96,10 +99,12 @@ static void say_why_skipped(hlo_search *s, const hlo_reply *reply)
 
     if (*s->skipped)
         return;
-    hlo_append(s->skipped, sizeof s->skipped, "the instructions could not be judged one by one: asked for their values, the backend %s",
+    hlo_append(s->skipped, sizeof s->skipped,
+               "the instructions could not be judged one by one: asked for their values, the backend %s",
                reply->outcome == HLO_BACKEND_RAN ? "gave other results" : "failed");
     if (length > 0)
-        hlo_append(s->skipped, sizeof s->skipped, " (%.*s)", (int)(length < LONGEST_QUOTE ? length : LONGEST_QUOTE), message);
+        hlo_append(s->skipped, sizeof s->skipped, " (%.*s)", (int)(length < LONGEST_QUOTE ? length : LONGEST_QUOTE),
+                   message);
     hlo_append(s->skipped, sizeof s->skipped, ". With --no-locate only the results are judged");
 }
 
@@ -167,7 +172,8 @@ static hlo_status enter(scanner *c, size_t position, bool in_doubt, bool *is_fou
     HLO_TRY(hlo_cut_on_values(&c->values, &piece, false, &alone));
 
     hlo_subject subject = hlo_subject_of(alone, s->judge.run);
-    hlo_status status = hlo_enter_passing(s, &subject, hlo_entry_record(alone->module)->body.count - 1, in_doubt, is_found);
+    hlo_status status =
+        hlo_enter_passing(s, &subject, hlo_entry_record(alone->module)->body.count - 1, in_doubt, is_found);
     hlo_test_case_free(alone);
     return status;
 }
@@ -190,8 +196,9 @@ static hlo_status check_instruction(scanner *c, size_t position, size_t *culprit
     if (ruling != HLO_INSTRUCTION_WRONG && s->backend && hlo_can_be_entered(&op) && hlo_result_count(&op) > 0)
         HLO_TRY(enter(c, position, in_doubt, is_inside));
     else if (in_doubt)
-        hlo_leave_unsettled(s, &op, "would have passed with grossly wrong values too, even on the backend's own operands. "
-                                    "With --cut it can be tried on other inputs");
+        hlo_leave_unsettled(s, &op,
+                            "would have passed with grossly wrong values too, even on the backend's own operands. "
+                            "With --cut it can be tried on other inputs");
     if (ruling == HLO_INSTRUCTION_WRONG || *is_inside)
         *culprit = position;
     return HLO_OK;
@@ -234,7 +241,8 @@ static bool open_scanner(scanner *c)
     c->last_use = hlo_bump_allocate(&c->memory, module->store.values.count, sizeof(size_t));
     c->blocks = hlo_bump_allocate(&c->memory, module->store.values.count, sizeof(void *));
     c->was_entered = hlo_bump_allocate(&c->memory, module->store.labels.count, sizeof(bool));
-    if (!c->values.tensors || !c->values.chosen || !c->values.positions || !c->last_use || !c->blocks || !c->was_entered)
+    if (!c->values.tensors || !c->values.chosen || !c->values.positions || !c->last_use || !c->blocks ||
+        !c->was_entered)
         return false;
     for (size_t i = 0; i < parameters.count; i++)
         c->values.tensors[parameters.at[i]] = c->flat->args.at[i];
@@ -247,7 +255,9 @@ static bool open_scanner(scanner *c)
 hlo_status hlo_search_values(hlo_search *s, const hlo_test_case *flat, const hlo_reply *exposed, size_t *culprit,
                              bool *is_inside)
 {
-    scanner c = {{.search = s, .module = flat->module}, flat, hlo_entry_record(flat->module)->body.count,
+    scanner c = {{.search = s, .module = flat->module},
+                 flat,
+                 hlo_entry_record(flat->module)->body.count,
                  .memory = {.config = &s->config}};
     hlo_status status = HLO_OK;
 
