@@ -197,6 +197,8 @@ static int test_case(hunter *h, uint64_t seed, hlo_test_case **c, tally *seen)
     if (failure->kind == HLO_NO_FAILURE && failure->code == HLO_PASSED) {
         seen->right++;
     } else if (failure->kind == HLO_NO_FAILURE) {
+        printf("seed %" PRIu64 ": inconclusive\n", seed);
+        fflush(stdout);
         add_sample(&seen->inconclusive, &one);
     } else if (failure->kind == HLO_REFUSAL && !counts_refusals) {
         add_sample(&seen->refused, &one);

@@ -89,6 +89,11 @@ static const shell_case fuzzing[] = {
     {"for got in examples/xla_faults/*.xla.npz; do name=${got%.xla.npz}\n"
      "hlo judge $name.mlir $name.inputs.npz --outputs $got >log; echo $?; done >all; echo \"[$(sort -u all)]\"",
      0, "[1]"},
+    {"for made in examples/xla_faults/gpu/*.optimized.hlo; do name=${made%.optimized.hlo}\n"
+     "rm -f got.npz; hlo run $made $name.inputs.npz -o got.npz\n"
+     "hlo judge $name.mlir $name.inputs.npz --outputs got.npz --device gpu >log; echo $?; done >all\n"
+     "echo \"[$(sort -u all)]\"",
+     0, "[1]"},
     {"hlo fuzz --generate --seeds 7 -o d && hlo run d/seed-7.mlir d/seed-7.inputs.npz", 0, "result 0"},
     {"hlo fuzz --backend 'echo no >&2; false' --seeds 0..2 -o d", 2, "  no\nhlo: the backend refused every module"},
     {"hlo fuzz --backend true --seeds 0 -o d --refusals --max-runs 2; cat d/*/*.txt", 0, "without writing results"},

@@ -190,6 +190,8 @@ def parse(code: bytes, form: str) -> ir.Module:
             return jax.extend.mlir.deserialize_portable_artifact(code, ir.Context.current)
         return ir.Module.parse(code)
     except (ir.MLIRError, RuntimeError) as error:
+        if b"!quant." in code:
+            raise NotImplementedError("JAX has no quantized types") from None
         raise UnreadableError(error) from None
 
 
