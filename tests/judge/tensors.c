@@ -196,7 +196,7 @@ END_TEST
 #define CONVOLUTION(input, kernel, output, attrs) \
     "x = f32" input " parameter(0); k = f32" kernel " parameter(1); f32" output " convolution(x, k), " attrs
 
-/* Each is large enough to go by blocks or along a line, where the judge finds the terms in its own way. */
+/* In each the judge finds the terms in its own way: by blocks, along a line, or in weights that it has not widened. */
 static const char *const large_sums[] = {
     "a = f32[3,70,5,33] parameter(0); b = f32[33,3,261,5] parameter(1); f32[3,70,261] dot(a, b), lhs_batch_dims={0}, "
     "rhs_batch_dims={1}, lhs_contracting_dims={3,2}, rhs_contracting_dims={0,3}",
@@ -206,6 +206,17 @@ static const char *const large_sums[] = {
     "rhs_contracting_dims={0}",
     "a = f32[70,130] parameter(0); b = f32[71,130] parameter(1); t = f32[130,71] transpose(b), dimensions={1,0}; "
     "f32[70,71] dot(a, t), lhs_contracting_dims={1}, rhs_contracting_dims={0}",
+    /* The weights keep their type through the loop, and are read after it too. */
+    "!x = tensor<40x64xf32> !w = tensor<3x64x64xf32> !i = tensor<i32> func.func @main(%x: !x, %w: !w) -> !x {\n"
+    "%zero = stablehlo.constant dense<0> : !i %end = stablehlo.constant dense<3> : !i\n"
+    "%l:3 = stablehlo.while(%i = %zero, %v = %w, %y = %x) : !i, !w, !x cond {\n"
+    "%go = stablehlo.compare LT, %i, %end : (!i, !i) -> tensor<i1> stablehlo.return %go : tensor<i1> } do {\n"
+    "%s = stablehlo.dynamic_slice %v, %i, %zero, %zero, sizes = [1, 64, 64] : (!w, !i, !i, !i) -> tensor<1x64x64xf32>\n"
+    "%m = stablehlo.reshape %s : (tensor<1x64x64xf32>) -> tensor<64x64xf32>\n"
+    "%p = stablehlo.dot %y, %m : (!x, tensor<64x64xf32>) -> !x %one = stablehlo.constant dense<1> : !i\n"
+    "%n = stablehlo.add %i, %one : !i stablehlo.return %n, %v, %p : !i, !w, !x }\n"
+    "%c = stablehlo.slice %l#1 [0:1, 0:40, 0:64] : (!w) -> tensor<1x40x64xf32>\n"
+    "%b = stablehlo.reshape %c : (tensor<1x40x64xf32>) -> !x %r = stablehlo.add %l#2, %b : !x return %r : !x }",
     CONVOLUTION("[2,32,13,11]", "[24,16,3,2]", "[2,24,7,21]",
                 "window={size=3x2 stride=2x1 pad=1_1x2_0 lhs_dilate=1x2 rhs_dilate=1x2 rhs_reversal=1x0}, "
                 "dim_labels=bf01_oi01->bf01, feature_group_count=2"),

@@ -43,5 +43,6 @@ libhlo_la_SOURCES += \
 	lib/oracle/judge/trial.h \
 	lib/oracle/judge/verdict.c \
 	lib/oracle/judge/verdict.h \
+	lib/oracle/judge/weights.c \
 	lib/oracle/judge/widen.c \
 	lib/oracle/judge/widen.h

@@ -1,14 +1,7 @@
-/* Copies a lowered module with every float as a double, and makes a site of each instruction that leaves a choice.
- *
- * Weights are the exception, since as doubles they would triple the memory that a model takes. An argument or a large
- * constant keeps its type while it is only rearranged. A dot or a convolution reads it so, and any other op gets a wide
- * copy just before it runs. */
+/* Copies a lowered module with every float as a double, and makes a site of each instruction that leaves a choice. */
 #include "oracle/judge/widen.h"
 
 #include "graph/emit.h"
-
-/* A constant of fewer bytes is widened once and for all. */
-enum { LARGE_CONSTANT = 1 << 16 };
 
 /* Adding this many terms, even the worst order errs little more than the usual ones. */
 enum { FEW_TERMS = 16 };
@@ -38,8 +31,7 @@ void hlo_begin_site(hlo_copier *copier, const hlo_node *op, hlo_site site)
         copier->to->label = hlo_store_label(store, label);
 }
 
-/* Converts x between `site.format` and doubles, as `site.kind` says. */
-static hlo_value emit_carrier(hlo_copier *copier, const hlo_node *op, hlo_site site, hlo_value x, hlo_dtype dtype)
+hlo_value hlo_emit_carrier(hlo_copier *copier, const hlo_node *op, hlo_site site, hlo_value x, hlo_dtype dtype)
 {
     if (!hlo_is_inexact(dtype))
         return x;
@@ -50,21 +42,6 @@ static hlo_value emit_carrier(hlo_copier *copier, const hlo_node *op, hlo_site s
     site.format = hlo_format_of(dtype);
     hlo_begin_site(copier, op, site);
     return hlo_build(copier->to, HLO_OP_CONVERT, &x, 1, &HLO_RESULTS(hlo_shape_type(copier->to, shape)), 1);
-}
-
-/* Whether a value of the copy is a weight that has kept its type. */
-static bool is_kept(const hlo_copier *copier, hlo_value x)
-{
-    hlo_dtype dtype = hlo_shape_of_value(copier->to, x).dtype;
-
-    return hlo_wide_dtype(dtype) != dtype;
-}
-
-static hlo_value widened(hlo_copier *copier, const hlo_node *op, hlo_value x)
-{
-    if (!is_kept(copier, x))
-        return x;
-    return emit_carrier(copier, op, (hlo_site){.kind = HLO_SITE_WIDEN}, x, hlo_shape_of_value(copier->to, x).dtype);
 }
 
 static hlo_dtype true_dtype(const hlo_copier *copier, const hlo_node *op, hlo_dtype dtype)
@@ -111,7 +88,7 @@ static hlo_value read_operand(hlo_copier *copier, const hlo_node *op, int i)
     hlo_value x = hlo_mapped(copier, op, i);
 
     if (!hlo_is_inexact(dtype) || hlo_ops[opcode].role == HLO_ROLE_CONTROL)
-        return widened(copier, op, x);
+        return hlo_widened(copier, op, x);
 
     hlo_site read = {.kind = HLO_SITE_READ, .format = hlo_format_of(dtype)};
     bool computes = !hlo_only_moves(opcode) && hlo_region_count(op) == 0 && opcode != HLO_OP_BITCAST_CONVERT;
@@ -128,59 +105,10 @@ static hlo_value read_operand(hlo_copier *copier, const hlo_node *op, int i)
     if (!computes)
         read.format.flushed_below = 0;
     if (read.rounds || (w->has_subnormals && read.format.flushed_below > 0))
-        return emit_copy(copier, op, read, widened(copier, op, x));
+        return emit_copy(copier, op, read, hlo_widened(copier, op, x));
 
     bool reads_any_type = hlo_is_contraction(opcode) || (opcode == HLO_OP_CONVERT && hlo_makes_floats(op));
-    return reads_any_type && hlo_dtype_is(dtype, HLO_KIND_FLOAT) ? x : widened(copier, op, x);
-}
-
-static bool may_keep_type(const hlo_copier *copier, hlo_value value)
-{
-    return !((const hlo_widener *)copier->user)->facts[value].is_returned;
-}
-
-/* Copies the op in the type that it had. */
-static bool keep_type(hlo_copier *copier, const hlo_node *op)
-{
-    hlo_type type = hlo_import_type(copier->to, op->graph, hlo_result_type(op, 0));
-    hlo_draft draft = hlo_draft_with(op, NULL, &type);
-
-    if (!hlo_draft_of(copier, op, &draft))
-        return true;
-    hlo_begin_site(copier, op, (hlo_site){.kind = HLO_SITE_PLAIN});
-    return hlo_map_results(copier, op, hlo_add_instr(copier->to, &draft));
-}
-
-static bool rearranges_weights(const hlo_copier *copier, const hlo_node *op)
-{
-    hlo_opcode opcode = hlo_opcode_of(op);
-    bool rearranges = opcode == HLO_OP_TRANSPOSE || opcode == HLO_OP_RESHAPE || opcode == HLO_OP_REVERSE ||
-                      opcode == HLO_OP_SLICE || opcode == HLO_OP_DYNAMIC_SLICE || opcode == HLO_OP_GATHER;
-
-    return rearranges && hlo_operand_shape(op, 0).count > 0 && is_kept(copier, hlo_mapped(copier, op, 0)) &&
-           may_keep_type(copier, hlo_result_value(op, 0));
-}
-
-static bool rewrite_constant(hlo_copier *copier, const hlo_node *op)
-{
-    hlo_dtype dtype = hlo_result_shape(op, 0).dtype;
-    hlo_blob blob = hlo_constant_blob(copier->from, op);
-
-    if (hlo_wide_dtype(dtype) == dtype)
-        return false;
-    if (blob.size >= LARGE_CONSTANT && may_keep_type(copier, hlo_result_value(op, 0))) {
-        hlo_type type = hlo_import_type(copier->to, op->graph, hlo_result_type(op, 0));
-        return hlo_map_results(copier, op, hlo_constant_in_place(copier->to, type, blob.data, blob.size));
-    }
-
-    size_t count = blob.size / hlo_dtypes[dtype].bytes, width = hlo_dtypes[hlo_wide_dtype(dtype)].bytes;
-    double *wide = count <= SIZE_MAX / width ? hlo_builder_room(copier->to, count * width) : NULL;
-    if (!hlo_builder_ok(copier->to, wide != NULL))
-        return true;
-    hlo_widen_elements(dtype, blob.data, count, wide);
-    return hlo_map_results(
-        copier, op,
-        hlo_constant_in_place(copier->to, hlo_copy_type(copier, hlo_result_type(op, 0)), wide, count * width));
+    return reads_any_type && hlo_dtype_is(dtype, HLO_KIND_FLOAT) ? x : hlo_widened(copier, op, x);
 }
 
 static bool is_open_for_some_ints(const hlo_node *op)
@@ -310,8 +238,8 @@ static bool rewrite_narrow(hlo_copier *copier, const hlo_node *op, hlo_value *op
     hlo_draft draft = hlo_draft_with(op, operands, types);
 
     for (int i = 0; i < hlo_operand_count(op); i++)
-        operands[i] =
-            emit_carrier(copier, op, (hlo_site){.kind = HLO_SITE_NARROW}, operands[i], hlo_operand_shape(op, i).dtype);
+        operands[i] = hlo_emit_carrier(copier, op, (hlo_site){.kind = HLO_SITE_NARROW}, operands[i],
+                                       hlo_operand_shape(op, i).dtype);
     for (int i = 0; types && i < hlo_result_count(op); i++)
         types[i] = hlo_import_type(copier->to, op->graph, hlo_result_type(op, i));
     if (!hlo_draft_of(copier, op, &draft))
@@ -320,17 +248,17 @@ static bool rewrite_narrow(hlo_copier *copier, const hlo_node *op, hlo_value *op
 
     hlo_value first = hlo_add_instr(copier->to, &draft);
     for (int i = 0; first && i < hlo_result_count(op); i++)
-        copier->values[hlo_result_value(op, i)] = emit_carrier(copier, op, (hlo_site){.kind = HLO_SITE_WIDEN},
-                                                               first + (hlo_value)i, hlo_result_shape(op, i).dtype);
+        copier->values[hlo_result_value(op, i)] = hlo_emit_carrier(copier, op, (hlo_site){.kind = HLO_SITE_WIDEN},
+                                                                   first + (hlo_value)i, hlo_result_shape(op, i).dtype);
     return true;
 }
 
 static bool rewrite(hlo_copier *copier, const hlo_node *op)
 {
     if (hlo_opcode_of(op) == HLO_OP_CONSTANT)
-        return rewrite_constant(copier, op);
-    if (rearranges_weights(copier, op))
-        return keep_type(copier, op);
+        return hlo_widen_constant(copier, op);
+    if (hlo_copy_with_kept_weights(copier, op))
+        return true;
     hlo_note_batch_norm(copier->user, op);
 
     hlo_site site = site_of(copier, op);
@@ -349,28 +277,6 @@ static bool rewrite(hlo_copier *copier, const hlo_node *op)
         return true;
     hlo_begin_site(copier, op, site);
     return hlo_map_results(copier, op, hlo_blur_batch_norm(copier, op, site, hlo_add_instr(copier->to, &draft)));
-}
-
-/* The entry takes the arguments as they are. One that a backend may have held more precisely gets noise. */
-static void take_parameters(hlo_copier *copier, hlo_span parameters)
-{
-    const hlo_graph *graph = hlo_module_graph(copier->from);
-    bool are_inexact = ((const hlo_widener *)copier->user)->out->args_are_inexact;
-
-    for (size_t i = 0; i < parameters.count; i++) {
-        hlo_value value = hlo_span_id(graph, parameters, i);
-        copier->values[value] =
-            hlo_parameter(copier->to, hlo_import_type(copier->to, graph, graph->values[value].type), NULL);
-    }
-    for (size_t i = 0; i < parameters.count; i++) {
-        hlo_value value = hlo_span_id(graph, parameters, i), *copy = &copier->values[value];
-        if (are_inexact)
-            *copy = emit_carrier(copier, NULL, (hlo_site){.kind = HLO_SITE_WIDEN, .is_approximate = true}, *copy,
-                                 hlo_value_shape(graph, value).dtype);
-        else if (!may_keep_type(copier, value))
-            *copy = widened(copier, NULL, *copy);
-    }
-    copier->to->label = 0;
 }
 
 static hlo_function copy_entry(hlo_copier *copier)
@@ -393,7 +299,7 @@ static hlo_function copy_entry(hlo_copier *copier)
     copier->to->module->keeps_operands = true;
     copier->to->module->aliases.count = 0;
     hlo_begin_function(copier->to, "main");
-    take_parameters(copier, entry->parameters);
+    hlo_take_parameters(copier, entry->parameters);
     hlo_copy_body(copier, copier->from->entry);
     return hlo_end_function(copier->to, hlo_mapped_values(copier, entry->results), entry->results.count);
 }

@@ -40,6 +40,16 @@ void hlo_find_value_facts(hlo_widener *w, const hlo_copier *copier);
 /* The next instruction will be this site, at the place of `op` if that is not NULL. */
 void hlo_begin_site(hlo_copier *copier, const hlo_node *op, hlo_site site);
 
+/* Converts x from `dtype` to doubles or back, as `site.kind` says. It gives x itself if that is no inexact type. */
+hlo_value hlo_emit_carrier(hlo_copier *copier, const hlo_node *op, hlo_site site, hlo_value x, hlo_dtype dtype);
+
+/* Weights keep their type in the copy. The first gives x in doubles, whether or not it is one. The next two are
+ * rewrites, and give false to leave the op to the caller. The last maps the entry's parameters. */
+hlo_value hlo_widened(hlo_copier *copier, const hlo_node *op, hlo_value x);
+bool hlo_widen_constant(hlo_copier *copier, const hlo_node *op);
+bool hlo_copy_with_kept_weights(hlo_copier *copier, const hlo_node *op);
+void hlo_take_parameters(hlo_copier *copier, hlo_span parameters);
+
 /* Call the first for each op before it is copied. The second gives what stands for its first result, `copied`. */
 void hlo_note_batch_norm(hlo_widener *w, const hlo_node *op);
 hlo_value hlo_blur_batch_norm(hlo_copier *copier, const hlo_node *op, hlo_site site, hlo_value copied);
