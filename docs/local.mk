@@ -10,6 +10,8 @@ dist_pages_DATA = \
 	docs/dynamic-shapes.md \
 	docs/embedding.md \
 	docs/image-format.md \
+	docs/judging-method.md \
+	docs/judging.md \
 	docs/limits.md \
 	docs/ops.md \
 	docs/pass-search.md \
