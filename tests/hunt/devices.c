@@ -137,7 +137,9 @@ static const shell_case given[] = {
                                                  "; grep -e sdy -e layout -e partitions s.mlir",
      1, "1 op"},
     /* The two devices still divide the parameter. */
-    {SHARDED CRASHES_IF("grep -q 'main.*sdy.sharding' \"$1\"") "hlo reduce m.mlir -q -o s.mlir" WITH_B "; hlo check s.mlir", 0, "s32[2]"},
+    {SHARDED CRASHES_IF("grep -q 'main.*sdy.sharding' \"$1\"") "hlo reduce m.mlir -q -o s.mlir" WITH_B
+                                                               "; hlo check s.mlir",
+     0, "s32[2]"},
     {SHARDED SCRIPT("b", "echo too few devices; exit 77") "hlo diff m.mlir" WITH_B, 3, "too few devices"},
     {SHARDED SCRIPT("b", "echo too few devices; exit 77") "hlo reduce m.mlir -o s.mlir" WITH_B, 3, "too few devices"},
     {"hlo fuzz --backend 'exit 77;' --seeds 0..2 -o d", 3, "0 right, 0 refused, 0 failed, 3 inconclusive"},
@@ -159,6 +161,7 @@ static const shell_case given[] = {
     "mkdir d\n" DUMP("before_optimizations", WHOLE("")) \
         DUMP("0001.p.after_propagation.before_spmd", WHOLE(", sharding={devices=[2]1,0}"))
 #define AFTER_SPMD "0002.p.after_spmd.before_dce"
+#define IN_SPMD "0002.tidy.after_pipeline-start.before_dce"
 #define SLICES(lines) "ENTRY e { x = s32[10] parameter(0) i = s32[] parameter(1) j = s32[] parameter(2) " lines " }"
 #define TWO_SLICES                                                                                         \
     SLICES("a = s32[5] dynamic-slice(x, i), dynamic_slice_sizes={5} ROOT b = s32[2] dynamic-slice(a, j), " \
@@ -170,6 +173,11 @@ static const shell_case passes[] = {
     {PROPAGATED DUMP(AFTER_SPMD, PARTITIONED("{{0,1},{1,0}}")) "hlo diff d [1,2,3,4]", 0,
      "the same meaning in all 3 versions"},
     {PROPAGATED DUMP(AFTER_SPMD, PARTITIONED("{{0,0},{1,1}}")) "hlo diff d [1,2,3,4]", 1, "changed its meaning: spmd"},
+    /* XLA's partitioner tidies up in a pipeline of its own, before it is named. */
+    {PROPAGATED DUMP(IN_SPMD, PARTITIONED("{{0,0},{1,1}}"))
+         DUMP("0003.p.after_spmd.before_dce", PARTITIONED("{{0,0},{1,1}}")) "hlo diff d [1,2,3,4]",
+     1, "changed its meaning: spmd\n"},
+    {PROPAGATED DUMP(IN_SPMD, PARTITIONED("{{0,0},{1,1}}")) "hlo diff d [1,2,3,4]", 1, "what runs just before tidy\n"},
     {PROPAGATED DUMP(AFTER_SPMD, "junk") "hlo diff d --json", 3, "\"ruling\": \"inconclusive\""},
     /* A kernel that is dumped as a module of its own does not count. */
     {PROPAGATED "touch d/module_0002.fused_add.0000.p.after_start.before_a.txt; hlo diff d [1,2,3,4]", 0,

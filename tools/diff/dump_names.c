@@ -35,6 +35,8 @@ static bool parse_name(const char *file, dump *d)
         /* A pipeline's own name may start with "after_" too. */
         const char *pass = strstr(after + 1, ".after_") ? strstr(after + 1, ".after_") : after;
         d->step = strtol(end + 1, NULL, 10);
+        const char *pipeline = strchr(end + 1, '.') + 1;
+        snprintf(d->pipeline.text, sizeof d->pipeline.text, "%.*s", (int)strcspn(pipeline, "."), pipeline);
         pass += strlen(".after_");
         snprintf(d->pass.text, sizeof d->pass.text, "%.*s", (int)strcspn(pass, "."), pass);
     } else if (ends_with(file, ".before_optimizations.txt")) {
@@ -48,6 +50,28 @@ static bool parse_name(const char *file, dump *d)
     }
     d->module_length = end ? (int)(end - file) : 0;
     return d->module_length > 0;
+}
+
+static bool starts_pipeline(const dump *d)
+{
+    return !strcmp(d->pass.text, "pipeline-start");
+}
+
+/* A pass may run a pipeline of its own, as the partitioner does, and its work then first shows at that one's start.
+ * The next dump of the outer pipeline names it. */
+phrase pass_that_made(const dump *dumps, size_t count, size_t index)
+{
+    size_t next = index + 1;
+    phrase unnamed;
+
+    if (index == 0 || !starts_pipeline(&dumps[index]))
+        return dumps[index].pass;
+    while (next < count && strcmp(dumps[next].pipeline.text, dumps[index - 1].pipeline.text) != 0)
+        next++;
+    if (next < count && *dumps[next].pipeline.text && !starts_pipeline(&dumps[next]))
+        return dumps[next].pass;
+    snprintf(unnamed.text, sizeof unnamed.text, "what runs just before %.80s", dumps[index].pipeline.text);
+    return unnamed;
 }
 
 int compare_modules(const dump *a, const dump *b)

@@ -19,6 +19,11 @@ static hlo_ruling ruling_of(const history *h)
     return h->skipped > 0 || h->unsure > 0 ? HLO_INCONCLUSIVE : HLO_RIGHT;
 }
 
+static phrase wrong_pass(const history *h)
+{
+    return pass_that_made(h->dumps, h->count, (size_t)(h->wrong - h->dumps));
+}
+
 static void show_doubts(const history *h)
 {
     printf(": inconclusive: %zu version%s the meaning", h->checked - h->unsure + 1,
@@ -41,7 +46,7 @@ static void show_history(const history *h, const char *module, const char *saved
         show_doubts(h);
     if (!h->wrong)
         return;
-    show_line(": the first pass that changed its meaning: ", h->wrong->pass.text);
+    show_line(": the first pass that changed its meaning: ", wrong_pass(h).text);
     show_line("  last right:  ", h->last_right->file);
     show_line("  first wrong: ", h->wrong->file);
     if (h->has_stray_indices)
@@ -66,7 +71,7 @@ static void show_history_json(const history *h, const char *module, const char *
     if (!h->wrong && h->unsure > 0)
         show_field_json("reason", hlo_verdict_reason(h->verdict));
     if (h->wrong) {
-        show_field_json("pass", h->wrong->pass.text);
+        show_field_json("pass", wrong_pass(h).text);
         show_field_json("last_right", h->last_right->file);
         show_field_json("first_wrong", h->wrong->file);
         printf(", \"verdict\": ");
