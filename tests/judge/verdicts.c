@@ -54,6 +54,9 @@ typedef struct {
     "HloModule m add { a = bf16[] parameter(0) b = bf16[] parameter(1) ROOT c = bf16[] add(a, b) } ENTRY e { " \
     "z = bf16[] constant(0) o = bf16[] constant(1) x = bf16[400] broadcast(o), dimensions={} ROOT r = bf16[] " \
     "reduce(x, z), dimensions={0}, to_apply=add }"
+#define LOG_OF_FFT                                                                                                 \
+    "t = f32[2] fft(c64[2] {(1, 0), (0.99999994, 0)}), fft_type=IRFFT, fft_length={2}; a = f32[2] abs(t); f32[2] " \
+    "log(a)"
 #define PICKED                                                                                                     \
     "p = f32[2] multiply(f32[2] {1.1, 0.3}, f32[2] {1.3, 0.7}); m = f32[] reduce(p, f32[] -inf), dimensions={0}, " \
     "to_apply=max; b = f32[2] broadcast(m), dimensions={}; pred[2] compare(p, b), direction=EQ"
@@ -105,6 +108,10 @@ static const row rows[] = {
     {PRODUCT, "f32[] 30", .ruling = RIGHT},
     {PRODUCT, "f32[] 45", .ruling = WRONG},
     {"f32[] reduce(f32[2] {1, 2}, f32[] -inf), dimensions={0}, to_apply=max", "f32[] 1", .ruling = WRONG},
+    /* The transform's second element is half of 1 - 0.99999994, which a backend may lose, and the logarithm of 0 is
+       -inf. */
+    {LOG_OF_FFT, "f32[2] {0, -inf}", .ruling = UNSURE},
+    {LOG_OF_FFT, "f32[2] {-inf, -inf}", .ruling = WRONG},
     /* Fused multiply-add and excess precision */
     {FMA, "f32[] 0", .ruling = UNSURE},
     {FMA, "f32[] 5.9604645e-8", .ruling = UNSURE},

@@ -96,9 +96,11 @@ static bool add_noise(hlo_trials *trials, block b, bool is_result)
         double *x = &b.at[i], size = fmax(fabs(x[0]), fabs(x[b.parts - 1]));
         if (!isfinite(size) || (size == 0 && (typical == 0 || (is_result && site->op != HLO_OP_FFT))))
             continue;
-        for (size_t part = 0; part < b.parts; part++)
-            x[part] += hlo_noise_at(&trials->habits, (size_t)trials->executions++) * share *
-                       fmax(fmax(size, typical), site->format.smallest_normal);
+        for (size_t part = 0; part < b.parts; part++) {
+            double error = hlo_noise_at(&trials->habits, (size_t)trials->executions++) * share *
+                           fmax(fmax(size, typical), site->format.smallest_normal);
+            x[part] = is_result ? hlo_add_error(&trials->habits, x[part], error) : x[part] + error;
+        }
     }
     return is_finite;
 }

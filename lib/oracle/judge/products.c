@@ -265,7 +265,7 @@ static void multiply_block(const product *p, place member, hlo_block_shape shape
 }
 
 /* Hardware that flushes may lose each product that is subnormal. */
-static double noise_of(const product *p, double total, double magnitude, double count)
+static double with_noise(const product *p, double total, double magnitude, double count)
 {
     hlo_trials *trials = p->trials;
     const hlo_site *site = trials->site;
@@ -278,8 +278,9 @@ static double noise_of(const product *p, double total, double magnitude, double 
                            magnitude == 0 || (p->is_of_integers && magnitude * site->format.unit < 1)};
     double flushed = terms.is_exact ? 0 : count * site->accumulator.flushed_below;
 
-    return hlo_noise_of_any_order(trials, &terms) + hlo_noise_of_narrowing(trials, &terms) +
-           flushed * hlo_noise_at(&trials->habits, (size_t)trials->executions++);
+    total = hlo_add_error(&trials->habits, total, hlo_noise_of_any_order(trials, &terms));
+    total += hlo_noise_of_narrowing(trials, &terms);
+    return total + flushed * hlo_noise_at(&trials->habits, (size_t)trials->executions++);
 }
 
 /* Gives whether no order of any of the sums meets an infinity or a NaN. */
@@ -301,7 +302,7 @@ static bool store_block(const product *p, ptrdiff_t first, hlo_block_shape shape
             double magnitude = p->is_noisy ? hlo_block_get(&room->magnitudes, from, shape.is_of_floats) : fabs(total);
             is_ordinary &= magnitude <= largest;
             if (p->is_noisy && magnitude <= largest)
-                total += noise_of(p, total, magnitude, count);
+                total = with_noise(p, total, magnitude, count);
             hlo_doubles(&p->result)[to] = hlo_settle_sum(p->trials, total);
         }
     }

@@ -165,8 +165,9 @@ static double add_with_noise(hlo_trials *trials, const double *terms, size_t cou
     if (trials->habits.noise == 0 || isnan(all.magnitude))
         return total;
     if (isfinite(largest) && !all.is_exact)
-        total += trials->site->adds_in_any_order ? hlo_noise_of_any_order(trials, &all)
-                                                 : noise_in_turn_or_in_lanes(trials, terms, count);
+        total = hlo_add_error(&trials->habits, total,
+                              trials->site->adds_in_any_order ? hlo_noise_of_any_order(trials, &all)
+                                                              : noise_in_turn_or_in_lanes(trials, terms, count));
 
     double narrowing = hlo_noise_of_narrowing(trials, &all);
     if (narrowing != 0)

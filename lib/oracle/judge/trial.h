@@ -136,6 +136,15 @@ static inline double hlo_noise_at(const hlo_habits *habits, size_t index)
     return habits->noise * hlo_signed_fraction(hlo_mix(habits->key + index));
 }
 
+/* x + error. What cancels to less than its error may come out as exactly zero, of which a logarithm or a division makes
+ * something else altogether, so half of the sites take it so. */
+static inline double hlo_add_error(const hlo_habits *habits, double x, double error)
+{
+    enum { CANCELLING_TRAIT = 40 };
+
+    return fabs(error) > fabs(x) && (habits->traits >> CANCELLING_TRAIT & 1) ? 0 : x + error;
+}
+
 static inline double *hlo_doubles(const hlo_view *view)
 {
     return (double *)(void *)view->data;
