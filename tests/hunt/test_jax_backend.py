@@ -38,6 +38,14 @@ func.func @main(%x: tensor<4xf32>, %n: tensor<i32>) -> tensor<?xf32, #stablehlo.
 }
 """
 
+CALLBACK = """
+func.func @main(%x: tensor<f32>) -> tensor<f32> {
+  stablehlo.custom_call @xla_ffi_python_cpu_callback(%x)
+      {has_side_effect = true, backend_config = {index = 0 : ui64}, api_version = 4 : i32} : (tensor<f32>) -> ()
+  return %x : tensor<f32>
+}
+"""
+
 BY_COLUMNS = """
 HloModule columns, entry_computation_layout={(f32[2,3]{0,1})->f32[2,3]{0,1}}
 ENTRY main {
@@ -70,6 +78,9 @@ class Backend(unittest.TestCase):
 
     def test_too_few_devices_are_no_fault_and_no_pass(self) -> None:
         self.expect_diff(3, "needs 2048 devices", shard_map(2048), "--random", "1")
+
+    def test_a_callback_into_python_is_no_crash(self) -> None:
+        self.expect_diff(3, "calls back into", CALLBACK, "1")
 
     def test_a_bounded_result_has_its_real_size(self) -> None:
         self.expect_diff(0, "f32[3]", BOUNDED, "[1,2,3,4]", "3")

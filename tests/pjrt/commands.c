@@ -25,6 +25,10 @@ static const shell_case commands[] = {
     {DIFF("ENTRY e { x = f6e2m3fn[3] parameter(0) ROOT y = f6e3m2fn[3] convert(x) }", PLUGIN), 0, "right"},
     {"hlo fuzz --devices 8 --layouts --seeds 0..19 -o d --refusals --backend pjrt:" PLUGIN, 0, "20 right"},
     {DIFF("ENTRY e { x = s32[1] parameter(0) ROOT y = s32[3] all-gather(x), dimensions={0} }", PLUGIN), 0, "right"},
+    {DIFF("ENTRY e { x = f32[] parameter(0) c = () custom-call(x), custom_call_has_side_effect=true, "
+          "custom_call_target=\"xla_ffi_python_cpu_callback\" ROOT y = f32[] negate(x) }",
+          PLUGIN),
+     3, "calls back into the Python process"},
     {"export HLO_DEVICES=2; " DIFF(SHARDED, PLUGIN), 3, "the module needs 4 devices, and the plugin has 2"},
     {"export REAL_PLUGIN=" PLUGIN "; " DIFF(SHARDED, "built/../tests/pjrt/foreign.so") " --no-locate", 0, "right"},
     {FOREIGN("none"), 0, "right"},

@@ -259,11 +259,24 @@ static int run(session *s)
     return write_results(s, outputs, counted.num_outputs);
 }
 
+/* Such a call names a function of the process that traced the module. */
+static bool calls_back_into_python(const hlo_module *module)
+{
+    size_t cursor = 0;
+
+    for (const char *target; (target = hlo_module_next_host_call(module, &cursor).target);)
+        if (!strncmp(target, "xla_", strlen("xla_")) && strstr(target, "_python_"))
+            return true;
+    return false;
+}
+
 int run_on_pjrt(void *user)
 {
     enum { MOST_DEVICES = 4096 };
     session s = {.trial = user};
 
+    if (!chosen_backend.compiles_only && calls_back_into_python(s.trial->module))
+        return not_given("the module calls back into the Python process that made it");
     s.grid = hlo_module_grid(s.trial->module);
     if (s.grid.replicas > MOST_DEVICES || s.grid.partitions > MOST_DEVICES / s.grid.replicas)
         return not_given("the module needs more devices than one process can have");

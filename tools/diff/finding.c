@@ -93,7 +93,12 @@ void show_finding(const hlo_finding *finding, const source *file, const char *sa
         printf("%zu instruction%s judged on the backend's own operands: right%s\n", finding->instructions_judged,
                plural(finding->instructions_judged),
                hlo_verdict_is_right(finding->verdict) ? "" : ", which settles the results");
-    show_reason(stdout, finding->reason);
+    if (finding->outcome == HLO_BACKEND_NOT_GIVEN) {
+        printf("inconclusive");
+        show_message(finding->reason);
+    } else {
+        show_reason(stdout, finding->reason);
+    }
     if (saved_in) {
         printf("saved in ");
         put_text(stdout, saved_in);

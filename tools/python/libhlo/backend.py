@@ -347,6 +347,8 @@ def storable(array: Array) -> Array:
 
 def run(program: Program, grid: Grid, outputs: str | None) -> None:
     """Without the path `outputs`, it stops after compiling."""
+    if outputs is not None and re.search(r"@xla_\w*python_\w+_callback", program.text):
+        raise NotImplementedError("the module calls back into the Python process that made it")
     if "lapack_" in program.text:
         lapack._lapack.initialize()  # JAX does this as it lowers, and these calls crash without it
     devices = find_devices(grid.replicas * grid.partitions)
