@@ -86,7 +86,7 @@ static const shell_case fuzzing[] = {
                   "(cd all && ls */*.txt) >one && (cd a && ls */*.txt) | cmp - one",
      0, "(new)"},
     /* The judge still accuses each result of XLA's that is kept as an example. */
-    {"for got in examples/xla_faults/*.xla.npz; do name=${got%.xla.npz}\n"
+    {"for got in examples/xla_faults/*.xla.npz examples/xla_faults/*/*.xla.npz; do name=${got%.xla.npz}\n"
      "hlo judge $name.mlir $name.inputs.npz --outputs $got >log; echo $?; done >all; echo \"[$(sort -u all)]\"",
      0, "[1]"},
     {"for made in examples/xla_faults/gpu/*.optimized.hlo; do name=${made%.optimized.hlo}\n"
