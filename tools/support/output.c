@@ -27,6 +27,16 @@ static int refuse_to_replace(const char *path)
                   "hlo would replace this file, but did not write it as it is; move it, or choose another output");
 }
 
+/* A stream of its own keeps a failed write from being reported again when the command ends. WASI has no dup. */
+static FILE *open_standard_output(void)
+{
+#ifdef __wasi__
+    return stdout;
+#else
+    return fdopen(dup(STDOUT_FILENO), "wb");
+#endif
+}
+
 int output_open(output *out, const char *path)
 {
     struct stat info;
@@ -42,7 +52,7 @@ int output_open(output *out, const char *path)
         return refuse(path, "two of the command's outputs are this one file; give them different names");
 
     if (is_stdout)
-        out->stream = fdopen(dup(STDOUT_FILENO), "wb");
+        out->stream = open_standard_output();
     else if (is_special || names_descriptor(path))
         out->stream = fopen(path, "wb");
     else
@@ -76,8 +86,9 @@ static bool may_replace(const output *out)
 int output_close(output *out, hlo_status status, const hlo_diag *diag)
 {
     bool needs_seal = out->temporary && !out->is_named;
+    int ending = out->stream == stdout ? fflush(stdout) : fclose(out->stream);
 
-    if (fclose(out->stream) != 0 && !out->error)
+    if (ending != 0 && !out->error)
         out->error = errno;
     if (!out->error && status == HLO_OK && needs_seal && !add_seal(out->temporary, out->name))
         out->error = errno;

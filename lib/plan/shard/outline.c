@@ -14,7 +14,7 @@ static bool calls(const hlo_node *op, const char *target)
 static bool uses_only_values_since(const hlo_node *op, const hlo_node *first)
 {
     for (int i = 0; i < hlo_operand_count(op); i++)
-        if (op->graph->values[hlo_operand_value(op, i)].home < first->instr - op->graph->instrs)
+        if (op->graph->values[hlo_operand_value(op, i)].home < (uint32_t)(first->instr - op->graph->instrs))
             return false;
     return true;
 }
