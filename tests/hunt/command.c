@@ -61,6 +61,12 @@ static const shell_case reducing[] = {
      0, "\\x1b[2J"},
     {CHAIN REDUCE "--test ./missing -o s", 2, "cannot run './missing'"},
     {CHAIN REDUCE "--test false -o m.hlo", 2, "would overwrite"},
+    /* An input that was moved is still protected. A new file that has the inode of a deleted input is not; emptying a
+     * moved file leaves just that, on any file system. */
+    {CHAIN ON_NEGATE("mv notes s; exit 3") "echo text >notes\n" REDUCE "--test 'X=notes ./test' -o s", 2,
+     "would overwrite the input notes"},
+    {CHAIN ON_NEGATE("mv notes s && : >s; exit 3") "echo text >notes\n" REDUCE "--test 'X=notes ./test' -o s", 0,
+     "s: 1 op,"},
     {CHAIN REDUCE "--test false -o no/s", 2, "cannot write"},
     {CHAIN REDUCE "--test false", 2, "needs -o"},
     {CHAIN REDUCE "-o s", 2, "either --backend B or --test"},

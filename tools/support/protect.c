@@ -6,8 +6,7 @@
 
 typedef struct input_file {
     struct input_file *next;
-    dev_t device;
-    ino_t inode;
+    struct stat when_read;
     char name[];
 } input_file;
 
@@ -20,11 +19,29 @@ typedef struct named_output {
 static input_file *input_files;
 static named_output *named_outputs;
 
+static bool have_same_inode(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 bool is_same_file(const char *path, const char *other)
 {
     struct stat a, b;
 
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && have_same_inode(&a, &b);
+}
+
+/* Once an input is deleted, any new file may get its inode. So the file must also still have the input's name, or,
+ * if it has been moved, the size and the time that the input had. */
+static bool is_input(const input_file *in, const struct stat *file)
+{
+    struct stat at_name;
+
+    if (!have_same_inode(&in->when_read, file))
+        return false;
+    if (stat(in->name, &at_name) == 0 && have_same_inode(&at_name, file))
+        return true;
+    return file->st_size == in->when_read.st_size && file->st_mtime == in->when_read.st_mtime;
 }
 
 int check_is_no_input(const char *path)
@@ -34,7 +51,7 @@ int check_is_no_input(const char *path)
     if (stat(path, &info) != 0)
         return EXIT_OK;
     for (const input_file *in = input_files; in; in = in->next)
-        if (in->device == info.st_dev && in->inode == info.st_ino)
+        if (is_input(in, &info))
             return refuse(path, "writing this file would overwrite the input %s; choose another output", in->name);
     return EXIT_OK;
 }
@@ -48,7 +65,7 @@ static int protect(const struct stat *info, const char *name)
     input_file *in = malloc(sizeof *in + strlen(name) + 1);
     if (!in)
         return refuse(NULL, "out of memory");
-    *in = (input_file){input_files, info->st_dev, info->st_ino};
+    *in = (input_file){input_files, *info};
     memcpy(in->name, name, strlen(name) + 1);
     input_files = in;
     for (const named_output *out = named_outputs; out; out = out->next)
