@@ -22,6 +22,9 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warni
 AS_IF([test "$enable_werror" = yes], [HLO_CFLAGS="$HLO_CFLAGS -Werror"])
 AC_SUBST([HLO_CFLAGS])
 
+AC_ARG_ENABLE([assertions], [AS_HELP_STRING([--enable-assertions], [for tests: abort if an invariant is broken])])
+AS_IF([test "$enable_assertions" = yes], [AC_DEFINE([HLO_ASSERTIONS], [1], [HLO_ASSERT checks its condition])])
+
 AC_ARG_ENABLE([tile], [AS_HELP_STRING([--disable-tile], [leave out the vectorized kernels])], [], [enable_tile=yes])
 AM_CONDITIONAL([TILE], [test "$enable_tile" = yes])
 AS_IF([test "$enable_tile" = yes], [AC_DEFINE([HLO_WITH_TILE], [1], [The tile path is built])])

@@ -22,11 +22,18 @@ static const char *const headings[] = {
     [HLO_ROLE_EFFECT] = "Randomness, processes and the host",
 };
 
+static const char *note_on(const hlo_attr_info *attr)
+{
+    if (attr->form == HLO_IS_FLOAT)
+        return "float";
+    return attr->form == HLO_IS_TEXT ? "text" : attr->words;
+}
+
 static void write_attr(FILE *out, const hlo_attr_info *attr)
 {
     const char *bold = attr->fallback == HLO_REQUIRED ? "**" : "";
     bool is_list = attr->form == HLO_IS_INTS || attr->form == HLO_IS_WORDS;
-    const char *note = attr->form == HLO_IS_FLOAT ? "float" : attr->form == HLO_IS_TEXT ? "text" : attr->words;
+    const char *note = note_on(attr);
 
     fprintf(out, "%s`%s%s`%s", bold, attr->name, is_list ? "[]" : "", bold);
     if (*note)

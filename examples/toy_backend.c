@@ -53,7 +53,9 @@ static hlo_status run_toy(void *user, const hlo_module *module, const hlo_tensor
     const float *x = args[0].data;
     float mean = unrolled_sum(x, t->lanes) * (1.0F / LENGTH), squares[LENGTH];
 
-    (void)module, (void)arg_count, (void)diag;
+    (void)module;
+    (void)arg_count;
+    (void)diag;
     for (int i = 0; i < LENGTH; i++)
         squares[i] = (x[i] - mean) * (x[i] - mean);
 

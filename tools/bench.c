@@ -39,10 +39,26 @@ static int time_runs(job *j, double *samples, timing *t)
     return EXIT_OK;
 }
 
+typedef struct {
+    const char *name;
+    double per_second;
+} time_unit;
+
+/* The largest unit of which there is at least one. */
+static time_unit unit_for(double seconds)
+{
+    static const time_unit units[] = {{"s", 1}, {"ms", 1e3}, {"us", 1e6}};
+    size_t i = 0;
+
+    while (i + 1 < sizeof units / sizeof *units && seconds < 1 / units[i].per_second)
+        i++;
+    return units[i];
+}
+
 static void print_timing(const timing *t, uint64_t arena_bytes)
 {
-    double scale = t->min < 1e-3 ? 1e6 : t->min < 1 ? 1e3 : 1;
-    const char *unit = t->min < 1e-3 ? "us" : t->min < 1 ? "ms" : "s";
+    double scale = unit_for(t->min).per_second;
+    const char *unit = unit_for(t->min).name;
 
     if (as_json)
         printf("{\"min_seconds\": %.9g, \"median_seconds\": %.9g, \"runs\": %" PRIu64 ", \"arena_bytes\": %" PRIu64

@@ -67,8 +67,9 @@ static int largest_first(const void *a, const void *b)
 {
     const hlo_arena_part *x = a, *y = b;
 
-    return bytes_of(x) != bytes_of(y) ? (bytes_of(x) < bytes_of(y) ? 1 : -1)
-                                      : (x->offset > y->offset) - (x->offset < y->offset);
+    if (bytes_of(x) != bytes_of(y))
+        return bytes_of(x) < bytes_of(y) ? 1 : -1;
+    return (x->offset > y->offset) - (x->offset < y->offset);
 }
 
 static void show_part(const hlo_arena_part *part)

@@ -321,6 +321,9 @@ static int read_seeds(void)
     return EXIT_OK;
 }
 
+/* It leaves room in a path for a finding's folder and files. */
+enum { LONGEST_FOLDER = 3800 };
+
 static int check_usage(void)
 {
     hlo_test_case *c = NULL;
@@ -328,7 +331,7 @@ static int check_usage(void)
     struct stat info;
 
     TRY(read_seeds());
-    if (!folder || strlen(folder) > 3800)
+    if (!folder || strlen(folder) > LONGEST_FOLDER)
         return refuse(NULL, "'hlo fuzz' needs -o DIR, a folder for what it finds");
     if (only_generates == (chosen_backend.name != NULL))
         return refuse(NULL, "'hlo fuzz' needs either --backend B or --generate");
@@ -346,7 +349,8 @@ static int fuzz(int count, char **words)
 {
     static tally only;
 
-    (void)count, (void)words;
+    (void)count;
+    (void)words;
     TRY(check_usage());
 
     tally *tallies = jobs > 1 ? share_memory((size_t)jobs * sizeof *tallies) : &only;

@@ -1,4 +1,10 @@
-/* The `hlo` command: picks a subcommand. */
+/* The `hlo` command. This file picks a *subcommand* from commands.def, and each of those has a file of its own
+ * beside this one. Their parts lie in the folders: support/ for files, options and messages; backend/ for running
+ * other compilers; diff/, hunt/ and trace/ for the subcommands that test and explain.
+ *
+ * - The command uses the library's public API alone, so whatever it does, any C program can do.
+ * - Processes, threads, files and clocks belong here. The library has none.
+ * - The exit status is 0 for success, 1 if a check failed, 2 for bad usage or input, and 3 for an inconclusive test. */
 #include <errno.h>
 #include <fenv.h>
 #include <stdlib.h>

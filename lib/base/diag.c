@@ -27,6 +27,21 @@ static void put_digits(cursor *out, unsigned long long value, unsigned base, int
         put(out, digits[--count]);
 }
 
+/* `longs` counts the l's of the conversion. */
+static long long take_signed(va_list *args, int longs)
+{
+    if (longs == 2)
+        return va_arg(*args, long long);
+    return longs ? va_arg(*args, long) : va_arg(*args, int);
+}
+
+static unsigned long long take_unsigned(va_list *args, int longs)
+{
+    if (longs == 2)
+        return va_arg(*args, unsigned long long);
+    return longs ? va_arg(*args, unsigned long) : va_arg(*args, unsigned);
+}
+
 /* Writes the conversion that `format` starts with, and returns its last character. */
 static const char *put_conversion(cursor *out, const char *format, va_list *args)
 {
@@ -45,15 +60,12 @@ static const char *put_conversion(cursor *out, const char *format, va_list *args
         for (const char *text = va_arg(*args, const char *); precision-- != 0 && *text; text++)
             put(out, *text);
     } else if (*format == 'd') {
-        long long value = longs == 2 ? va_arg(*args, long long) : longs ? va_arg(*args, long) : va_arg(*args, int);
+        long long value = take_signed(args, longs);
         if (value < 0)
             put(out, '-');
         put_digits(out, value < 0 ? 0 - (unsigned long long)value : (unsigned long long)value, 10, width);
     } else if (*format == 'u' || *format == 'x') {
-        unsigned long long value = longs == 2 ? va_arg(*args, unsigned long long)
-                                   : longs    ? va_arg(*args, unsigned long)
-                                              : va_arg(*args, unsigned);
-        put_digits(out, value, *format == 'x' ? 16 : 10, width);
+        put_digits(out, take_unsigned(args, longs), *format == 'x' ? 16 : 10, width);
     } else {
         put(out, (char)(*format == 'c' ? va_arg(*args, int) : *format));
     }

@@ -1,4 +1,14 @@
-/* Wording errors without stdio. */
+/* lib/base holds what every other folder needs, and knows nothing of tensors: errors (this file), memory (memory.h),
+ * limits, checked arithmetic (integer.h), a hash map, checksums and the processor's floating-point mode.
+ *
+ * A *status* is what a function returns, and a *diag* is the caller's buffer for the message that goes with a
+ * failure. The function that sees a fault words it there with hlo_fail, and its callers pass the status up with
+ * HLO_TRY.
+ *
+ * - Nothing prints, exits or keeps global state. Messages are formatted here, without stdio, so firmware need not
+ *   link it.
+ * - A diag may be NULL, and a message that is too long is cut. So reporting an error cannot fail.
+ * - All memory comes from the host's hook (memory.h), and any allocation may fail. */
 #ifndef HLO_BASE_DIAG_H
 #define HLO_BASE_DIAG_H
 
@@ -49,6 +59,9 @@ void hlo_report_context(hlo_diag *diag, const char *format, ...) HLO_PRINTF(2);
 #define hlo_fail(diag, status, ...) hlo_fail_at(diag, status, 0, 0, __VA_ARGS__)
 
 #define hlo_out_of_memory(diag) hlo_fail(diag, HLO_NO_MEMORY, "out of memory")
+
+/* A message quotes at most so many characters of a word from the input. */
+enum { HLO_LONGEST_QUOTE = 40 };
 
 /* A short string by value, so that a call can stand among a message's arguments: hlo_list_text(list).text */
 typedef struct {

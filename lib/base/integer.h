@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "base/invariant.h"
+
 static inline int64_t hlo_min(int64_t a, int64_t b)
 {
     return a < b ? a : b;
@@ -19,9 +21,9 @@ static inline int64_t hlo_clamp(int64_t low, int64_t value, int64_t high)
     return hlo_min(hlo_max(value, low), high);
 }
 
-/* For a >= 0 and b > 0. */
 static inline int64_t hlo_ceil_div(int64_t a, int64_t b)
 {
+    HLO_ASSERT(a >= 0 && b > 0);
     return a / b + (a % b != 0);
 }
 
@@ -44,9 +46,9 @@ static inline int64_t hlo_saturating_add(int64_t a, int64_t b)
     return a + b;
 }
 
-/* For a >= 0 and b >= 0. */
 static inline int64_t hlo_saturating_mul(int64_t a, int64_t b)
 {
+    HLO_ASSERT(a >= 0 && b >= 0);
     if ((a | b) <= INT32_MAX)
         return a * b;
     return b != 0 && a > INT64_MAX / b ? INT64_MAX : a * b;
@@ -55,6 +57,7 @@ static inline int64_t hlo_saturating_mul(int64_t a, int64_t b)
 /* For size >= 0 and a power of two. */
 static inline int64_t hlo_align_up(int64_t size, int64_t alignment)
 {
+    HLO_ASSERT(alignment > 0 && (alignment & (alignment - 1)) == 0);
     return hlo_saturating_add(size, -size & (alignment - 1));
 }
 

@@ -8,6 +8,7 @@ libhlo_la_SOURCES += \
 	lib/base/float_mode.c \
 	lib/base/float_mode.h \
 	lib/base/integer.h \
+	lib/base/invariant.h \
 	lib/base/limits.h \
 	lib/base/little_endian.h \
 	lib/base/map.c \

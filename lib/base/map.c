@@ -49,7 +49,9 @@ static struct hlo_map_slot *find(const hlo_map *map, const void *key, size_t siz
 
 uint32_t hlo_map_get(const hlo_map *map, const void *key, size_t size)
 {
-    return map->count ? find(map, size ? key : "", size, hash_of(key, size))->value : 0;
+    if (map->count == 0)
+        return 0;
+    return find(map, size ? key : "", size, hash_of(key, size))->value;
 }
 
 static bool grow(const hlo_config *config, hlo_map *map)
@@ -69,11 +71,14 @@ static bool grow(const hlo_config *config, hlo_map *map)
     return true;
 }
 
+/* In a table that is fuller than this, searches grow long. */
+enum { FULLEST_EIGHTHS = 5 };
+
 bool hlo_map_set(const hlo_config *config, hlo_map *map, const void *key, size_t size, uint32_t value)
 {
     uint32_t hash = hash_of(key, size);
 
-    if (map->count >= map->capacity / 8 * 5 && !grow(config, map))
+    if (map->count >= map->capacity / 8 * FULLEST_EIGHTHS && !grow(config, map))
         return false;
     if (!size)
         key = "";

@@ -16,7 +16,9 @@ static void *reallocate_on_heap(void *user, void *block, size_t size)
 
 static uint64_t limit_or(uint64_t given, uint64_t fallback, uint64_t ceiling)
 {
-    return given == 0 ? fallback : given < ceiling ? given : ceiling;
+    if (given == 0)
+        return fallback;
+    return given < ceiling ? given : ceiling;
 }
 
 hlo_config hlo_config_resolve(const hlo_config *config)

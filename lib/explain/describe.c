@@ -1,4 +1,10 @@
-/* An op's row of the table, in words. */
+/* lib/explain has what `hlo explain` says about an op. This file puts the op's row of the table into words, with the
+ * meaning of each attribute from attributes.def. example.c makes its *example*: a small module without parameters
+ * that uses it.
+ *
+ * - No result is written down here. The reader sees an example's values by running it under a trace.
+ * - Every op that a module can hold has an example, and every attribute a meaning. tests/trace/explain.c checks
+ *   both, and tests/op/places.c takes the examples through the other parts of the library. */
 #include <string.h>
 
 #include <hlo/explain.h>
@@ -121,6 +127,8 @@ static const char *meaning_of(hlo_opcode op, const char *attribute)
     return shared;
 }
 
+enum { MEANING_INDENT = 6 };
+
 static void put_attribute(page *out, hlo_opcode op, const hlo_attr_info *attr)
 {
     static const char *const forms[] = {[HLO_IS_INT] = "an integer", [HLO_IS_INTS] = "a list of integers",
@@ -134,7 +142,7 @@ static void put_attribute(page *out, hlo_opcode op, const hlo_attr_info *attr)
     else if (attr->fallback != 0)
         hlo_append(line.text, sizeof line.text, "; by default %" PRId64, attr->fallback);
     put_paragraph(out, 2, line.text);
-    put_paragraph(out, 6, meaning_of(op, attr->name));
+    put_paragraph(out, MEANING_INDENT, meaning_of(op, attr->name));
 }
 
 hlo_status hlo_op_explain(const char *name, hlo_write_fn write, void *user, hlo_diag *diag)

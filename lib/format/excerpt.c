@@ -5,6 +5,7 @@
  * second head, or if what would go looks like a part of a module: the reader then says what is wrong with it. */
 #include <string.h>
 
+#include "format/characters.h"
 #include "format/text.h"
 
 #define HEADS "HloModule |module @|module {|module attributes|\"builtin.module\"("
@@ -12,7 +13,7 @@
 
 static bool is_name_char(char c)
 {
-    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c >= '0' && c <= '9') || c == '_' || c == '.' || c == '-';
+    return hlo_is_letter(c) || hlo_is_digit(c) || c == '_' || c == '.' || c == '-';
 }
 
 static char *line_start(char *text, char *at)

@@ -1,5 +1,13 @@
-/* The readers that hlo_module_read chooses among. Each takes a resolved config, and leaves `*module` alone if it fails.
- */
+/* lib/format reads and prints modules. read.c recognizes a file by its content, and hands it to one of the readers
+ * below: mlir/ for StableHLO, and hlo/ for XLA's own forms. print/ writes modules as text, and numpy/ reads and
+ * writes arrays.
+ *
+ * Each of the two families has a reader for text and one for a binary form. Both fill the same *records*, which say
+ * what the file says, and one *importer* turns those into calls of the builder. So each op's meaning is mapped once.
+ *
+ * - A file is not trusted. Whatever it holds, a reader gives a valid module or an error that names the place.
+ * - Readers check syntax, and leave the ops to the builder's shape rules.
+ * - Each reader takes a resolved config, and leaves `*module` alone if it fails. */
 #ifndef HLO_FORMAT_FORMATS_H
 #define HLO_FORMAT_FORMATS_H
 

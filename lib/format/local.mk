@@ -1,6 +1,6 @@
 libhlo_la_SOURCES += \
 	lib/format/excerpt.c \
-	lib/format/formats.h \
+	lib/format/characters.h lib/format/formats.h \
 	lib/format/number.c \
 	lib/format/number.h \
 	lib/format/protobuf.c \

@@ -1,20 +1,17 @@
 #include "format/number.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/integer.h"
+#include "format/characters.h"
 #include "tensor/float.h"
 
 /* No double needs more digits than this to tell it from the midpoint to its neighbour. */
 enum { DECISIVE_DIGITS = 770, EXACT_DIGITS = 15, EXACT_POWER = 22, HUGE_EXPONENT = 100000000 };
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
 
 /* The number is `digits` times ten to the power `exponent`. */
 typedef struct {
@@ -25,7 +22,7 @@ typedef struct {
 
 static const char *read_digits(const char *text, decimal *number, bool after_point)
 {
-    for (; is_digit(*text); text++) {
+    for (; hlo_is_digit(*text); text++) {
         number->exponent -= after_point;
         if (number->count < DECISIVE_DIGITS) {
             if (number->count > 0 || *text != '0')
@@ -44,11 +41,11 @@ static const char *read_exponent(const char *text, decimal *number)
     if (*text != 'e' && *text != 'E')
         return text;
     const char *at = text + 1 + (text[1] == '+' || text[1] == '-');
-    if (!is_digit(*at))
+    if (!hlo_is_digit(*at))
         return text;
 
     int64_t exponent = 0;
-    for (; is_digit(*at); at++)
+    for (; hlo_is_digit(*at); at++)
         if (exponent < HUGE_EXPONENT)
             exponent = exponent * 10 + (*at - '0');
     number->exponent += text[1] == '-' ? -exponent : exponent;
@@ -79,7 +76,7 @@ const char *hlo_parse_double(const char *text, double *value)
     const char *at = text + (*text == '+' || *text == '-');
     decimal number;
 
-    if (!is_digit(at[0]) && !(at[0] == '.' && is_digit(at[1])))
+    if (!hlo_is_digit(at[0]) && !(at[0] == '.' && hlo_is_digit(at[1])))
         return text;
     number.count = 0;
     number.exponent = 0;
@@ -99,7 +96,7 @@ static void round_to_digits(double magnitude, int count, decimal *number)
 
     (void)snprintf(printed, sizeof printed, "%.*e", count - 1, magnitude);
     for (number->count = 0; *at != 'e'; at++)
-        if (is_digit(*at))
+        if (hlo_is_digit(*at))
             number->digits[number->count++] = *at;
     number->exponent = strtol(at + 1, NULL, 10);
 }
@@ -132,7 +129,7 @@ hlo_text hlo_float_text(hlo_dtype dtype, double value)
         hlo_append(out.text, sizeof out.text, "%s%s", signbit(value) ? "-" : "", isnan(value) ? "nan" : "inf");
         return out;
     }
-    for (int count = 1; count <= 17; count++) {
+    for (int count = 1; count <= DBL_DECIMAL_DIG; count++) {
         double read_back = 0;
         round_to_digits(fabs(value), count, &number);
         out = spell(&number, signbit(value));

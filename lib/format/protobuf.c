@@ -3,11 +3,11 @@
 bool hlo_proto_varint(hlo_chars *rest, uint64_t *value)
 {
     *value = 0;
-    for (int shift = 0; shift < 64 && rest->length > 0; shift += 7) {
+    for (int shift = 0; shift < 64 && rest->length > 0; shift += HLO_VARINT_BITS) {
         uint8_t byte = (uint8_t)*rest->at++;
         rest->length--;
-        *value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
+        *value |= (uint64_t)(byte & ~HLO_VARINT_MORE) << shift;
+        if (!(byte & HLO_VARINT_MORE))
             return true;
     }
     return false;

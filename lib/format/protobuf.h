@@ -7,6 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Each byte of a varint has so many bits of the number, lowest first, and one that says whether more follow. */
+enum { HLO_VARINT_BITS = 7, HLO_VARINT_MORE = 0x80 };
+
 typedef struct {
     const char *at;
     size_t length;

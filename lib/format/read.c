@@ -50,10 +50,13 @@ static bool has_bytes(const hlo_source *file, size_t offset, size_t size, const 
     return file->size >= offset + size && memcmp(file->bytes + offset, bytes, size) == 0;
 }
 
+/* The start of a file is enough to tell text from binary data. */
+enum { BYTES_TO_LOOK_AT = 4096 };
+
 /* The binary forms all have control characters near their start. Text that happens to parse as one has none. */
 static bool starts_as_text(const hlo_source *file)
 {
-    for (size_t i = 0; i < file->size && i < 4096; i++) {
+    for (size_t i = 0; i < file->size && i < BYTES_TO_LOOK_AT; i++) {
         unsigned char byte = (unsigned char)file->bytes[i];
         if (byte < '\t' || (byte > '\r' && byte < ' '))
             return false;

@@ -3,6 +3,24 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "format/characters.h"
+
+/* Unicode's numbers for the characters that editors and web pages slip into a text. */
+enum {
+    END_OF_DOS_FILE = 0x1a,
+    NO_BREAK_SPACE = 0xa0,
+    SOFT_HYPHEN = 0xad,
+    EN_QUAD = 0x2000,
+    HAIR_SPACE = 0x200a,
+    ZERO_WIDTH_SPACE = 0x200b,
+    RIGHT_TO_LEFT_MARK = 0x200f,
+    NARROW_NO_BREAK_SPACE = 0x202f,
+    MATHEMATICAL_SPACE = 0x205f,
+    WORD_JOINER = 0x2060,
+    IDEOGRAPHIC_SPACE = 0x3000,
+    BYTE_ORDER_MARK = 0xfeff,
+    REPLACEMENT_CHARACTER = 0xfffd,
+};
 
 typedef enum { NOT_UTF16, UTF16_LITTLE, UTF16_BIG } utf16_order;
 
@@ -10,9 +28,9 @@ static utf16_order order_of(const hlo_source *file)
 {
     const unsigned char *bytes = (const unsigned char *)file->bytes;
 
-    if (file->size >= 2 && bytes[0] == 0xff && bytes[1] == 0xfe)
+    if (file->size >= 2 && (bytes[1] << 8 | bytes[0]) == BYTE_ORDER_MARK)
         return UTF16_LITTLE;
-    if (file->size >= 2 && bytes[0] == 0xfe && bytes[1] == 0xff)
+    if (file->size >= 2 && (bytes[0] << 8 | bytes[1]) == BYTE_ORDER_MARK)
         return UTF16_BIG;
     return NOT_UTF16;
 }
@@ -29,28 +47,17 @@ static uint32_t unit_at(const hlo_source *file, size_t at, utf16_order order)
     return (uint32_t)bytes[order == UTF16_LITTLE] << 8 | bytes[order == UTF16_BIG];
 }
 
-static size_t put_utf8(uint32_t code, unsigned char *to)
-{
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    size_t tail = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-    for (size_t i = tail; i > 0; i--, code >>= 6)
-        to[i] = 0x80 | (code & 0x3f);
-    to[0] = leads[tail] | code;
-    return tail + 1;
-}
-
 static size_t from_utf16(const hlo_source *file, utf16_order order, unsigned char *to)
 {
     size_t size = 0;
 
     for (size_t at = 0; at + 2 <= file->size; at += 2) {
         uint32_t code = unit_at(file, at, order), next = at + 4 <= file->size ? unit_at(file, at + 2, order) : 0;
-        if (code >> 10 == 0x36 && next >> 10 == 0x37) { /* a surrogate pair */
-            code = 0x10000 + ((code & 0x3ff) << 10 | (next & 0x3ff));
+        if (hlo_is_surrogate(code, HLO_HIGH_SURROGATE) && hlo_is_surrogate(next, HLO_LOW_SURROGATE)) {
+            code = hlo_join_surrogates(code, next);
             at += 2;
         }
-        size += put_utf8(code, to + size);
+        size += hlo_put_utf8(code, to + size);
     }
     return size;
 }
@@ -58,15 +65,15 @@ static size_t from_utf16(const hlo_source *file, utf16_order order, unsigned cha
 /* A byte that starts no UTF-8 sequence is no character that we know, so it stays as it is. */
 static size_t get_utf8(const unsigned char *text, uint32_t *code)
 {
-    enum { REPLACEMENT_CHARACTER = 0xfffd };
-    size_t tail = (size_t)(text[0] >= 0xc0) + (text[0] >= 0xe0) + (text[0] >= 0xf0);
-    uint32_t value = text[0] & 0x3fU >> tail;
+    enum { LEAD_OF_TWO = 0xc0, LEAD_OF_THREE = 0xe0, LEAD_OF_FOUR = 0xf0 };
+    size_t tail = (size_t)(text[0] >= LEAD_OF_TWO) + (text[0] >= LEAD_OF_THREE) + (text[0] >= LEAD_OF_FOUR);
+    uint32_t value = text[0] & (uint32_t)HLO_TAIL_MASK >> tail;
 
-    *code = text[0] < 0x80 ? text[0] : REPLACEMENT_CHARACTER;
+    *code = text[0] < HLO_FIRST_NON_ASCII ? text[0] : REPLACEMENT_CHARACTER;
     for (size_t i = 1; i <= tail; i++) {
-        if ((text[i] & 0xc0) != 0x80)
+        if ((text[i] & ~HLO_TAIL_MASK) != HLO_TAIL_MARK)
             return 1;
-        value = value << 6 | (text[i] & 0x3f);
+        value = value << HLO_TAIL_BITS | (text[i] & HLO_TAIL_MASK);
     }
     if (tail)
         *code = value;
@@ -75,14 +82,15 @@ static size_t get_utf8(const unsigned char *text, uint32_t *code)
 
 static bool is_unusual_space(uint32_t code)
 {
-    return code == '\f' || code == 0xa0 || (code >= 0x2000 && code <= 0x200a) || code == 0x202f || code == 0x205f ||
-           code == 0x3000;
+    return code == '\f' || code == NO_BREAK_SPACE || (code >= EN_QUAD && code <= HAIR_SPACE) ||
+           code == NARROW_NO_BREAK_SPACE || code == MATHEMATICAL_SPACE || code == IDEOGRAPHIC_SPACE;
 }
 
 /* Soft hyphens, zero-width spaces, marks of direction and of byte order. */
 static bool is_invisible(uint32_t code)
 {
-    return code == 0xad || (code >= 0x200b && code <= 0x200f) || code == 0x2060 || code == 0xfeff;
+    return code == SOFT_HYPHEN || (code >= ZERO_WIDTH_SPACE && code <= RIGHT_TO_LEFT_MARK) || code == WORD_JOINER ||
+           code == BYTE_ORDER_MARK;
 }
 
 /* How much of the text needs no change. Whole blocks are tested without a branch, since constants can be huge. */
@@ -94,7 +102,7 @@ static size_t plain_prefix(const unsigned char *text, size_t size)
     for (; size - at >= BLOCK; at += BLOCK) {
         unsigned char unusual = 0;
         for (size_t i = 0; i < BLOCK; i++)
-            unusual |= (text[at + i] >= 0x80) | (text[at + i] == '\r') | (text[at + i] == '\f');
+            unusual |= (text[at + i] >= HLO_FIRST_NON_ASCII) | (text[at + i] == '\r') | (text[at + i] == '\f');
         if (unusual)
             break;
     }
@@ -120,7 +128,7 @@ static size_t normalize(unsigned char *text, size_t size)
         }
     }
     /* A C string's terminator, or DOS's end-of-file mark. */
-    while (kept && (text[kept - 1] == 0 || text[kept - 1] == 0x1a))
+    while (kept && (text[kept - 1] == 0 || text[kept - 1] == END_OF_DOS_FILE))
         kept--;
     text[kept] = 0;
     return kept;

@@ -25,7 +25,7 @@ static void read_words(hlo_builder *builder, const hlo_attr_info *info, const hl
         int word = hlo_word_named(info, text + at, end - at);
         if (word < 0)
             hlo_builder_fail(builder, HLO_INVALID, "attribute %s is '%.*s', which is not one of %s", info->name,
-                             (int)hlo_min((int64_t)(end - at), 40), text + at, info->words);
+                             (int)hlo_min((int64_t)(end - at), HLO_LONGEST_QUOTE), text + at, info->words);
         hlo_builder_ok(builder, HLO_PUSH(hlo_builder_config(builder), &builder->items, word));
     }
 }
@@ -69,9 +69,17 @@ static uint32_t store_given(hlo_builder *builder, const hlo_attr_info *info, con
     return wrong_form(builder, info);
 }
 
+/* A list that is left out is empty, and a text is its place and its length. */
+static size_t items_in_default(hlo_attr_form form)
+{
+    if (form == HLO_IS_INTS || form == HLO_IS_WORDS)
+        return 0;
+    return form == HLO_IS_TEXT ? 2 : 1;
+}
+
 static uint32_t store_default(hlo_builder *builder, const hlo_attr_info *info)
 {
-    size_t count = info->form == HLO_IS_INTS || info->form == HLO_IS_WORDS ? 0 : info->form == HLO_IS_TEXT ? 2 : 1;
+    size_t count = items_in_default(info->form);
 
     if (info->fallback == HLO_REQUIRED)
         return hlo_builder_fail(builder, HLO_INVALID, "attribute %s is missing", info->name);

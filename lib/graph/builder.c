@@ -160,7 +160,7 @@ bool hlo_use_value(hlo_builder *builder, hlo_value value)
     if (!hlo_type_of(builder, value))
         return hlo_builder_fail(builder, HLO_INVALID, "%" PRIu32 " is not a value of this builder", value);
 
-    const hlo_function_info *owner = &builder->module->functions.at[hlo_builder_graph(builder)->values[value].offset];
+    const hlo_function_info *owner = &builder->module->functions.at[hlo_builder_graph(builder)->values[value].function];
     if (!owner->is_open)
         return hlo_builder_fail(builder, HLO_INVALID, "a value is used outside the function that defines it");
     if (owner->level < current->reach)
@@ -201,8 +201,8 @@ hlo_value hlo_parameter(hlo_builder *builder, hlo_type type, const char *name)
 
     const hlo_config *config = hlo_builder_config(builder);
     hlo_module *module = builder->module;
-    hlo_value value =
-        hlo_store_value(&module->store, (hlo_value_record){type, 0, (uint64_t)(current - module->functions.at)});
+    hlo_value value = hlo_store_value(&module->store,
+                                      (hlo_value_record){type, .function = (uint64_t)(current - module->functions.at)});
     bool allocated = HLO_PUSH(config, &builder->open_parameters, value);
 
     current->is_dynamic |= hlo_type_is_dynamic(hlo_builder_graph(builder), type);

@@ -1,4 +1,15 @@
-/* The builder, with what readers and prepare need besides <hlo/builder.h>. */
+/* lib/graph makes and copies modules. A *module* is a program as its author wrote it (module.h), held in growing
+ * tables (store.h). The *builder* is the only way to add to one. This file has what readers and passes need of it
+ * besides <hlo/builder.h>. A *pass* changes a module by copying it through a builder (copy.h), and emit.h has short
+ * ways to add common ops.
+ *
+ * A function is *open* from hlo_begin_function to hlo_end_function, and ops go into the innermost open one. A region
+ * *captures* a value if it uses one of a function around it.
+ *
+ * - Each op is checked by its shape rule as it is added, so an invalid module cannot exist.
+ * - A value is made before it is used, and a function is ended before it is called. So there are no cycles.
+ * - The first error sticks. Every later call does nothing and gives 0, so a caller may check once, at the end.
+ * - A finished module never changes. */
 #ifndef HLO_GRAPH_BUILDER_H
 #define HLO_GRAPH_BUILDER_H
 

@@ -42,6 +42,7 @@ void *hlo_copier_room(hlo_copier *copier, size_t count, size_t item_size);
 
 static inline hlo_value hlo_mapped(const hlo_copier *copier, const hlo_node *op, int operand)
 {
+    HLO_ASSERT(op->graph == hlo_module_graph(copier->from));
     return copier->values[hlo_operand_value(op, operand)];
 }
 

@@ -63,7 +63,7 @@ static void carry_to_parameters(hlo_copier *copier)
 {
     for (hlo_value value = 1; value < copier->from->annotations[false].count; value++) {
         hlo_value copy = copier->values[value];
-        if (hlo_type_of(copier->to, copy) && hlo_builder_graph(copier->to)->values[copy].home == 0)
+        if (hlo_type_of(copier->to, copy) && hlo_builder_graph(copier->to)->values[copy].maker == 0)
             carry_to_value(copier, value);
     }
 }

@@ -157,7 +157,8 @@ hlo_value hlo_add_instr(hlo_builder *builder, const hlo_draft *draft)
     instr.results = (hlo_span){(uint32_t)store->values.count, (uint32_t)builder->result_types.count};
     for (size_t i = 0; i < instr.results.count; i++) {
         hlo_type type = builder->result_types.at[i];
-        hlo_store_value(store, (hlo_value_record){type, index, (uint64_t)(current - module->functions.at)});
+        hlo_store_value(
+            store, (hlo_value_record){type, .maker = index, .function = (uint64_t)(current - module->functions.at)});
         current->is_dynamic |= hlo_type_is_dynamic(&store->graph, type);
     }
     hlo_store_instr(store, &instr);

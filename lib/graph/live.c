@@ -3,7 +3,7 @@
 static void mark_values(const hlo_graph *graph, hlo_span values, bool *live)
 {
     for (size_t i = 0; i < values.count; i++)
-        live[graph->values[hlo_span_id(graph, values, i)].home] = true;
+        live[graph->values[hlo_span_id(graph, values, i)].maker] = true;
 }
 
 /* Whatever an instruction uses was added before it, its regions' bodies too, so one backward sweep finds all. */

@@ -66,7 +66,8 @@ static inline hlo_node hlo_definition(const hlo_module *module, hlo_value value)
 {
     const hlo_graph *graph = hlo_module_graph(module);
 
-    return (hlo_node){graph, &graph->instrs[graph->values[value].home]};
+    HLO_ASSERT(value < module->store.values.count);
+    return (hlo_node){graph, &graph->instrs[graph->values[value].maker]};
 }
 
 static inline hlo_blob hlo_constant_blob(const hlo_module *module, const hlo_node *constant)

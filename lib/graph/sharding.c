@@ -156,6 +156,8 @@ static bool read_sharding(const char *at, int rank, int64_t device_count, int64_
     return true;
 }
 
+enum { LONGEST_QUOTED_SHARDING = 200 };
+
 hlo_status hlo_read_sharding(const char *sharding, int rank, size_t device_count, int64_t *counts, int64_t *indices,
                              hlo_diag *diag)
 {
@@ -164,13 +166,13 @@ hlo_status hlo_read_sharding(const char *sharding, int rank, size_t device_count
         return hlo_fail(diag, HLO_INVALID,
                         "reading a sharding needs its text, a rank, devices, and room for both lists");
     if (strstr(sharding, "manual") || strstr(sharding, "unreduced="))
-        return hlo_fail(diag, HLO_UNSUPPORTED, "libhlo cannot pass a parameter or a result with the sharding %.*s", 200,
-                        sharding);
+        return hlo_fail(diag, HLO_UNSUPPORTED, "libhlo cannot pass a parameter or a result with the sharding %.*s",
+                        LONGEST_QUOTED_SHARDING, sharding);
     for (int d = 0; d <= rank; d++)
         counts[d] = 1;
     memset(indices, 0, device_count * ((size_t)rank + 1) * sizeof *indices);
     if (!read_sharding(sharding, rank, (int64_t)device_count, counts, indices))
         return hlo_fail(diag, HLO_INVALID, "the sharding %.*s does not split a tensor of rank %d among %zu devices",
-                        200, sharding, rank, device_count);
+                        LONGEST_QUOTED_SHARDING, sharding, rank, device_count);
     return HLO_OK;
 }

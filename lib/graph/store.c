@@ -14,13 +14,16 @@ static uint32_t fail(hlo_store *store)
     return 0;
 }
 
+enum { LEAST_GROWTH = 256 };
+
 /* Room for `extra` more items, which the caller then counts in; or NULL. */
 static void *reserve(hlo_store *store, hlo_table *table, size_t extra, size_t item_size)
 {
     if (extra > INT32_MAX - table->count)
         return NULL;
     if (table->capacity - table->count < extra) {
-        size_t capacity = table->count + (extra > table->count + 256 ? extra : table->count + 256);
+        size_t usual_growth = table->count + LEAST_GROWTH;
+        size_t capacity = table->count + (extra > usual_growth ? extra : usual_growth);
         void *larger = HLO_RESERVE(&store->config, &store->retired, 1) && capacity <= PTRDIFF_MAX / item_size
                            ? store->config.reallocate(store->config.user, NULL, capacity * item_size)
                            : NULL;

@@ -24,10 +24,20 @@ hlo_complex hlo_vector_dot(hlo_vector x, hlo_vector y)
     return sum;
 }
 
+/* A power of two that keeps the square of `x`, and a sum of many such, well inside the range of doubles. */
+static double scale_for_squaring(double x)
+{
+    const double huge = 0x1p400, step = 0x1p600;
+
+    if (x > huge)
+        return 1 / step;
+    return x < 1 / huge ? step : 1;
+}
+
 double hlo_vector_norm(hlo_vector x)
 {
     double largest = largest_part(as_column(x)), sum = 0;
-    double scale = largest > 0x1p400 ? 0x1p-600 : largest < 0x1p-400 ? 0x1p600 : 1;
+    double scale = scale_for_squaring(largest);
 
     for (size_t i = 0; i < x.size; i++) {
         double re = ELEMENT(x, i).re * scale, im = ELEMENT(x, i).im * scale;

@@ -57,7 +57,9 @@ static inline hlo_complex times(hlo_complex a, hlo_complex b)
 
 static inline hlo_complex over(hlo_complex a, hlo_complex b)
 {
-    return b.im == 0 ? (hlo_complex){a.re / b.re, a.im == 0 ? 0 : a.im / b.re} : hlo_cdiv(a, b);
+    if (b.im != 0)
+        return hlo_cdiv(a, b);
+    return (hlo_complex){a.re / b.re, a.im == 0 ? 0 : a.im / b.re};
 }
 
 /* Column j, from row i down. */

@@ -29,7 +29,9 @@ static int balancing_exponent(double column, double row)
         column /= 2;
         row *= 2;
     }
-    return column + row < 0.95 * before ? exponent : 0;
+    /* A scaling that gains little is left out, or balancing might never end. */
+    const double worthwhile = 0.95;
+    return column + row < worthwhile * before ? exponent : 0;
 }
 
 /* Rounding errors grow with the norm of a matrix, and an exact diagonal similarity can lower that a great deal

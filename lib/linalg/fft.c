@@ -123,7 +123,9 @@ static void transform_by_convolution(const hlo_fft_plan *plan, hlo_vector x)
 
 size_t hlo_fft_scratch(size_t length)
 {
-    if (length > SIZE_MAX / 17)
+    enum { MOST_SCRATCH_PER_ELEMENT = 17 };
+
+    if (length > SIZE_MAX / MOST_SCRATCH_PER_ELEMENT)
         return SIZE_MAX;
     size_t padded = padded_length(length);
     return padded == length ? 3 * length : 4 * padded + length;

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "base/cancellation.h"
+#include "base/invariant.h"
 #include "math/complex.h"
 
 typedef struct {
@@ -30,6 +31,7 @@ static inline hlo_vector hlo_vector_of(hlo_complex *elements, size_t size)
 
 static inline hlo_complex *hlo_vector_at(hlo_vector x, size_t i)
 {
+    HLO_ASSERT(i < x.size);
     return x.first + (ptrdiff_t)i * x.step;
 }
 
@@ -52,6 +54,7 @@ static inline hlo_matrix hlo_matrix_of(hlo_complex *elements, size_t rows, size_
 
 static inline hlo_complex *hlo_matrix_at(hlo_matrix a, size_t i, size_t j)
 {
+    HLO_ASSERT(i < a.rows && j < a.cols);
     return a.first + ((ptrdiff_t)i * a.row_step + (ptrdiff_t)j * a.col_step);
 }
 

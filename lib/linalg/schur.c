@@ -94,7 +94,8 @@ static hlo_complex choose_shift(hlo_matrix h, size_t first, size_t last, size_t 
     if (sweeps % SWEEPS_BEFORE_ARBITRARY_SHIFT != 0)
         return nearer_eigenvalue(h, last - 1);
     size_t k = sweeps / SWEEPS_BEFORE_ARBITRARY_SHIFT % 2 ? last : first + 1; /* each end in turn */
-    return hlo_cadd(AT(h, k, k), times((hlo_complex){0.8, 0.6}, from_real(abs1(AT(h, k, k - 1)))));
+    const hlo_complex off_the_axes = {0.8, 0.6};                              /* of length 1 */
+    return hlo_cadd(AT(h, k, k), times(off_the_axes, from_real(abs1(AT(h, k, k - 1)))));
 }
 
 /* Sets x to the nonzero part of the first column of H - shift I or, for a real H, of its product with

@@ -4,10 +4,13 @@
 /* Integer powers up to this are multiplied out, so that (1 + i)^2 is exactly 2i. */
 enum { MAX_MULTIPLIED_POWER = 1024 };
 
+/* Below this power of two, the square of an angle is lost in a double-double. */
+enum { TINY_EXPONENT = -60 };
+
 /* cos(angle) + i sin(angle). */
 static hlo_cwide rotation(hlo_wide angle)
 {
-    if (wide_is_below(angle, -60))
+    if (wide_is_below(angle, TINY_EXPONENT))
         return (hlo_cwide){hlo_wide_of(1), angle};
     hlo_dd a = hlo_wide_to_dd(angle);
     hlo_cwide turn = {hlo_wide_cos(a.hi), hlo_wide_sin(a.hi)};
@@ -45,6 +48,8 @@ hlo_complex hlo_cexpm1(hlo_complex z)
                          e.im};
 }
 
+enum { LOGISTIC_IS_ONE = 80 };
+
 /* (exp(x) + cos(y) + i sin(y)) / (2 cosh(x) + 2 cos(y)), in half angles where the sums would cancel. */
 hlo_complex hlo_clogistic(hlo_complex z)
 {
@@ -56,7 +61,7 @@ hlo_complex hlo_clogistic(hlo_complex z)
     hlo_complex result = cwide_round(cwide_over((hlo_cwide){real, hlo_wide_sin(y)}, denominator));
 
     /* The quotient is one for a large x, but not once the exponentials saturate. */
-    return (hlo_complex){x > 80 && isfinite(y) ? 1 : result.re, y == 0 ? y : result.im};
+    return (hlo_complex){x > LOGISTIC_IS_ONE && isfinite(y) ? 1 : result.re, y == 0 ? y : result.im};
 }
 
 /* start + |z|^2. The larger square comes first, since it is the one that can cancel. */

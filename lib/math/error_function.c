@@ -13,9 +13,11 @@ static hlo_dd central_erf(double x)
     return dd_plus(dd_mul(TWO_OVER_SQRT_PI, dd_of(x)), x * x * x * POLYNOMIAL(ERF_TAIL, x * x));
 }
 
+enum { ERFC_UNDERFLOWS = 28 };
+
 static hlo_wide tail_erfc(double x)
 {
-    if (x > 28)
+    if (x > ERFC_UNDERFLOWS)
         return hlo_wide_of(0);
     hlo_dd scaled = dd_div(dd_ordered_sum(1, POLYNOMIAL(SCALED_ERFC, (x - 4) / (x + 4))), dd_sum(1, 2 * x));
     return hlo_wide_mul(hlo_wide_exp(dd_product(x, -x)), wide_of_dd(scaled));

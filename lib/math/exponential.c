@@ -9,10 +9,16 @@ typedef struct {
     hlo_dd excess;
 } exp_parts;
 
+/* From these sizes of x on, a function is at its limit, or exp(x) may be too large for a double-double. */
+enum { EXP_IS_ZERO_OR_INFINITE = 750, EXP_NEARS_OVERFLOW = 700, LOGISTIC_IS_ONE_OR_EXP = 80, TANH_IS_ONE = 20 };
+
+/* Below this size, tanh(x) rounds to x. */
+static const double TANH_IS_X = 0x1p-28;
+
 /* Stands alone, in plain doubles, so that it is small in firmware. */
 double hlo_exp(double x)
 {
-    if (!(fabs(x) < 750))
+    if (!(fabs(x) < EXP_IS_ZERO_OR_INFINITE))
         return x < 0 ? 0 : x + INFINITY;
     double k = f64_nearest_integer(x * INVERSE_LN2);
     double r_high = x - k * LN2_HIGH, r_low = k * -LN2_LOW, r = r_high + r_low;
@@ -32,7 +38,7 @@ static inline exp_parts split_exp(hlo_dd x)
     return (exp_parts){(int)k, dd_ordered_sum(head.hi, head.lo + square.lo / 2 + r.lo * (1 + head.hi) + tail)};
 }
 
-/* For |x| < 700. */
+/* For |x| < EXP_NEARS_OVERFLOW. */
 static inline hlo_dd dd_expm1(double x)
 {
     exp_parts parts = split_exp(dd_of(x));
@@ -56,28 +62,28 @@ hlo_wide hlo_wide_expm1(double x)
 {
     if (x == 0)
         return hlo_wide_of(x);
-    return fabs(x) < 700 ? wide_of_dd(dd_expm1(x)) : wide_plus(hlo_wide_exp(dd_of(x)), -1);
+    return fabs(x) < EXP_NEARS_OVERFLOW ? wide_of_dd(dd_expm1(x)) : wide_plus(hlo_wide_exp(dd_of(x)), -1);
 }
 
 double hlo_expm1(double x)
 {
     if (x == 0)
         return x;
-    return fabs(x) < 700 ? dd_expm1(x).hi : hlo_exp(x) - 1;
+    return fabs(x) < EXP_NEARS_OVERFLOW ? dd_expm1(x).hi : hlo_exp(x) - 1;
 }
 
 double hlo_logistic(double x)
 {
-    if (!(fabs(x) < 80))
+    if (!(fabs(x) < LOGISTIC_IS_ONE_OR_EXP))
         return x > 0 ? 1 : hlo_exp(x);
     return dd_div(dd_of(1), dd_plus(dd_expm1(-x), 2)).hi;
 }
 
 double hlo_tanh(double x)
 {
-    if (!(fabs(x) > 0x1p-28))
+    if (!(fabs(x) > TANH_IS_X))
         return x;
-    if (fabs(x) > 20)
+    if (fabs(x) > TANH_IS_ONE)
         return copysign(1, x);
     hlo_dd t = dd_expm1(-2 * fabs(x));
     return copysign(dd_div(t, dd_plus(t, 2)).hi, x);

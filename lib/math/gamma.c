@@ -11,7 +11,9 @@ static const double LEADING_TERMS_FROM = 0x1p100;
 
 static bool is_near(const hlo_series_at_zero *series, double x)
 {
-    return fabs(x - series->zero.hi) < 0x1p-7;
+    const double radius_of_series = 0x1p-7;
+
+    return fabs(x - series->zero.hi) < radius_of_series;
 }
 
 static double sum_series(const hlo_series_at_zero *series, double x)

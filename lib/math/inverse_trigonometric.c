@@ -3,10 +3,13 @@
 #include "math/math.h"
 #include "math/wide.h"
 
+/* Below this power of two, the square of a number is lost in a double-double. */
+enum { TINY_EXPONENT = -60 };
+
 /* atan(t) = atan(c) + atan((t - c) / (1 + t c)) for t in [0, 1], where c is the nearest multiple of 1/4. */
 static hlo_wide atan_of_fraction(hlo_wide fraction)
 {
-    if (wide_is_below(fraction, -60))
+    if (wide_is_below(fraction, TINY_EXPONENT))
         return fraction;
     hlo_dd t = hlo_wide_to_dd(fraction);
     double quarters = f64_nearest_integer(4 * t.hi), c = quarters / 4;

@@ -7,7 +7,9 @@
 /* The logarithm of zero, infinity, NaN or a negative number. */
 static double special_log(double x)
 {
-    return x == 0 ? -INFINITY : x < 0 ? NAN : x;
+    if (x == 0)
+        return -INFINITY;
+    return x < 0 ? NAN : x;
 }
 
 /* log(x) + correction, in plain doubles so that it is small in firmware. */
@@ -34,10 +36,12 @@ double hlo_log(double x)
 
 double hlo_log1p(double x)
 {
-    if (fabs(x) < 0x1p-30)
+    const double two_terms_suffice = 0x1p-30, the_one_is_lost = 0x1p60;
+
+    if (fabs(x) < two_terms_suffice)
         return x - x * x / 2;
     hlo_dd sum = dd_sum(1, x);
-    return corrected_log(sum.hi, x < 0x1p60 ? sum.lo / sum.hi : 0);
+    return corrected_log(sum.hi, x < the_one_is_lost ? sum.lo / sum.hi : 0);
 }
 
 hlo_dd hlo_dd_atanh_ratio(hlo_dd square)
@@ -76,9 +80,12 @@ hlo_wide hlo_wide_log(hlo_wide x)
     return wide_of_dd(log_of_positive(x));
 }
 
+/* Below this power of two, log(1 + x) is x in all the bits of a double-double. */
+enum { LOG1P_IS_X_EXPONENT = -110 };
+
 hlo_wide hlo_wide_log1p(hlo_wide x)
 {
-    if (wide_lead(x) == 0 || wide_is_below(x, -110))
+    if (wide_lead(x) == 0 || wide_is_below(x, LOG1P_IS_X_EXPONENT))
         return x;
     return wide_is_below(x, -2) ? wide_of_dd(log_near_one(hlo_wide_to_dd(x))) : hlo_wide_log(wide_plus(x, 1));
 }

@@ -1,5 +1,14 @@
-/* Elementary and special functions that give the same bits on every target, which no libm does.
- * They use basic arithmetic, sqrt and exact operations alone. docs/accuracy.md gives their errors. */
+/* lib/math has elementary and special functions that give the same bits on every target, which no libm does. This
+ * file has the real ones, and complex.h the complex. docs/accuracy.md gives their errors.
+ *
+ * Most work in more precision than they return, and round once at the end. A *double-double* is a pair of doubles
+ * whose sum carries about 106 bits (double_double.h). A *wide* number is a double-double with an exponent of its
+ * own, so that a textbook formula cannot overflow on the way (wide.h). tests/math/coefficients.py writes
+ * coefficients.h.
+ *
+ * - Only basic arithmetic, sqrt and the exact functions of libm are used, since IEEE 754 fixes just their results.
+ * - The compiler must not fuse or reorder operations. base/float_flags.c checks that.
+ * - No function has state or allocates. */
 #ifndef HLO_MATH_MATH_H
 #define HLO_MATH_MATH_H
 

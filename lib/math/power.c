@@ -7,12 +7,15 @@ static bool is_odd_integer(double x)
     return floor(x) == x && floor(x / 2) != x / 2;
 }
 
+/* To such a power, even the neighbours of 1 overflow or underflow. */
+static const double HUGE_POWER = 0x1p70;
+
 /* For x >= 0 and y other than zero. */
 static double power_of_magnitude(double x, double y)
 {
     if (x == 1)
         return 1;
-    if (x == 0 || isinf(x) || fabs(y) > 0x1p70)
+    if (x == 0 || isinf(x) || fabs(y) > HUGE_POWER)
         return (x > 1) == (y > 0) ? INFINITY : 0;
     return hlo_wide_round(hlo_wide_exp(dd_mul(hlo_dd_log(dd_of(x)), dd_of(y))));
 }
@@ -37,7 +40,7 @@ double hlo_cbrt(double x)
         return x;
     double m = f64_split(fabs(x), &exponent) * f64_power_of_two(exponent % 3);
     /* Halley's iteration triples the digits for m in [1/4, 8). A last Newton step uses an exact residual. */
-    double root = 0.8 + m / 6;
+    double root = 0.8 + m / 6; /* a straight line as the first guess */
     for (int i = 0; i < 3; i++) {
         double cube = root * root * root;
         root *= (cube + 2 * m) / (2 * cube + m);

@@ -2,13 +2,15 @@
  * routines take the place of its addition there, and of the conversions that share its object file. */
 #include "math/soft_double.h"
 
+enum { FRACTION_BITS = 52, TOP_EXPONENT = 0x7ff, BIAS = 1023 };
+
 #define SIGN_BIT (UINT64_C(1) << 63)
-#define UNIT_BIT (UINT64_C(1) << 52)
-#define QUIET_BIT (UINT64_C(1) << 51)
-#define INFINITE_BITS (UINT64_C(0x7ff) << 52)
+#define UNIT_BIT (UINT64_C(1) << FRACTION_BITS)
+#define QUIET_BIT (UINT64_C(1) << (FRACTION_BITS - 1))
+#define INFINITE_BITS ((uint64_t)TOP_EXPONENT << FRACTION_BITS)
 
 /* A significand has this many more bits while it is worked on. The lowest is set if any below it were. */
-enum { GUARD_BITS = 10, HALF_UNIT = 1 << (GUARD_BITS - 1), EXPONENT_OF_INTEGERS = 1023 + 52 + GUARD_BITS };
+enum { GUARD_BITS = 10, HALF_UNIT = 1 << (GUARD_BITS - 1), EXPONENT_OF_INTEGERS = BIAS + FRACTION_BITS + GUARD_BITS };
 
 static int zeros_above(uint64_t x)
 {
@@ -39,21 +41,21 @@ static uint64_t nearest_double(uint64_t sign, int exponent, uint64_t significand
         places = exponent - 1;
     significand = places < 0 ? shift_down_sticky(significand, 1) : significand << places;
     exponent -= places;
-    if (exponent >= 0x7ff)
+    if (exponent >= TOP_EXPONENT)
         return sign | INFINITE_BITS;
     /* Ties go to even. The leading bit, and any carry out of rounding, count toward the exponent. */
     significand = (significand + HALF_UNIT - 1 + (significand >> GUARD_BITS & 1)) >> GUARD_BITS;
-    return sign | (((uint64_t)(exponent - 1) << 52) + significand);
+    return sign | (((uint64_t)(exponent - 1) << FRACTION_BITS) + significand);
 }
 
 static int exponent_in(uint64_t magnitude)
 {
-    return magnitude < UNIT_BIT ? 1 : (int)(magnitude >> 52);
+    return magnitude < UNIT_BIT ? 1 : (int)(magnitude >> FRACTION_BITS);
 }
 
 static uint64_t significand_in(uint64_t magnitude)
 {
-    return (magnitude - ((uint64_t)(exponent_in(magnitude) - 1) << 52)) << GUARD_BITS;
+    return (magnitude - ((uint64_t)(exponent_in(magnitude) - 1) << FRACTION_BITS)) << GUARD_BITS;
 }
 
 uint64_t hlo_soft_add(uint64_t a, uint64_t b)
@@ -83,14 +85,16 @@ uint64_t hlo_soft_of_signed(int64_t x)
 
 uint64_t hlo_soft_of_float(uint32_t bits)
 {
-    uint64_t sign = (uint64_t)(bits >> 31) << 63, fraction = bits & 0x7fffff;
-    uint32_t exponent = bits >> 23 & 0xff;
+    enum { FLOAT_FRACTION_BITS = 23, FLOAT_TOP_EXPONENT = 0xff, FLOAT_BIAS = 127, LEAST_FLOAT_EXPONENT = -149 };
+    uint64_t sign = (uint64_t)bits << 32 & SIGN_BIT, fraction = bits & ((UINT32_C(1) << FLOAT_FRACTION_BITS) - 1);
+    uint64_t widened = fraction << (FRACTION_BITS - FLOAT_FRACTION_BITS);
+    uint32_t exponent = bits >> FLOAT_FRACTION_BITS & FLOAT_TOP_EXPONENT;
 
     if (exponent == 0)
-        return nearest_double(sign, EXPONENT_OF_INTEGERS - 149, fraction);
-    if (exponent == 0xff)
-        return sign | INFINITE_BITS | fraction << 29 | (fraction ? QUIET_BIT : 0);
-    return sign | (uint64_t)(exponent + 1023 - 127) << 52 | fraction << 29;
+        return nearest_double(sign, EXPONENT_OF_INTEGERS + LEAST_FLOAT_EXPONENT, fraction);
+    if (exponent == FLOAT_TOP_EXPONENT)
+        return sign | INFINITE_BITS | widened | (fraction ? QUIET_BIT : 0);
+    return sign | (uint64_t)(exponent + BIAS - FLOAT_BIAS) << FRACTION_BITS | widened;
 }
 
 /* The Arm run-time ABI passes floats to these as integers of the same size. */

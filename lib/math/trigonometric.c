@@ -54,11 +54,13 @@ static reduced_angle reduce_exactly(double x)
 
 static inline reduced_angle reduce(double x)
 {
-    if (fabs(x) < 0x1p20) { /* 119 bits of pi / 2 are enough unless much cancels (Cody and Waite) */
+    const double moderate = 0x1p20, much_has_cancelled = 0x1p-30;
+
+    if (fabs(x) < moderate) { /* 119 bits of pi / 2 are enough unless much cancels (Cody and Waite) */
         double k = f64_nearest_integer(x * TWO_OVER_PI);
         hlo_dd rest = dd_sum(x - k * HALF_PI_HIGH, k * -HALF_PI_MIDDLE);
 
-        if (k == 0 || fabs(rest.hi) > 0x1p-30)
+        if (k == 0 || fabs(rest.hi) > much_has_cancelled)
             return (reduced_angle){(unsigned)(int)k, dd_ordered_sum(rest.hi, rest.lo - k * HALF_PI_LOW)};
     }
     return isfinite(x) ? reduce_exactly(x) : (reduced_angle){0, dd_of(NAN)};
@@ -103,7 +105,9 @@ double hlo_cos(double x)
 
 double hlo_tan(double x)
 {
-    if (fabs(x) < 0x1p-28)
+    const double tan_is_x = 0x1p-28;
+
+    if (fabs(x) < tan_is_x)
         return x;
     reduced_angle angle = reduce(x);
     return dd_div(sine(angle), cosine(angle)).hi;
@@ -130,7 +134,9 @@ static reduced_angle reduce_half_turns(double x)
 
 double hlo_sinpi(double x)
 {
-    if (fabs(x) < 0x1p-900) /* where a double-double product would underflow */
+    const double products_underflow = 0x1p-900; /* in double-doubles */
+
+    if (fabs(x) < products_underflow)
         return hlo_wide_round(hlo_wide_mul(wide_of_dd(PI), hlo_wide_of(x)));
     /* Adding zero turns -0 into +0, so that a zero result has the sign of x. */
     return copysign(1, x) * (sine(reduce_half_turns(x)).hi + 0.0);

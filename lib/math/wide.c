@@ -1,6 +1,8 @@
 /* The arithmetic of wide numbers. An operation on a zero, an infinity or NaN is left to the hardware. */
 #include "math/wide.h"
 
+#include "base/integer.h"
+
 /* Beyond this exponent every double is zero or infinite. */
 enum { OUT_OF_RANGE = 1100 };
 
@@ -26,7 +28,7 @@ hlo_wide hlo_wide_of(double x)
 
 hlo_dd hlo_wide_to_dd(hlo_wide a)
 {
-    int n = a.exponent < -OUT_OF_RANGE ? -OUT_OF_RANGE : a.exponent > OUT_OF_RANGE ? OUT_OF_RANGE : a.exponent;
+    int n = (int)hlo_clamp(-OUT_OF_RANGE, a.exponent, OUT_OF_RANGE);
 
     return (hlo_dd){f64_scale(a.digits.hi, n), f64_scale(a.digits.lo, n)};
 }
@@ -35,6 +37,9 @@ double hlo_wide_round(hlo_wide a)
 {
     return hlo_wide_to_dd(a).hi;
 }
+
+/* Across a wider gap of exponents the smaller term changes nothing, and scaling it could underflow. */
+enum { WIDEST_GAP = 900 };
 
 hlo_wide hlo_wide_add(hlo_wide a, hlo_wide b)
 {
@@ -47,7 +52,7 @@ hlo_wide hlo_wide_add(hlo_wide a, hlo_wide b)
     hlo_wide large = a.exponent >= b.exponent ? a : b, small = a.exponent >= b.exponent ? b : a;
     int gap = large.exponent - small.exponent;
 
-    if (gap > 900)
+    if (gap > WIDEST_GAP)
         return large;
     return hlo_wide_make(dd_add(large.digits, dd_scale(small.digits, f64_power_of_two(-gap))), large.exponent);
 }

@@ -23,6 +23,9 @@ static hlo_wide tail_ratio(double s, hlo_dd a)
     return hlo_wide_add(hlo_wide_div(wide_of_dd(a), wide_of_dd(dd_sum(s, -1))), wide_of_dd(dd_sum(0.5, corrections)));
 }
 
+/* The tail's formula needs an `a` this far beyond s. A term that is so many bits below the sum ends it. */
+enum { TAIL_MARGIN = 12, NEGLIGIBLE_BITS = 70 };
+
 /* exp(log_factor) zeta(s, a), for a finite a > 0. */
 static hlo_wide sum_from(hlo_dd log_factor, double s, hlo_dd a)
 {
@@ -31,10 +34,10 @@ static hlo_wide sum_from(hlo_dd log_factor, double s, hlo_dd a)
     for (int k = 0; k < MAX_TERMS; k++, a = dd_plus(a, 1)) {
         hlo_wide next = hlo_wide_exp(dd_sub(log_factor, dd_mul(dd_of(s), hlo_dd_log(a))));
 
-        if (a.hi >= s + 12)
+        if (a.hi >= s + TAIL_MARGIN)
             return hlo_wide_add(sum, hlo_wide_mul(next, tail_ratio(s, a)));
         sum = hlo_wide_add(sum, next);
-        if (next.exponent < sum.exponent - 70)
+        if (next.exponent < sum.exponent - NEGLIGIBLE_BITS)
             break;
     }
     return sum;

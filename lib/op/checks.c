@@ -32,13 +32,11 @@ static hlo_text kinds_text(int kinds)
     static const char *const names[] = {"pred", "signed integer", "unsigned integer", "float", "complex"};
     hlo_text out = {""};
 
-    for (size_t bit = 0; bit < HLO_COUNT(names); bit++)
+    for (size_t bit = 0; bit < HLO_COUNT(names); bit++) {
+        const char *separator = kinds >> bit == 1 ? " or " : ", ";
         if (kinds >> bit & 1)
-            hlo_append(out.text, sizeof out.text, "%s%s",
-                       !out.text[0]        ? ""
-                       : kinds >> bit == 1 ? " or "
-                                           : ", ",
-                       names[bit]);
+            hlo_append(out.text, sizeof out.text, "%s%s", out.text[0] ? separator : "", names[bit]);
+    }
     return out;
 }
 

@@ -75,12 +75,12 @@ struct hlo_step {
 static inline char *hlo_address(const hlo_frame *frame, hlo_value value)
 {
     const hlo_value_record *record = &frame->graph->values[value];
-    char *base = record->home == HLO_HOME_FRAME ? frame->memory
-                 : record->home == HLO_HOME_CONSTANTS
-                     ? (char *)frame->constants
-                     : ((hlo_frame_header *)(void *)frame->memory)->slots[record->home - HLO_HOME_SLOT].data;
 
-    return base + record->offset;
+    if (record->home == HLO_HOME_FRAME)
+        return frame->memory + record->offset;
+    if (record->home == HLO_HOME_CONSTANTS)
+        return (char *)frame->constants + record->offset;
+    return ((hlo_frame_header *)(void *)frame->memory)->slots[record->home - HLO_HOME_SLOT].data + record->offset;
 }
 
 /* A value's shape and its elements, which are `width` bytes each. */
@@ -113,8 +113,15 @@ static inline void *hlo_scratch(const hlo_frame *frame, const hlo_node *op)
     return hlo_address(frame, op->instr->scratch);
 }
 
+static inline bool hlo_has_element(const hlo_view *view, ptrdiff_t index)
+{
+    return index >= 0 && index < view->shape.count;
+}
+
+/* The address just past the last element is allowed, since an empty run of elements may start there. */
 static inline char *hlo_element(const hlo_view *view, ptrdiff_t index)
 {
+    HLO_ASSERT(index >= 0 && index <= view->shape.count);
     return view->data + index * (ptrdiff_t)view->width;
 }
 
@@ -122,6 +129,8 @@ static inline char *hlo_element(const hlo_view *view, ptrdiff_t index)
 static inline void hlo_load(const hlo_frame *frame, const hlo_view *view, ptrdiff_t first, ptrdiff_t stride,
                             size_t count, hlo_number *to)
 {
+    HLO_ASSERT(count == 0 ||
+               (hlo_has_element(view, first) && hlo_has_element(view, first + stride * (ptrdiff_t)(count - 1))));
     frame->codecs[view->shape.dtype]->load(view->shape.dtype, hlo_element(view, first), stride, count, to);
 }
 
@@ -129,6 +138,7 @@ static inline void hlo_load(const hlo_frame *frame, const hlo_view *view, ptrdif
 static inline void hlo_store_at(const hlo_frame *frame, const hlo_view *view, ptrdiff_t first, size_t count,
                                 const hlo_number *from)
 {
+    HLO_ASSERT(count == 0 || hlo_has_element(view, first + (ptrdiff_t)(count - 1)));
     frame->codecs[view->shape.dtype]->store(view->shape.dtype, from, count, hlo_element(view, first));
 }
 

@@ -1,5 +1,15 @@
-/* The records that a module and a program are both made of, and the accessors that read them.
- * Records hold indices, never pointers, so a program's tables are its image. Index 0 of every table is unused. */
+/* lib/op says what ops there are (ops.def, attrs.h), what makes one valid (rule.h, rules/), how a graph of them is
+ * stored (this file), and what a kernel is given (frame.h). Modules and programs are both made of the records here.
+ *
+ * An *op* is a kind of operation, such as add, and an *instruction* is one use of it. A *value* is an instruction's
+ * result or a function's parameter. A *function* is a list of instructions; one that an instruction applies, such as
+ * a loop's body or a reducer, is called a *region*. The *pool* holds every list of integers, and so all types and
+ * attributes. A *node* is an instruction together with the tables that its indices point into.
+ *
+ * - Records hold indices, never pointers, so a program's tables are its image.
+ * - Index 0 of every table is unused, so 0 can mean "none".
+ * - An instruction's results are consecutive values, and it has every attribute of its op, with defaults filled in.
+ * - Every instruction has passed its op's shape rule. So the accessors check their indices only in test builds. */
 #ifndef HLO_OP_GRAPH_H
 #define HLO_OP_GRAPH_H
 
@@ -25,12 +35,17 @@ typedef struct {
     uint32_t label;
 } hlo_instr;
 
-/* In a module, `home` is the instruction that makes the value, or 0 for a parameter, and `offset` is its function.
- * In a program, they say where its bytes lie: see hlo_address. */
+/* A module knows where a value comes from, and a program where its bytes lie. Neither needs the other's two facts. */
 typedef struct {
     hlo_type type;
-    uint32_t home;
-    uint64_t offset;
+    union {
+        uint32_t maker; /* in a module: the instruction that makes it, or 0 for a parameter */
+        uint32_t home;  /* in a program: the memory that holds it; see hlo_address */
+    };
+    union {
+        uint64_t function; /* in a module: the one that it belongs to */
+        uint64_t offset;   /* in a program: how many bytes into its home it starts */
+    };
 } hlo_value_record;
 
 typedef struct {
@@ -117,6 +132,7 @@ static inline hlo_shape hlo_value_shape(const hlo_graph *graph, hlo_value value)
 
 static inline uint32_t hlo_span_id(const hlo_graph *graph, hlo_span span, size_t index)
 {
+    HLO_ASSERT(index < span.count);
     return graph->ids[span.first + index];
 }
 
@@ -152,6 +168,8 @@ static inline hlo_value hlo_operand_value(const hlo_node *op, int index)
 
 static inline hlo_value hlo_result_value(const hlo_node *op, int index)
 {
+    /* Index 0 also serves as the start of a run of no results. */
+    HLO_ASSERT(index == 0 || (index > 0 && index < hlo_result_count(op)));
     return op->instr->results.first + (hlo_value)index;
 }
 
@@ -189,11 +207,15 @@ static inline hlo_shape hlo_result_shape(const hlo_node *op, int index)
  * its place in `text` and its length. */
 static inline hlo_list hlo_attr_list(const hlo_node *op, int index)
 {
-    return hlo_pool_list(op->graph, hlo_pool_list(op->graph, op->instr->attrs).at[index]);
+    hlo_list attrs = hlo_pool_list(op->graph, op->instr->attrs);
+
+    HLO_ASSERT(index >= 0 && index < attrs.count);
+    return hlo_pool_list(op->graph, attrs.at[index]);
 }
 
 static inline int64_t hlo_attr_int(const hlo_node *op, int index)
 {
+    HLO_ASSERT(hlo_attr_list(op, index).count > 0);
     return hlo_attr_list(op, index).at[0];
 }
 

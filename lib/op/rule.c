@@ -10,7 +10,9 @@ static hlo_status (*const rules[HLO_OP_LIMIT])(hlo_rule *rule, const hlo_node *o
 
 static int declared_count(const hlo_rule *rule)
 {
-    return rule->in_program ? hlo_result_count(rule->op) : rule->declared ? rule->declared_count : -1;
+    if (rule->in_program)
+        return hlo_result_count(rule->op);
+    return rule->declared ? rule->declared_count : -1;
 }
 
 hlo_type hlo_declared_type(const hlo_rule *rule, int index)

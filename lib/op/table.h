@@ -56,6 +56,13 @@ typedef struct {
 
 extern const hlo_op_info hlo_ops[HLO_OP_LIMIT];
 
+/* A structured op is a function of its operands in which an element of a result may depend on any of theirs. */
+static inline bool hlo_op_is_structured(hlo_opcode op)
+{
+    return hlo_ops[op].role == HLO_ROLE_MOVE || hlo_ops[op].role == HLO_ROLE_UPDATE ||
+           hlo_ops[op].role == HLO_ROLE_COMPUTE;
+}
+
 /* The name without its dialect. */
 const char *hlo_op_short_name(hlo_opcode op);
 

@@ -62,7 +62,8 @@ static PJRT_Error *check_list(const char *slot, const char *field, const void *i
 #define SLOT(Name, function, fields)                                                      \
     static PJRT_Error *check_##function(const char *slot, const PJRT_##Name##_Args *args) \
     {                                                                                     \
-        (void)slot, (void)args;                                                           \
+        (void)slot;                                                                       \
+        (void)args;                                                                       \
         fields return NULL;                                                               \
     }
 #define MISSING(Name)

@@ -24,7 +24,9 @@ static PJRT_Error_Code get_code(const PJRT_Error *error)
 
 static void visit_no_payload(const PJRT_Error *error, PJRT_Error_PayloadVisitor visitor, void *user)
 {
-    (void)error, (void)visitor, (void)user;
+    (void)error;
+    (void)visitor;
+    (void)user;
 }
 
 static const PJRT_Error_FunctionTable functions = {

@@ -10,7 +10,9 @@ static uint64_t count_of(pjrt_bytes build, uint64_t field, pjrt_bytes assignment
 {
     uint64_t count = hlo_proto_get(build, field).value, assigned = hlo_proto_get(assignment, assigned_field).value;
 
-    return count ? count : assigned ? assigned : 1;
+    if (count)
+        return count;
+    return assigned ? assigned : 1;
 }
 
 PJRT_Error *pjrt_read_options(pjrt_bytes message, pjrt_options *options)

@@ -1,5 +1,12 @@
-/* The plugin's objects, and the function behind each slot. api.c has checked a function's arguments as far as its row
- * of slots.def describes them. */
+/* lib/pjrt is the PJRT plugin: a shared object through which JAX and other frameworks use libhlo as a device. PJRT's
+ * C API is a table of functions, called *slots*, each of which takes one struct of arguments (include/pjrt/). A
+ * *client* has *devices*, compiles a module into an *executable*, and runs that on *buffers*. This file has those
+ * objects, and declares the function behind each slot.
+ *
+ * - api.c has checked a function's arguments as far as its row of slots.def describes them.
+ * - Every object starts with its kind, so that one of the wrong kind is refused.
+ * - An object holds a reference to each one that it needs, so a client may destroy them in any order.
+ * - A function gives NULL for success, and otherwise an error that its caller owns. */
 #ifndef HLO_PJRT_PLUGIN_H
 #define HLO_PJRT_PLUGIN_H
 

@@ -40,8 +40,8 @@ static size_t encode(uint64_t value, unsigned char bytes[MOST_VARINT_BYTES])
 {
     size_t size = 0;
 
-    for (; value >= 0x80; value >>= 7)
-        bytes[size++] = (unsigned char)(value | 0x80);
+    for (; value >= HLO_VARINT_MORE; value >>= HLO_VARINT_BITS)
+        bytes[size++] = (unsigned char)(value | HLO_VARINT_MORE);
     bytes[size++] = (unsigned char)value;
     return size;
 }

@@ -71,9 +71,9 @@ static PJRT_Error *read_ports(PJRT_Executable *executable, uint64_t field, pjrt_
         PJRT_TRY(pjrt_parse_layout(pjrt_keep(&executable->pool, hlo_proto_get(item.bytes, PORT_LAYOUT).bytes),
                                    port->shape.rank, &port->layout));
     }
-    return tensors == (are_results ? hlo_trim_results(program, NULL) : hlo_program_parameter_count(program))
-               ? NULL
-               : mismatch();
+
+    size_t wanted = are_results ? hlo_trim_results(program, NULL) : hlo_program_parameter_count(program);
+    return tensors == wanted ? NULL : mismatch();
 }
 
 /* Any sharding is right for a result that the record leaves open, as it does those in a tuple. Its caller most likely

@@ -58,7 +58,11 @@ static void put_stat(proto_writer *out, statistic which, const char *text, uint6
 
 static int64_t picoseconds(int64_t from, int64_t to)
 {
-    return to < from ? 0 : to - from > INT64_MAX / 1000 ? INT64_MAX : (to - from) * 1000;
+    enum { PER_NANOSECOND = 1000 };
+
+    if (to < from)
+        return 0;
+    return to - from > INT64_MAX / PER_NANOSECOND ? INT64_MAX : (to - from) * PER_NANOSECOND;
 }
 
 static size_t open_event(plane *p, const char *name, int64_t start, int64_t end)

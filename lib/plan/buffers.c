@@ -21,7 +21,8 @@ hlo_type hlo_planned_type(hlo_planner *planner, hlo_value module_value)
 
 static hlo_value add_value(hlo_planner *planner, hlo_type type, uint32_t buffer, int64_t offset)
 {
-    hlo_value value = hlo_store_value(&planner->store, (hlo_value_record){type, buffer, (uint64_t)offset});
+    hlo_value value =
+        hlo_store_value(&planner->store, (hlo_value_record){type, .home = buffer, .offset = (uint64_t)offset});
 
     if (!hlo_planner_ok(planner, HLO_PUSH(&planner->store.config, &planner->unit->values, value)))
         return 0;
@@ -195,7 +196,8 @@ uint64_t hlo_place_unit(hlo_planner *planner, int64_t header_size)
         for (size_t i = 0; i < unit->values.count; i++) {
             const hlo_buffer *buffer = hlo_buffer_of(planner, unit->values.at[i]);
             hlo_value_record *record = &planner->store.values.at[unit->values.at[i]];
-            *record = (hlo_value_record){record->type, buffer->home, record->offset + (uint64_t)buffer->offset};
+            *record = (hlo_value_record){record->type, .home = buffer->home,
+                                         .offset = record->offset + (uint64_t)buffer->offset};
         }
     }
     hlo_release(config, blocks);

@@ -175,9 +175,12 @@ static hlo_function call_branch(hlo_copier *copier, const hlo_node *op, bool cal
     hlo_value first = calls ? hlo_copy_instr(copier, op, NULL) : 0;
     for (int i = 0; results && i < hlo_result_count(op); i++) {
         hlo_shape shape = hlo_result_shape(op, i);
-        results[i] = calls                      ? first + (hlo_value)i
-                     : shape.dtype == HLO_TOKEN ? hlo_build(to, HLO_OP_AFTER_ALL, NULL, 0, NULL, 0)
-                                                : hlo_emit_filled(to, shape, 0);
+        if (calls)
+            results[i] = first + (hlo_value)i;
+        else if (shape.dtype == HLO_TOKEN)
+            results[i] = hlo_build(to, HLO_OP_AFTER_ALL, NULL, 0, NULL, 0);
+        else
+            results[i] = hlo_emit_filled(to, shape, 0);
     }
     return hlo_end_function(to, results, (size_t)hlo_result_count(op));
 }

@@ -63,7 +63,7 @@ static hlo_status run_kernel(const hlo_folder *folder, const hlo_node *op, void 
     for (uint32_t i = 0; i <= count; i++) {
         hlo_value value = i < count ? hlo_operand_value(op, (int)i) : hlo_result_value(op, 0);
         ids[i] = i;
-        values[i] = (hlo_value_record){graph.values[value].type, HLO_HOME_SLOT + i, 0};
+        values[i] = (hlo_value_record){graph.values[value].type, .home = HLO_HOME_SLOT + i};
         header->slots[i].data = i < count ? (char *)folder->known.at[value] : result;
     }
     graph.ids = ids;

@@ -15,7 +15,7 @@ static void note_uses(const search *s, hlo_function user, hlo_span values)
     for (size_t i = 0; i < values.count; i++) {
         hlo_value value = hlo_span_id(graph, values, i);
         hlo_function owner = s->out->owners[value];
-        if (s->borrower && (owner != s->borrower || owner == graph->values[value].offset))
+        if (s->borrower && (owner != s->borrower || owner == graph->values[value].function))
             continue;
         s->out->values[value].last_user = s->out->current[owner];
         if (owner != user)
@@ -71,7 +71,7 @@ bool hlo_find_lifetimes(const hlo_module *module, hlo_lifetimes *lifetimes)
     if (!lifetimes->live || !lifetimes->first_dead || !lifetimes->values || !lifetimes->current || !lifetimes->owners)
         return false;
     for (hlo_value value = 1; value < store->values.count; value++)
-        lifetimes->owners[value] = (hlo_function)store->graph.values[value].offset;
+        lifetimes->owners[value] = (hlo_function)store->graph.values[value].function;
     visit(&(search){module, lifetimes, 0}, module->entry);
     for (hlo_value value = 1; value < store->values.count; value++)
         list_among_the_dead(lifetimes, value);

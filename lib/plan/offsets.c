@@ -8,12 +8,14 @@
 #include "base/integer.h"
 #include "plan/heap.h"
 
-enum { MOST_WITH_HINDSIGHT = 4096, MOST_FOR_MORE_TRIES = 512, MORE_TRIES = 24 };
+enum { MOST_WITH_HINDSIGHT = 4096, MOST_FOR_MORE_TRIES = 512, MORE_TRIES = 24, PERCENT_NOT_WORTH_A_TRY = 2 };
 
 /* Every order ends with the id, so the plan does not depend on the C library's sort. */
 static int compare_or_by_id(int64_t first, int64_t second, const hlo_block *a, const hlo_block *b)
 {
-    return first != second ? (first < second ? -1 : 1) : (a->id > b->id) - (a->id < b->id);
+    if (first != second)
+        return first < second ? -1 : 1;
+    return (a->id > b->id) - (a->id < b->id);
 }
 
 static int by_start(const void *a, const void *b)
@@ -89,7 +91,7 @@ static void pack_with_hindsight(hlo_block *blocks, hlo_block *order, hlo_block *
             packing->size = end_of(&promoted);
             memcpy(blocks, order, count * sizeof *blocks);
         }
-        if (packing->size - packing->lower_bound <= packing->lower_bound / 50)
+        if (packing->size - packing->lower_bound <= packing->lower_bound / (100 / PERCENT_NOT_WORTH_A_TRY))
             break;
         memmove(order + 1, order, highest * sizeof *order);
         order[0] = promoted;

@@ -1,4 +1,12 @@
-/* The passes that take a module toward a program, in the order that they run. Each makes a copy. */
+/* lib/plan turns a module into a *program*, in which every shape, kernel and memory offset is fixed. That is called
+ * *preparing* it (prepare.c). A *pass* makes a copy of the module that is one step closer to that. The passes below
+ * run in this order, and one that a module does not need is skipped. Last, the *planner* orders the instructions and
+ * places their values (planner.h).
+ *
+ * - A pass copies through the builder, so its copy is valid, and the original does not change.
+ * - What a pass adds has the label of the op that it stands for, so errors and profiles name the author's ops.
+ * - Each pass leaves something true for all later ones, as its comment says. Before the planner, all shapes are
+ *   static, and every op has a kernel or is one that the planner carries out itself. */
 #ifndef HLO_PLAN_PASSES_H
 #define HLO_PLAN_PASSES_H
 
@@ -23,6 +31,8 @@ hlo_pass_fn hlo_unquantize;
 
 /* Turns each bounded dimension into a buffer at its bound, a size, and masks. After it, every shape is static. */
 hlo_pass_fn hlo_pad_to_bounds;
+/* It refuses any other op that has a bounded tensor. */
+bool hlo_takes_bounded_tensors(hlo_opcode op);
 
 /* Runs the entry as each process of a grid, where the options ask for that or the module's collectives need it. */
 bool hlo_needs_processes(const hlo_module *module, const hlo_prepare_options *options);

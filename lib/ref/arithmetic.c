@@ -48,14 +48,20 @@ HLO_BINARY(divide, complex, complex, hlo_cdiv(a, b))
 HLO_BINARY(remainder, int, int, hlo_wrapping_sub(a, hlo_wrapping_mul(divide_integers(strip, a, b), b)))
 HLO_BINARY(remainder, real, real, fmod(a, b))
 
+/* The upper half of u64 is negative too, when it is held as an int64_t. */
+static bool is_negative(const hlo_strip *strip, int64_t x)
+{
+    return hlo_is_signed(strip) && x < 0;
+}
+
 static int64_t integer_power(hlo_strip *strip, int64_t base, int64_t exponent)
 {
     int64_t result = 1;
 
-    if (hlo_is_signed(strip) && exponent < 0 && base == 0)
+    if (is_negative(strip, exponent) && base == 0)
         strip->open = "zero to a negative power";
     /* The reciprocal of anything but 1 and -1 rounds to zero. */
-    if (hlo_is_signed(strip) && exponent < 0 && base != 1 && base != -1)
+    if (is_negative(strip, exponent) && base != 1 && base != -1)
         return 0;
     for (uint64_t bits = (uint64_t)exponent; bits; bits >>= 1, base = hlo_wrapping_mul(base, base))
         if (bits & 1)
@@ -67,12 +73,12 @@ HLO_BINARY(power, int, int, integer_power(strip, a, b))
 HLO_BINARY(power, real, real, hlo_pow(a, b))
 HLO_BINARY(power, complex, complex, hlo_cpow(a, b))
 
-HLO_UNARY(abs, int, int, hlo_is_signed(strip) && x < 0 ? hlo_wrapping_sub(0, x) : x)
+HLO_UNARY(abs, int, int, is_negative(strip, x) ? hlo_wrapping_sub(0, x) : x)
 HLO_UNARY(abs, real, real, fabs(x))
 HLO_UNARY(abs, complex, real, hlo_cabs(x))
 
-HLO_UNARY(sign, int, int, hlo_is_signed(strip) && x < 0 ? -1 : x != 0)
-HLO_UNARY(sign, real, real, x > 0 ? 1 : x < 0 ? -1 : x)
+HLO_UNARY(sign, int, int, is_negative(strip, x) ? -1 : x != 0)
+HLO_UNARY(sign, real, real, x == 0 || isnan(x) ? x : copysign(1, x))
 HLO_UNARY(sign, complex, complex, hlo_csign(x))
 
 static int64_t upper_half_of_product(const hlo_strip *strip, int64_t a, int64_t b)
@@ -86,8 +92,10 @@ static int64_t upper_half_of_product(const hlo_strip *strip, int64_t a, int64_t 
     uint64_t middle = a_high * b_low + (a_low * b_low >> 32);
     uint64_t upper = a_high * b_high + (middle >> 32) + ((a_low * b_high + (uint32_t)middle) >> 32);
     /* Read as unsigned, a negative factor was 2^64 too large. */
-    if (hlo_is_signed(strip))
-        upper -= (a < 0 ? (uint64_t)b : 0) + (b < 0 ? (uint64_t)a : 0);
+    if (is_negative(strip, a))
+        upper -= (uint64_t)b;
+    if (is_negative(strip, b))
+        upper -= (uint64_t)a;
     return (int64_t)upper;
 }
 
@@ -99,10 +107,16 @@ HLO_UNARY(ceil, real, real, ceil(x))
 HLO_UNARY(round_nearest_afz, real, real, round(x))
 HLO_UNARY(round_nearest_even, real, real, rint(x))
 
+static double imaginary_part_of_real(double x)
+{
+    (void)x;
+    return 0;
+}
+
 HLO_BINARY(complex, real, complex, ((hlo_complex){a, b}))
 HLO_UNARY(real, real, real, x)
 HLO_UNARY(real, complex, real, x.re)
-HLO_UNARY(imag, real, real, ((void)x, 0.0))
+HLO_UNARY(imag, real, real, imaginary_part_of_real(x))
 HLO_UNARY(imag, complex, real, x.im)
 HLO_UNARY(conj, real, real, x)
 HLO_UNARY(conj, complex, complex, hlo_conj(x))

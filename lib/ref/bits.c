@@ -29,9 +29,10 @@ static int64_t shift_right_with_sign(hlo_strip *strip, int64_t a, int64_t count)
 {
     uint64_t bits = own_bits(strip, a), sign = bits >> (width_of(strip) - 1) ? UINT64_MAX : 0;
 
+    if (shifts_everything_out(strip, count))
+        return (int64_t)sign;
     /* Flipping a negative number's bits before and after makes the zeros that come in ones. */
-    return (int64_t)(shifts_everything_out(strip, count) ? sign
-                                                         : own_bits(strip, (int64_t)(bits ^ sign)) >> count ^ sign);
+    return (int64_t)((own_bits(strip, (int64_t)(bits ^ sign)) >> count) ^ sign);
 }
 
 HLO_BINARY(shift_left, int, int, shifts_everything_out(strip, b) ? 0 : (int64_t)((uint64_t)a << b))

@@ -27,7 +27,10 @@ static bool is_with_host(const hlo_frame *frame, const hlo_node *op)
     return hlo_attr_int(op, CHANNEL_HOST) && (!frame->team || hlo_attr_int(frame->team->op, PARALLEL_HAS_HOST));
 }
 
-/* The process at the other end of this one's pair; `side` is 0 for a source and 1 for a target. */
+/* A pair lists its source, and then its target. */
+enum { SOURCE, TARGET };
+
+/* The process at the other end of the pair in which this one is on the given `side`. */
 static hlo_status find_peer(const hlo_frame *frame, const hlo_node *op, int side, int *peer)
 {
     const hlo_team *team = frame->team;
@@ -42,11 +45,12 @@ static hlo_status find_peer(const hlo_frame *frame, const hlo_node *op, int side
     int own = team->self / stride % count;
     *peer = pairs.count ? NO_PROCESS : ANY_PROCESS;
     for (int i = side; i < pairs.count; i += 2) {
+        int64_t other = pairs.at[side == SOURCE ? i + 1 : i - 1];
         if (pairs.at[i] != own)
             continue;
-        if (pairs.at[i ^ 1] >= count)
-            return hlo_fail(frame->diag, HLO_FAILED, "the id %" PRId64 " lies outside the grid", pairs.at[i ^ 1]);
-        *peer = team->self + ((int)pairs.at[i ^ 1] - own) * stride;
+        if (other >= count)
+            return hlo_fail(frame->diag, HLO_FAILED, "the id %" PRId64 " lies outside the grid", other);
+        *peer = team->self + ((int)other - own) * stride;
     }
     return HLO_OK;
 }
@@ -66,7 +70,7 @@ hlo_status hlo_ref_send(hlo_frame *frame, const hlo_node *op)
 
     if (is_with_host(frame, op))
         return hlo_ref_outfeed(frame, op);
-    HLO_TRY(find_peer(frame, op, 0, &target));
+    HLO_TRY(find_peer(frame, op, SOURCE, &target));
     if (target == NO_PROCESS)
         return HLO_OK;
 
@@ -132,7 +136,7 @@ hlo_status hlo_ref_recv(hlo_frame *frame, const hlo_node *op)
 
     if (is_with_host(frame, op))
         return hlo_call_host(frame, op, frame->options->infeed, "infeed handler");
-    HLO_TRY(find_peer(frame, op, 1, &source));
+    HLO_TRY(find_peer(frame, op, TARGET, &source));
     if (source == NO_PROCESS) {
         for (int i = 0; i < hlo_result_count(op); i++)
             hlo_zero(hlo_result(frame, op, i));

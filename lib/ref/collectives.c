@@ -29,7 +29,7 @@ static char *element_of(const part *p, ptrdiff_t i)
 /* The parts have one shape, so the shorter run divides the longer. */
 static void copy_part(part to, part from)
 {
-    ptrdiff_t run = to.run < from.run ? to.run : from.run;
+    ptrdiff_t run = (ptrdiff_t)hlo_min(to.run, from.run);
 
     for (ptrdiff_t i = 0; i < to.view.shape.count / to.count; i += run)
         memcpy(element_of(&to, i), element_of(&from, i), (size_t)run * to.view.width);
@@ -202,7 +202,8 @@ static hlo_status find_root(const hlo_group *group, int member, int i, int *root
 static hlo_status rooted(const hlo_group *group)
 {
     for (int i = 0; i < hlo_result_count(group->op); i++) {
-        for (int m = 0, root = 0; m < group->size; m++) {
+        for (int m = 0; m < group->size; m++) {
+            int root;
             HLO_TRY(find_root(group, m, i, &root));
             if (hlo_opcode_of(group->op) == HLO_OP_COLLECTIVE_BROADCAST)
                 copy_part(all_of(hlo_member_result(group, m, i)), all_of(hlo_member_operand(group, root, i)));

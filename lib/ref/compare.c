@@ -2,26 +2,35 @@
 #include <math.h>
 
 #include "ref/elementwise.h"
+#include "ref/keys.h"
 #include "tensor/loop.h"
 
 typedef enum { LESS = 1, EQUAL = 2, GREATER = 4, UNORDERED = 8 } order;
 
+static order order_of_unsigned(uint64_t a, uint64_t b)
+{
+    if (a < b)
+        return LESS;
+    return a > b ? GREATER : EQUAL;
+}
+
 static order order_of_ints(const hlo_strip *strip, int64_t a, int64_t b)
 {
-    return a == b ? EQUAL : (hlo_is_signed(strip) ? a < b : (uint64_t)a < (uint64_t)b) ? LESS : GREATER;
+    return order_of_unsigned(hlo_key_of_int(strip->dtype, a), hlo_key_of_int(strip->dtype, b));
 }
 
 static order order_of_reals(double a, double b)
 {
-    return a < b ? LESS : a > b ? GREATER : a == b ? EQUAL : UNORDERED;
+    if (a < b)
+        return LESS;
+    if (a > b)
+        return GREATER;
+    return a == b ? EQUAL : UNORDERED;
 }
 
-/* -NaN < -inf < ... < -0 < +0 < ... < inf < NaN: the order of the bits, read as a sign and a magnitude. */
 static order total_order(double a, double b)
 {
-    uint64_t x = hlo_bits_of_double(a), y = hlo_bits_of_double(b);
-
-    return x == y ? EQUAL : ((x | y) >> 63 ? x > y : x < y) ? LESS : GREATER;
+    return order_of_unsigned(hlo_key_of_real(a), hlo_key_of_real(b));
 }
 
 static order order_of_complex(hlo_complex a, hlo_complex b)
@@ -88,7 +97,8 @@ hlo_status hlo_ref_select(hlo_frame *frame, const hlo_node *op)
     const char *on_false = hlo_address(frame, hlo_operand_value(op, 2));
 
     for (size_t i = 0; i < (size_t)result.shape.count && !hlo_is_cancelled(frame->cancellation); i++) {
-        const char *chosen = pred.data[pred.shape.rank > 0 ? i : 0] ? on_true : on_false;
+        size_t in_pred = pred.shape.rank > 0 ? i : 0;
+        const char *chosen = pred.data[in_pred] ? on_true : on_false;
         if (chosen != result.data)
             hlo_copy_element(result.data + i * result.width, chosen + i * result.width, result.width);
     }

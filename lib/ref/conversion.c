@@ -68,6 +68,7 @@ static double round_mantissa(hlo_dtype dtype, double x, int64_t mantissa_bits)
         return x;
 
     uint64_t code = hlo_float_encode(dtype, fabs(x)), unit = UINT64_C(1) << dropped;
+    /* Adding just under half a unit, and one more if the last kept bit is odd, rounds to nearest with ties to even. */
     uint64_t rounded = (code + unit / 2 - 1 + (code >> dropped & 1)) & ~(unit - 1);
     /* A format with no infinity carries out of its exponent instead. */
     if (rounded >> (hlo_dtypes[dtype].exponent_bits + hlo_dtypes[dtype].mantissa_bits))
@@ -88,7 +89,9 @@ static double reduce_precision(const hlo_strip *strip, double x)
         return x;
 
     int bias = (1 << (exponent_bits - 1)) - 1;
-    return fabs(x) >= ldexp(1, bias + 1) ? copysign(INFINITY, x) : fabs(x) < ldexp(1, 1 - bias) ? copysign(0, x) : x;
+    if (fabs(x) >= ldexp(1, bias + 1))
+        return copysign(INFINITY, x);
+    return fabs(x) < ldexp(1, 1 - bias) ? copysign(0, x) : x;
 }
 
 HLO_UNARY(reduce_precision, real, real, reduce_precision(strip, x))
@@ -104,7 +107,8 @@ static double next_after(hlo_dtype dtype, double from, double toward)
         return copysign(hlo_float_decode(dtype, 1), toward);
 
     uint64_t code = hlo_float_encode(dtype, fabs(from));
-    return copysign(hlo_float_decode(dtype, (from < toward) == (from > 0) ? code + 1 : code - 1), from);
+    bool goes_outward = (from < toward) != (signbit(from) != 0);
+    return copysign(hlo_float_decode(dtype, goes_outward ? code + 1 : code - 1), from);
 }
 
 HLO_BINARY(next_after, real, real, next_after(strip->dtype, a, b))

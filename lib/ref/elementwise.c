@@ -49,7 +49,7 @@ hlo_status hlo_map_strips(hlo_frame *frame, const hlo_node *op, void (*apply)(hl
     strip.open = NULL;
     for (ptrdiff_t first = 0; first < count; first += HLO_STRIP) {
         HLO_TRY(hlo_check_cancellation(frame));
-        strip.count = (size_t)(count - first < HLO_STRIP ? count - first : HLO_STRIP);
+        strip.count = (size_t)hlo_min(count - first, HLO_STRIP);
         for (int i = hlo_operand_count(op) - 1; i >= 0; i--) {
             hlo_view operand = hlo_operand(frame, op, i);
             ptrdiff_t stride = operand.shape.rank > 0; /* clamp's bounds may be scalars */

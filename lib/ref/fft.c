@@ -57,12 +57,12 @@ hlo_status hlo_ref_fft(hlo_frame *frame, const hlo_node *op)
     int rank = hlo_attr_list(op, FFT_LENGTH).count, last = operand.shape.rank - 1;
     size_t in = (size_t)operand.shape.dims[last], out = (size_t)result.shape.dims[last];
     hlo_shape full = type == HLO_IRFFT ? result.shape : operand.shape;
-    signal x = {hlo_shape_of(full.dtype, rank, full.dims + full.rank - rank),
-                hlo_scratch(frame, op),
-                in > out ? in : out,
-                in < out ? in : out,
-                type == HLO_IFFT || type == HLO_IRFFT,
-                frame->cancellation};
+    signal x = {.shape = hlo_shape_of(full.dtype, rank, full.dims + full.rank - rank),
+                .elements = hlo_scratch(frame, op),
+                .length = (size_t)full.dims[last],
+                .kept = type == HLO_RFFT ? out : in,
+                .is_inverse = type == HLO_IFFT || type == HLO_IRFFT,
+                .cancellation = frame->cancellation};
     size_t rows = (size_t)x.shape.count / x.length;
 
     for (size_t first = 0; first < (size_t)full.count / x.length; first += rows) {

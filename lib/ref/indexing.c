@@ -22,6 +22,7 @@ static void plan_indexing(indexing *plan, const hlo_frame *frame, const hlo_node
     hlo_loop_init(&plan->vectors);
     plan->vectors.cancellation = frame->cancellation;
     for (int d = 0; d < windows.rank; d++) {
+        /* The indices have one more dimension than this loop: that of the index vector. */
         int indices_dim = plan->vectors.rank + (plan->vectors.rank >= vector_dim);
         if (!hlo_list_has(window_dims, d))
             hlo_loop_add(&plan->vectors, windows.dims[d], hlo_stride(windows, d),
@@ -160,6 +161,7 @@ hlo_status hlo_ref_scatter(hlo_frame *frame, const hlo_node *op)
     for (int i = 0; i < hlo_result_count(op); i++)
         hlo_copy_all(frame, hlo_result(frame, op, i), hlo_operand(frame, op, i));
     HLO_TRY(hlo_for_each_update(frame, op, HLO_DROP_PARTIAL_WINDOWS, hlo_combine));
-    return frame->options->strict ? hlo_for_each_update(frame, op, HLO_DROP_PARTIAL_WINDOWS, announce_if_overwritten)
-                                  : HLO_OK;
+    if (frame->options->strict)
+        HLO_TRY(hlo_for_each_update(frame, op, HLO_DROP_PARTIAL_WINDOWS, announce_if_overwritten));
+    return HLO_OK;
 }

@@ -244,25 +244,41 @@ KERNEL(eig, 2)
                                      if_wanted(m, EIG_RIGHT, 2), m->scratch);
 }
 
+/* The operands of tridiagonal_solve, and its first results. */
+enum { BELOW, DIAGONAL, ABOVE, RIGHT_HAND_SIDE };
+
 /* Solves with `shift` added to the diagonal. The first element below it and the last above it are not used. */
 static int32_t solve_shifted(member *m, double shift)
 {
-    hlo_complex *below = copied(m, 0, 0).first, *diagonal = copied(m, 1, 1).first, *above = copied(m, 2, 2).first;
-    hlo_matrix b = copied(m, 3, 3);
+    hlo_complex *below = copied(m, BELOW, BELOW).first, *above = copied(m, ABOVE, ABOVE).first;
+    hlo_complex *diagonal = copied(m, DIAGONAL, DIAGONAL).first;
+    hlo_matrix b = copied(m, RIGHT_HAND_SIDE, RIGHT_HAND_SIDE);
 
     for (size_t i = 0; i < b.rows && shift != 0; i++)
         diagonal[i].re += shift;
     return hlo_linalg_solve_tridiagonal(below + (b.rows > 0), diagonal, above, b);
 }
 
+static double size_of(const share *vector, size_t index)
+{
+    hlo_complex z = elements(vector)[index];
+
+    return fabs(z.re) + fabs(z.im);
+}
+
 /* The last place of the matrix's largest element, in the operands' precision. */
 static double least_shift(const member *m)
 {
+    size_t rows = m->in[DIAGONAL].matrix.cols;
     double largest = 0;
 
-    for (int i = 0; i < 3; i++)
-        for (size_t k = i == 0; k + (i == 2) < m->in[i].matrix.cols; k++)
-            largest = fmax(largest, fabs(elements(&m->in[i])[k].re) + fabs(elements(&m->in[i])[k].im));
+    for (size_t row = 0; row < rows; row++) {
+        if (row > 0)
+            largest = fmax(largest, size_of(&m->in[BELOW], row));
+        largest = fmax(largest, size_of(&m->in[DIAGONAL], row));
+        if (row + 1 < rows)
+            largest = fmax(largest, size_of(&m->in[ABOVE], row));
+    }
     return ldexp(largest > 0 ? largest : 1, -hlo_dtypes[hlo_operand_shape(m->op, 0).dtype].mantissa_bits);
 }
 

@@ -1,4 +1,4 @@
-libhlo_la_SOURCES += \
+reference_sources = \
 	lib/ref/arithmetic.c \
 	lib/ref/bits.c \
 	lib/ref/channels.c \
@@ -13,6 +13,7 @@ libhlo_la_SOURCES += \
 	lib/ref/functions.c \
 	lib/ref/host.c \
 	lib/ref/indexing.c \
+	lib/ref/keys.h \
 	lib/ref/linalg.c \
 	lib/ref/meeting.c \
 	lib/ref/movement.c \
@@ -32,3 +33,4 @@ libhlo_la_SOURCES += \
 	lib/ref/unspecified.c \
 	lib/ref/widen.h \
 	lib/ref/windows.h
+libhlo_la_SOURCES += $(reference_sources)

@@ -3,18 +3,23 @@
 
 #include "ref/team.h"
 
+/* The op's groups name processes by ids, which count replicas, partitions or all processes. */
 static int id_count(const hlo_group *group)
 {
-    return group->grouping == HLO_CROSS_PARTITION ? group->team.partitions
-           : group->grouping == HLO_FLATTENED_IDS ? group->team.count
-                                                  : group->team.replicas;
+    switch (group->grouping) {
+    case HLO_CROSS_PARTITION: return group->team.partitions;
+    case HLO_FLATTENED_IDS: return group->team.count;
+    default: return group->team.replicas;
+    }
 }
 
 static int own_id(const hlo_group *group)
 {
-    return group->grouping == HLO_CROSS_PARTITION ? group->team.self % group->team.partitions
-           : group->grouping == HLO_FLATTENED_IDS ? group->team.self
-                                                  : group->team.self / group->team.partitions;
+    switch (group->grouping) {
+    case HLO_CROSS_PARTITION: return group->team.self % group->team.partitions;
+    case HLO_FLATTENED_IDS: return group->team.self;
+    default: return group->team.self / group->team.partitions;
+    }
 }
 
 static int process_of(const hlo_group *group, int member)

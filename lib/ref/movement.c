@@ -7,6 +7,9 @@
 static hlo_status copy_box(const hlo_frame *frame, hlo_loop *loop, const hlo_view *to, ptrdiff_t to_first,
                            const hlo_view *from, ptrdiff_t from_first)
 {
+    /* An empty box may start anywhere, even outside its tensors. */
+    if (to->shape.count == 0 || from->shape.count == 0)
+        return HLO_OK;
     loop->cancellation = frame->cancellation;
     hlo_copy_box(loop, to->width, hlo_element(to, to_first), hlo_element(from, from_first));
     return HLO_OK;
@@ -142,7 +145,7 @@ static hlo_status insert(const hlo_frame *frame, const hlo_view *result, ptrdiff
     hlo_loop_over(&loop, piece->shape);
     for (int d = 0; d < loop.rank; d++)
         loop.axes[d].a = hlo_stride(result->shape, d);
-    return piece->shape.count ? copy_box(frame, &loop, result, first, piece, 0) : HLO_OK;
+    return copy_box(frame, &loop, result, first, piece, 0);
 }
 
 /* result = operand, and then result[start + i] = update[i]. */

@@ -1,5 +1,6 @@
 /* Random numbers, from the counter-based generators of Salmon et al., "Parallel random numbers: as easy as 1, 2, 3".
  * rng_bit_generator lays their output out as XLA does. */
+#include <float.h>
 #include <math.h>
 
 #include "math/math.h"
@@ -19,33 +20,49 @@ static bits128 advanced(bits128 counter, uint64_t steps)
     return (bits128){counter.low + steps, counter.high + (counter.low + steps < steps)};
 }
 
-/* Threefry-2x32 with 20 rounds. */
+static uint32_t low_half(uint64_t word)
+{
+    return (uint32_t)word;
+}
+
+static uint32_t high_half(uint64_t word)
+{
+    return (uint32_t)(word >> 32);
+}
+
+/* Threefry-2x32. Each round adds, rotates and mixes the two halves, and after every fourth the key is added in. */
 static uint64_t threefry(uint64_t key, uint64_t counter)
 {
+    enum { ROUNDS = 20, ROUNDS_PER_KEY = 4, KEY_PARITY = 0x1BD11BDA };
     static const uint8_t rotations[] = {13, 15, 26, 6, 17, 29, 16, 24};
-    uint32_t keys[] = {(uint32_t)key, (uint32_t)(key >> 32), (uint32_t)(key ^ key >> 32 ^ 0x1BD11BDA)};
-    uint32_t a = (uint32_t)counter + keys[0], b = (uint32_t)(counter >> 32) + keys[1];
+    uint32_t keys[] = {low_half(key), high_half(key), low_half(key) ^ high_half(key) ^ KEY_PARITY};
+    uint32_t a = low_half(counter) + keys[0], b = high_half(counter) + keys[1];
 
-    for (uint32_t done = 1; done <= 20; done++) {
-        int rotation = rotations[(done - 1) % 8];
+    for (uint32_t done = 1; done <= ROUNDS; done++) {
+        int rotation = rotations[(done - 1) % HLO_COUNT(rotations)];
         a += b;
         b = (b << rotation | b >> (32 - rotation)) ^ a;
-        if (done % 4 == 0) {
-            a += keys[done / 4 % 3];
-            b += keys[(done / 4 + 1) % 3] + done / 4;
+        if (done % ROUNDS_PER_KEY == 0) {
+            uint32_t turn = done / ROUNDS_PER_KEY;
+            a += keys[turn % HLO_COUNT(keys)];
+            b += keys[(turn + 1) % HLO_COUNT(keys)] + turn;
         }
     }
     return joined(a, b);
 }
 
-/* Philox-4x32 with 10 rounds. */
+/* Philox-4x32. Each round multiplies two of the four words, and mixes the products' upper halves into the others. */
 static bits128 philox(uint64_t key, bits128 x)
 {
-    for (int i = 0; i < 10; i++) {
-        uint64_t p = (x.low & UINT32_MAX) * 0xD2511F53, q = (x.high & UINT32_MAX) * 0xCD9E8D57;
-        x = (bits128){joined((uint32_t)((q ^ x.low) >> 32 ^ key), (uint32_t)q),
-                      joined((uint32_t)((p ^ x.high ^ key) >> 32), (uint32_t)p)};
-        key = joined((uint32_t)key + 0x9E3779B9, (uint32_t)(key >> 32) + 0xBB67AE85);
+    enum { ROUNDS = 10 };
+    const uint64_t multipliers[] = {0xD2511F53, 0xCD9E8D57};
+    const uint32_t key_steps[] = {0x9E3779B9, 0xBB67AE85};
+
+    for (int i = 0; i < ROUNDS; i++) {
+        uint64_t p = low_half(x.low) * multipliers[0], q = low_half(x.high) * multipliers[1];
+        x = (bits128){joined(high_half(q) ^ high_half(x.low) ^ low_half(key), low_half(q)),
+                      joined(high_half(p) ^ high_half(x.high) ^ high_half(key), low_half(p))};
+        key = joined(low_half(key) + key_steps[0], high_half(key) + key_steps[1]);
     }
     return x;
 }
@@ -74,8 +91,10 @@ static uint64_t fill_with_threefry(const hlo_frame *frame, const hlo_view *outpu
     size_t inner = shape.rank ? (size_t)hlo_dims_product(shape, d + 1, shape.rank) : 1;
 
     for (size_t i = 0; i < count && !hlo_is_cancelled(frame->cancellation); i++) {
-        size_t along = i / inner % size, block = (i / inner / size * blocks + along / per_block) * inner + i % inner;
-        hlo_set_bits(shape.dtype, output->data, i, threefry(key, counter + block) >> along % per_block * 32);
+        size_t outer = i / inner / size, along = i / inner % size;
+        size_t block = (outer * blocks + along / per_block) * inner + i % inner;
+        uint64_t bits = threefry(key, counter + block);
+        hlo_set_bits(shape.dtype, output->data, i, along % per_block ? high_half(bits) : bits);
     }
     return count ? count / size * blocks : 0;
 }
@@ -89,8 +108,8 @@ static uint64_t fill_with_philox(const hlo_frame *frame, const hlo_view *output,
     for (size_t i = 0; i < count && !hlo_is_cancelled(frame->cancellation); i++) {
         if (i % (2 * per_half) == 0)
             block = philox(key, advanced(counter, used++));
-        hlo_set_bits(output->shape.dtype, output->data, i,
-                     (i / per_half % 2 ? block.high : block.low) >> i % per_half * 32);
+        uint64_t bits = i / per_half % 2 ? block.high : block.low;
+        hlo_set_bits(output->shape.dtype, output->data, i, i % per_half ? high_half(bits) : bits);
     }
     return used;
 }
@@ -121,7 +140,8 @@ hlo_status hlo_ref_rng_bit_generator(hlo_frame *frame, const hlo_node *op)
 /* The run's state, which then moves on. It starts where XLA:CPU's does. */
 static bits128 draw(const hlo_frame *frame, uint64_t steps)
 {
-    bits128 state = advanced((bits128){0x7012395, 0}, *frame->draws);
+    const bits128 first_state = {0x7012395, 0};
+    bits128 state = advanced(first_state, *frame->draws);
 
     *frame->draws += steps;
     return state;
@@ -139,13 +159,27 @@ hlo_status hlo_ref_rng_state(hlo_frame *frame, const hlo_node *op)
 /* In [0, 1). */
 static double fraction(uint64_t bits)
 {
-    return ldexp((double)(bits >> 11), -53);
+    return ldexp((double)(bits >> (64 - DBL_MANT_DIG)), -DBL_MANT_DIG);
 }
 
 /* Box and Muller's transform. */
 static double standard_normal(bits128 bits)
 {
-    return sqrt(-2 * hlo_log(1 - fraction(bits.low))) * hlo_cos(6.283185307179586 * fraction(bits.high));
+    const double two_pi = 6.283185307179586;
+
+    return sqrt(-2 * hlo_log(1 - fraction(bits.low))) * hlo_cos(two_pi * fraction(bits.high));
+}
+
+/* The range goes into 2^64 with a remainder. So many numbers would favour its low values, and are drawn again. */
+static uint64_t uniform_below(uint64_t range, bits128 bits)
+{
+    if (range == 0)
+        return 0;
+
+    uint64_t remainder = (0 - range) % range;
+    while (bits.low < remainder)
+        bits = philox(0, bits);
+    return bits.low % range;
 }
 
 static hlo_number sample(const hlo_node *op, hlo_number a, hlo_number b, bits128 bits)
@@ -154,11 +188,7 @@ static hlo_number sample(const hlo_node *op, hlo_number a, hlo_number b, bits128
         return (hlo_number){.r = a.r + b.r * standard_normal(bits)};
     if (hlo_dtype_is(hlo_operand_shape(op, 0).dtype, HLO_KIND_FLOAT))
         return (hlo_number){.r = a.r * (1 - fraction(bits.low)) + b.r * fraction(bits.low)};
-
-    uint64_t range = (uint64_t)b.i - (uint64_t)a.i;
-    /* Bits from the last, partial run of the range would favour its low values. */
-    uint64_t fair = range && bits.low < (0 - range) % range ? bits.high : bits.low;
-    return (hlo_number){.i = (int64_t)((uint64_t)a.i + (range ? fair % range : 0))};
+    return (hlo_number){.i = (int64_t)((uint64_t)a.i + uniform_below((uint64_t)b.i - (uint64_t)a.i, bits))};
 }
 
 hlo_status hlo_ref_rng(hlo_frame *frame, const hlo_node *op)

@@ -78,7 +78,10 @@ hlo_status hlo_ref_reduce_window(hlo_frame *frame, const hlo_node *op)
     for (hlo_loop_start(&walk.windows); !walk.windows.done; hlo_loop_next(&walk.windows)) {
         for (hlo_loop_start(&walk.taps); !walk.taps.done; hlo_loop_next(&walk.taps)) {
             ptrdiff_t at = hlo_tap_offset(&walk);
-            HLO_TRY(hlo_combine(frame, op, 0, walk.windows.a, at < 0 ? first_init : 0, at < 0 ? 0 : at));
+            if (at == HLO_ON_PADDING)
+                HLO_TRY(hlo_combine(frame, op, 0, walk.windows.a, first_init, 0));
+            else
+                HLO_TRY(hlo_combine(frame, op, 0, walk.windows.a, 0, at));
         }
     }
     return HLO_OK;
@@ -95,7 +98,10 @@ void hlo_window_sum_with(const hlo_frame *frame, const hlo_node *op, const hlo_a
         hlo_sum_begin(&total, frame, arithmetic, &result, &init);
         for (hlo_loop_start(&walk.taps); !walk.taps.done; hlo_loop_next(&walk.taps)) {
             ptrdiff_t at = hlo_tap_offset(&walk);
-            hlo_sum_row(&total, (hlo_axis){1, 0, 0}, at < 0 ? &init : &input, at < 0 ? 0 : at);
+            if (at == HLO_ON_PADDING)
+                hlo_sum_element(&total, &init, 0);
+            else
+                hlo_sum_element(&total, &input, at);
         }
         hlo_sum_end(&total, walk.windows.a);
     }
@@ -109,14 +115,16 @@ static void any_window_sum_with(const hlo_frame *frame, const hlo_node *op, cons
 
 HLO_SUM_KERNELS_BY(window_sum, any_window_sum_with)
 
-/* The place in the current window that the region `select` prefers to each later one; -1 if all is padding. */
+/* The place in the current window that the region `select` prefers to each later one, unless all is padding. */
 static hlo_status select_in_window(hlo_frame *frame, const hlo_node *op, hlo_windows *walk, ptrdiff_t *selected)
 {
-    *selected = -1;
+    *selected = HLO_ON_PADDING;
     for (hlo_loop_start(&walk->taps); !walk->taps.done; hlo_loop_next(&walk->taps)) {
         ptrdiff_t at = hlo_tap_offset(walk);
-        bool keep = at < 0;
-        if (at >= 0 && *selected >= 0) {
+        bool keep = false;
+        if (at == HLO_ON_PADDING)
+            continue;
+        if (*selected != HLO_ON_PADDING) {
             hlo_set_parameter(frame, op, 0, 0, hlo_operand_value(op, 0), *selected);
             hlo_set_parameter(frame, op, 0, 1, hlo_operand_value(op, 0), at);
             HLO_TRY(hlo_ask_region(frame, op, 0, &keep));
@@ -136,7 +144,7 @@ hlo_status hlo_ref_select_and_scatter(hlo_frame *frame, const hlo_node *op)
     for (hlo_loop_start(&walk.windows); !walk.windows.done; hlo_loop_next(&walk.windows)) {
         ptrdiff_t selected;
         HLO_TRY(select_in_window(frame, op, &walk, &selected));
-        if (selected >= 0)
+        if (selected != HLO_ON_PADDING)
             HLO_TRY(hlo_combine(frame, op, 1, selected, 1, walk.windows.a));
     }
     return HLO_OK;

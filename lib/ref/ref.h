@@ -1,4 +1,15 @@
-/* The reference kernels: plain C, accurate first, and the same bits on every target. */
+/* lib/ref has the reference kernels. A *kernel* is the function that evaluates one instruction. These are plain C,
+ * written to be read beside the specification, and every other backend is judged by them.
+ *
+ * An op that only moves elements has one kernel for all types, which goes by their width (movement.c, indexing.c).
+ * An op that computes has one for each *compute class*: 64-bit integers, doubles, and pairs of doubles. It widens a
+ * *strip* of elements to that class, applies its formula, and rounds into the result (elementwise.h, sum.h). An op
+ * with a region, such as reduce or sort, has the walker run the region on single elements (region.h). Collectives
+ * meet in team.h.
+ *
+ * - A kernel trusts the shape rule, allocates nothing, and stays in bounds whatever the data (op/frame.h).
+ * - Each result is rounded once, and each sum has one fixed order, so every target gives the same bits.
+ * - Where the specification leaves a result open, the kernel says so through hlo_open_result. */
 #ifndef HLO_REF_REF_H
 #define HLO_REF_REF_H
 

@@ -8,6 +8,7 @@ void hlo_set_parameter(const hlo_frame *frame, const hlo_node *op, int region, i
     hlo_value target = hlo_span_id(op->graph, hlo_region(op, region)->parameters, (size_t)parameter);
     hlo_view source = hlo_view_of(frame, value);
 
+    HLO_ASSERT(hlo_has_element(&source, index));
     hlo_copy_element(hlo_address(frame, target), hlo_element(&source, index), source.width);
 }
 

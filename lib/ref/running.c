@@ -103,7 +103,7 @@ bool hlo_try_running_sum(const hlo_frame *frame, const hlo_node *op, const hlo_a
         hlo_sum_begin(&total, frame, arithmetic, &result, &init);
         for (ptrdiff_t i = 0; i < all.length && !hlo_is_cancelled(frame->cancellation); i++) {
             ptrdiff_t at = all.loop.a + all.first + i * all.step;
-            hlo_sum_row(&total, (hlo_axis){1, 0, 0}, &input, at);
+            hlo_sum_element(&total, &input, at);
             hlo_sum_end(&total, at);
         }
     }

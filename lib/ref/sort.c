@@ -23,12 +23,17 @@ static hlo_status comes_before(const row *r, uint32_t left, uint32_t right, bool
     return hlo_ask_region(r->frame, r->op, 0, answer);
 }
 
+static size_t end_of_run(const row *r, size_t start, size_t run)
+{
+    return (size_t)hlo_min((int64_t)start + (int64_t)run, (int64_t)r->length);
+}
+
 /* Merges each pair of neighbouring sorted runs of `run` positions. */
 static hlo_status merge_runs(const row *r, size_t run, const uint32_t *from, uint32_t *to)
 {
     for (size_t out = 0; out < r->length;) {
-        size_t left = out, middle = r->length - left > run ? left + run : r->length;
-        size_t right = middle, end = r->length - middle > run ? middle + run : r->length;
+        size_t left = out, middle = end_of_run(r, left, run);
+        size_t right = middle, end = end_of_run(r, right, run);
         while (out < end) {
             bool take_right = left == middle;
             if (left < middle && right < end)

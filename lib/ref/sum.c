@@ -116,15 +116,19 @@ const hlo_arithmetic hlo_complex_arithmetic = {multiply_complex, add_complex, to
 void hlo_sum_begin(hlo_sum *sum, const hlo_frame *frame, const hlo_arithmetic *arithmetic, const hlo_view *result,
                    const hlo_view *init)
 {
-    *sum = (hlo_sum){frame,         arithmetic,   result, hlo_real_dtype(result->shape.dtype) == HLO_F64,
-                     {.c = {0, 0}}, {.c = {0, 0}}};
+    *sum = (hlo_sum){frame,
+                     arithmetic,
+                     result,
+                     .is_compensated = hlo_real_dtype(result->shape.dtype) == HLO_F64,
+                     .total.c = {0, 0},
+                     .lost.c = {0, 0}};
     if (init)
         hlo_load(frame, init, 0, 0, 1, &sum->total);
 }
 
 static size_t strip_length(hlo_axis row, ptrdiff_t done)
 {
-    return (size_t)(row.size - done < HLO_STRIP ? row.size - done : HLO_STRIP);
+    return (size_t)hlo_min(row.size - done, HLO_STRIP);
 }
 
 void hlo_sum_row(hlo_sum *sum, hlo_axis row, const hlo_view *x, ptrdiff_t first)

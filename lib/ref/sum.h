@@ -33,6 +33,11 @@ void hlo_sum_begin(hlo_sum *sum, const hlo_frame *frame, const hlo_arithmetic *a
 /* Adds x[a] along a row from element `first` on. */
 void hlo_sum_row(hlo_sum *sum, hlo_axis row, const hlo_view *x, ptrdiff_t first);
 
+static inline void hlo_sum_element(hlo_sum *sum, const hlo_view *x, ptrdiff_t index)
+{
+    hlo_sum_row(sum, (hlo_axis){.size = 1}, x, index);
+}
+
 /* Adds x[a] * y[b] along a row. An `x` of NULL is zeros, which still make NaN of an infinity. */
 void hlo_sum_products(hlo_sum *sum, hlo_axis row, const hlo_view *x, ptrdiff_t x_first, const hlo_view *y,
                       ptrdiff_t y_first);

@@ -73,6 +73,8 @@ static hlo_status report_deadlock(const hlo_frame *frame, const hlo_team *team)
     return HLO_FAILED;
 }
 
+/* Goes round until every process has had a turn in which it could do nothing. Then all have ended, or none ever will.
+ */
 static hlo_status take_turns(hlo_frame *frame, hlo_team *team)
 {
     for (int idle = 0; idle < team->count; idle++) {

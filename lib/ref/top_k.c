@@ -1,6 +1,6 @@
 /* top_k. The best k places seen so far are kept as a heap with the worst on top, in the result's own indices. Most
  * elements of a long row lose against that one at once, so the row is not sorted. */
-#include "ref/ref.h"
+#include "ref/keys.h"
 #include "tensor/loop.h"
 
 typedef struct {
@@ -11,18 +11,13 @@ typedef struct {
     int32_t *heap;
 } selection;
 
-/* A number that orders the elements. Floats go by their bits, so that -NaN < -inf, -0 < +0 and inf < NaN. */
 static uint64_t key_of(const selection *s, int32_t place)
 {
-    const uint64_t sign = UINT64_C(1) << 63;
+    hlo_dtype dtype = s->operand.shape.dtype;
     hlo_number x;
 
     hlo_load(s->frame, &s->operand, s->first + place, 1, 1, &x);
-    if (hlo_class_of(s->operand.shape.dtype) == HLO_CLASS_REAL) {
-        uint64_t bits = hlo_bits_of_double(x.r);
-        return bits & sign ? ~bits : bits | sign;
-    }
-    return hlo_dtype_is(s->operand.shape.dtype, HLO_KIND_SIGNED) ? (uint64_t)x.i ^ sign : (uint64_t)x.i;
+    return hlo_class_of(dtype) == HLO_CLASS_REAL ? hlo_key_of_real(x.r) : hlo_key_of_int(dtype, x.i);
 }
 
 /* Of equal elements, the earlier is the better. */

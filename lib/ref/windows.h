@@ -26,7 +26,9 @@ static inline void hlo_windows_over(hlo_windows *walk, const hlo_node *op, hlo_s
     }
 }
 
-/* The offset in the input under the current tap of the current window, or -1 if padding lies there. */
+enum { HLO_ON_PADDING = -1 };
+
+/* The offset in the input under the current tap of the current window, or HLO_ON_PADDING. */
 static inline ptrdiff_t hlo_tap_offset(const hlo_windows *walk)
 {
     ptrdiff_t offset = 0;
@@ -34,7 +36,7 @@ static inline ptrdiff_t hlo_tap_offset(const hlo_windows *walk)
     for (int d = 0; d < walk->taps.rank; d++) {
         int64_t index = hlo_window_source(&walk->dims[d], walk->windows.index[d], walk->taps.index[d]);
         if (index < 0)
-            return -1;
+            return HLO_ON_PADDING;
         offset += (ptrdiff_t)index * walk->input_strides[d];
     }
     return offset;

@@ -1,5 +1,8 @@
 #include "tensor/convert.h"
 
+#include <float.h>
+#include <math.h>
+
 #include "base/diag.h"
 #include "base/float_mode.h"
 #include "tensor/float.h"
@@ -19,25 +22,29 @@ int64_t hlo_int_min(hlo_dtype dtype)
  * cannot hold are folded into its lowest one (rounding to odd). */
 static double integer_to_real(int64_t value, hlo_dtype from, hlo_dtype to)
 {
+    const uint64_t lowest_kept = UINT64_C(1) << (64 - DBL_MANT_DIG), dropped = lowest_kept - 1;
     bool negative = value < 0 && from != HLO_U64;
     uint64_t magnitude = negative ? 0 - (uint64_t)value : (uint64_t)value;
 
-    if (hlo_real_dtype(to) != HLO_F64 && magnitude >> 53 && (magnitude & 0x7ff))
-        magnitude = (magnitude & ~UINT64_C(0x7ff)) | 0x800;
+    if (hlo_real_dtype(to) != HLO_F64 && magnitude >> DBL_MANT_DIG && (magnitude & dropped))
+        magnitude = (magnitude & ~dropped) | lowest_kept;
     return negative ? -(double)magnitude : (double)magnitude;
 }
 
 static int64_t real_to_integer(double value, hlo_dtype to, bool *open)
 {
     bool is_signed = hlo_dtype_is(to, HLO_KIND_SIGNED);
-    double past_max = hlo_double_of_bits((uint64_t)(1023 + hlo_dtypes[to].bits - is_signed) << 52);
+    double past_max =
+        hlo_double_of_bits((uint64_t)(HLO_DOUBLE_BIAS + hlo_dtypes[to].bits - is_signed) << HLO_DOUBLE_MANTISSA_BITS);
     double min = is_signed ? -past_max : 0;
 
     if (value >= min && value < past_max)
         return value < 0 ? -(int64_t)((uint64_t)-value - 1) - 1 : (int64_t)(uint64_t)value;
     if (!(value < min && value > min - 1))
         *open = true;
-    return value < 0 ? hlo_int_min(to) : value > 0 ? hlo_int_max(to) : 0;
+    if (isnan(value))
+        return 0;
+    return value < 0 ? hlo_int_min(to) : hlo_int_max(to);
 }
 
 hlo_number hlo_convert_number(hlo_number value, hlo_dtype from, hlo_dtype to, bool *open)
@@ -48,9 +55,9 @@ hlo_number hlo_convert_number(hlo_number value, hlo_dtype from, hlo_dtype to, bo
     if (source == target)
         return value;
 
-    double real = source == HLO_CLASS_INT    ? integer_to_real(value.i, from, to)
-                  : source == HLO_CLASS_REAL ? value.r
-                                             : value.c.re;
+    double real = source == HLO_CLASS_COMPLEX ? value.c.re : value.r;
+    if (source == HLO_CLASS_INT)
+        real = integer_to_real(value.i, from, to);
     if (to == HLO_PRED)
         result.i = real != 0;
     else if (target == HLO_CLASS_INT)

@@ -48,15 +48,17 @@ static inline bool hlo_dtype_is(hlo_dtype dtype, int kinds)
 
 static inline hlo_class hlo_class_of(hlo_dtype dtype)
 {
-    return hlo_dtype_is(dtype, HLO_KIND_FLOAT)     ? HLO_CLASS_REAL
-           : hlo_dtype_is(dtype, HLO_KIND_COMPLEX) ? HLO_CLASS_COMPLEX
-                                                   : HLO_CLASS_INT;
+    if (hlo_dtype_is(dtype, HLO_KIND_FLOAT))
+        return HLO_CLASS_REAL;
+    return hlo_dtype_is(dtype, HLO_KIND_COMPLEX) ? HLO_CLASS_COMPLEX : HLO_CLASS_INT;
 }
 
 /* The type of a complex type's parts; any other type itself. */
 static inline hlo_dtype hlo_real_dtype(hlo_dtype dtype)
 {
-    return dtype == HLO_C64 ? HLO_F32 : dtype == HLO_C128 ? HLO_F64 : dtype;
+    if (dtype == HLO_C64)
+        return HLO_F32;
+    return dtype == HLO_C128 ? HLO_F64 : dtype;
 }
 
 /* The type's name in MLIR, such as "ui8" or "complex<f32>". */

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-enum { DOUBLE_MANTISSA_BITS = 52, DOUBLE_BIAS = 1023 };
-
 static uint64_t low_bits(int count)
 {
     return (UINT64_C(1) << count) - 1;
@@ -12,7 +10,7 @@ static uint64_t low_bits(int count)
 /* For the exponent of a normal double. */
 static double power_of_two(int exponent)
 {
-    return hlo_double_of_bits((uint64_t)(exponent + DOUBLE_BIAS) << DOUBLE_MANTISSA_BITS);
+    return hlo_double_of_bits((uint64_t)(exponent + HLO_DOUBLE_BIAS) << HLO_DOUBLE_MANTISSA_BITS);
 }
 
 static uint64_t sign_bit(const hlo_dtype_info *format)
@@ -67,15 +65,15 @@ static uint64_t shift_right_to_nearest_even(uint64_t value, int shift)
 /* The code of |value|, as if the exponent had no upper end. */
 static uint64_t round_magnitude(const hlo_dtype_info *format, uint64_t bits)
 {
-    int exponent = (int)(bits >> DOUBLE_MANTISSA_BITS & 0x7ff) - DOUBLE_BIAS + format->bias;
-    uint64_t significand = (bits & low_bits(DOUBLE_MANTISSA_BITS)) | UINT64_C(1) << DOUBLE_MANTISSA_BITS;
-    int dropped = DOUBLE_MANTISSA_BITS - format->mantissa_bits;
+    int exponent = (int)(bits >> HLO_DOUBLE_MANTISSA_BITS & HLO_DOUBLE_EXPONENT_MASK) - HLO_DOUBLE_BIAS + format->bias;
+    uint64_t significand = (bits & low_bits(HLO_DOUBLE_MANTISSA_BITS)) | UINT64_C(1) << HLO_DOUBLE_MANTISSA_BITS;
+    int dropped = HLO_DOUBLE_MANTISSA_BITS - format->mantissa_bits;
 
     /* The significand's leading one, and any carry out of it, add to the exponent field. */
     if (exponent >= 1)
         return ((uint64_t)(exponent - 1) << format->mantissa_bits) + shift_right_to_nearest_even(significand, dropped);
     if (format->specials == HLO_SPECIALS_POWERS_OF_TWO)
-        return exponent == 0 && (bits & low_bits(DOUBLE_MANTISSA_BITS)) != 0;
+        return exponent == 0 && (bits & low_bits(HLO_DOUBLE_MANTISSA_BITS)) != 0;
     return shift_right_to_nearest_even(significand, dropped + 1 - exponent);
 }
 
@@ -98,7 +96,7 @@ uint64_t hlo_float_encode(hlo_dtype dtype, double value)
     if (dtype == HLO_F64)
         return bits;
 
-    uint64_t sign = bits >> 63 ? sign_bit(format) : 0;
+    uint64_t sign = bits >> HLO_DOUBLE_SIGN_BIT ? sign_bit(format) : 0;
     if (value != value || (format->specials == HLO_SPECIALS_POWERS_OF_TWO && value <= 0))
         return nan_code(format, sign);
 

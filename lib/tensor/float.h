@@ -6,6 +6,14 @@
 
 #include "tensor/dtype.h"
 
+/* How a double lies in its 64 bits. */
+enum {
+    HLO_DOUBLE_MANTISSA_BITS = 52,
+    HLO_DOUBLE_EXPONENT_MASK = 0x7ff,
+    HLO_DOUBLE_BIAS = 1023,
+    HLO_DOUBLE_SIGN_BIT = 63
+};
+
 static inline uint64_t hlo_bits_of_double(double value)
 {
     uint64_t bits;

@@ -33,6 +33,7 @@ static inline void hlo_loop_init(hlo_loop *loop)
 
 static inline void hlo_loop_add(hlo_loop *loop, int64_t size, int64_t a_stride, int64_t b_stride)
 {
+    HLO_ASSERT(loop->rank < HLO_MAX_RANK && size >= 0);
     loop->axes[loop->rank++] = (hlo_axis){(ptrdiff_t)size, (ptrdiff_t)a_stride, (ptrdiff_t)b_stride};
 }
 

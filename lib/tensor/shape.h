@@ -1,4 +1,14 @@
-/* Shapes, and lists of integers such as dimension numbers. Both are views. */
+/* lib/tensor knows what a tensor is, and nothing of ops: its element type (dtype.h), its shape (this file), how its
+ * elements are stored (float.h, codec.h), and how to walk its indices (loop.h).
+ *
+ * A *shape* is an element type and a list of dimensions, and its *rank* is how many there are. A *list* is any short
+ * run of integers, such as an op's dimension numbers. A type's *compute class* is what the reference calculates it
+ * in: a 64-bit integer, a double, or a pair of doubles.
+ *
+ * - Shapes and lists are views. They own nothing, and are passed by value.
+ * - Elements lie in row-major order without gaps, and each takes whole bytes, also one of four bits.
+ * - No rank is above HLO_MAX_RANK, so an index fits in an array on the stack.
+ * - Widening an element to its compute class is exact. Storing it rounds once. */
 #ifndef HLO_TENSOR_SHAPE_H
 #define HLO_TENSOR_SHAPE_H
 
@@ -23,6 +33,7 @@ static inline bool hlo_list_has(hlo_list list, int64_t value)
 /* An item of a list that may have been left out altogether. */
 static inline int64_t hlo_list_or(hlo_list list, int index, int64_t fallback)
 {
+    HLO_ASSERT(list.count == 0 || (index >= 0 && index < list.count));
     return list.count ? list.at[index] : fallback;
 }
 

@@ -126,11 +126,13 @@ static void place_in_window(const hlo_query *query, size_t indices_operand, hlo_
     for (int d = 0, next = 0; d < hlo_query_shape(query, 0).rank; d++) {
         int component = hlo_list_find(map, d), batch = hlo_list_find(batching, d);
         bool is_spanned = batch < 0 && !hlo_list_has(hlo_attr_list(op, GATHER_COLLAPSED_DIMS), d);
-        place->start[d] = batch >= 0 ? vector[hlo_attr_list(op, GATHER_INDICES_BATCHING).at[batch]]
-                          : component < 0
-                              ? 0
-                              : hlo_query_integer(&query->event->operands[indices_operand].tensor,
-                                                  place->first_component + component * place->component_stride);
+        if (batch >= 0)
+            place->start[d] = vector[hlo_attr_list(op, GATHER_INDICES_BATCHING).at[batch]];
+        else if (component >= 0)
+            place->start[d] = hlo_query_integer(&query->event->operands[indices_operand].tensor,
+                                                place->first_component + component * place->component_stride);
+        else
+            place->start[d] = 0;
         place->offset[d] = is_spanned ? at[window_dims.at[next]] : 0;
         place->size[d] = is_spanned ? windows.dims[window_dims.at[next++]] : 1;
     }

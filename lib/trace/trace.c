@@ -1,4 +1,11 @@
-/* Turns a traced module's reports into events, and links each operand to the event that made it. */
+/* lib/trace shows what a run does. It has no evaluator of its own: it copies the module with a *report*, which is a
+ * custom call, wherever something happens (reports.h), and the host runs that copy as any other. This file turns the
+ * reports into *events*, one for each instruction that has run. The *sources* of an element are the operand elements
+ * that it was computed from (sources.h).
+ *
+ * - The copy gives the same results as the module.
+ * - Events are numbered in the order of the run, and each operand is linked to the earlier event that made it.
+ * - Sources are either exact, or reported as not known. */
 #include "graph/types.h"
 #include "ref/team.h"
 #include "trace/event.h"

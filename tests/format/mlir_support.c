@@ -15,13 +15,18 @@ sample text_sample(const char *text)
     return (sample){hlo_read_mlir_text, text, strlen(text), NULL};
 }
 
+static reader_fn reader_for(const char *name)
+{
+    if (strstr(name, ".jaxexport"))
+        return hlo_read_jax_export;
+    return strstr(name, ".mlirbc") ? hlo_read_mlir_bytecode : hlo_read_mlir_text;
+}
+
 sample fixture_sample(const char *name)
 {
     static char bytes[1 << 14];
     size_t size = read_fixture("tests/format/mlir_fixtures", name, bytes, sizeof bytes);
-    reader_fn read = strstr(name, ".jaxexport") ? hlo_read_jax_export
-                     : strstr(name, ".mlirbc")  ? hlo_read_mlir_bytecode
-                                                : hlo_read_mlir_text;
+    reader_fn read = reader_for(name);
     return (sample){read, bytes, size, NULL};
 }
 

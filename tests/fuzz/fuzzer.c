@@ -25,7 +25,8 @@ static void write_seed(void *count, const char *target, const uint8_t *bytes, si
 
 int LLVMFuzzerInitialize(const int *argc, char ***argv)
 {
-    (void)argc, (void)argv;
+    (void)argc;
+    (void)argv;
     chosen = fuzz_target_named(getenv("HLO_FUZZ_TARGET"));
     if (!chosen) {
         fputs("Set HLO_FUZZ_TARGET to one of the names in tests/fuzz/targets.c.\n", stderr);

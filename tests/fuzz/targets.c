@@ -58,6 +58,14 @@ static hlo_status count_work(void *work, const hlo_step *step, hlo_diag *diag)
     return HLO_CANCELLED;
 }
 
+/* Read as any type, these bytes give small indices, and now and then a negative number. */
+static uint8_t byte_of_argument(size_t i)
+{
+    if (i % 8 == 0)
+        return (uint8_t)(i / 8 % 5);
+    return i % 24 == 19 ? 0xbf : 0;
+}
+
 /* Each is a block of its own, so that a sanitizer sees any step past its end. Gives false if it is too large. */
 static bool give_elements(hlo_tensor *tensor)
 {
@@ -66,7 +74,7 @@ static bool give_elements(hlo_tensor *tensor)
 
     tensor->data = count <= MOST_BYTES / 16 ? malloc(size + (size == 0)) : NULL;
     for (size_t i = 0; tensor->data && i < size; i++)
-        ((uint8_t *)tensor->data)[i] = (uint8_t)(i % 8 == 0 ? i / 8 % 5 : i % 24 == 19 ? 0xbf : 0);
+        ((uint8_t *)tensor->data)[i] = byte_of_argument(i);
     return tensor->data;
 }
 

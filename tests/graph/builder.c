@@ -29,9 +29,24 @@ MISUSE(unknown_word, hlo_op(b, "compare", HLO_VALUES(x, x), &HLO_TEXT("compariso
 MISUSE(undeclared, hlo_op(b, "reshape", &x, 1, NULL, 0))
 MISUSE(negative_size, hlo_parameter(b, hlo_tensor_type(b, HLO_F32, 1, (int64_t[]){-5}), NULL))
 MISUSE(short_constant, hlo_constant(b, hlo_type_of(b, x), "abc", 3))
-MISUSE(left_open, (hlo_begin_function(b, NULL), x))
-MISUSE(closed_twice, (hlo_end_function(b, &x, 1), x))
-MISUSE(first_error_sticks, (too_few(b, x), unknown_op(b, x)))
+
+static hlo_value left_open(hlo_builder *b, hlo_value x)
+{
+    hlo_begin_function(b, NULL);
+    return x;
+}
+
+static hlo_value closed_twice(hlo_builder *b, hlo_value x)
+{
+    hlo_end_function(b, &x, 1);
+    return x;
+}
+
+static hlo_value first_error_sticks(hlo_builder *b, hlo_value x)
+{
+    too_few(b, x);
+    return unknown_op(b, x);
+}
 
 static hlo_value escaping_value(hlo_builder *b, hlo_value x)
 {

@@ -24,7 +24,9 @@ END_TEST
 static hlo_status crash_on_op(void *op, const hlo_module *module, const hlo_tensor *args, size_t arg_count,
                               hlo_reply *reply, hlo_diag *diag)
 {
-    (void)args, (void)arg_count, (void)diag;
+    (void)args;
+    (void)arg_count;
+    (void)diag;
     reply->outcome = HLO_BACKEND_COMPILED;
     for (size_t i = 1; i < module->store.instrs.count; i++)
         if (module->store.instrs.at[i].op == *(const hlo_opcode *)op)

@@ -168,7 +168,9 @@ END_TEST
 static hlo_status refuse_at_times(void *runs, const hlo_module *module, const hlo_tensor *args, size_t arg_count,
                                   hlo_reply *reply, hlo_diag *diag)
 {
-    (void)args, (void)arg_count, (void)diag;
+    (void)args;
+    (void)arg_count;
+    (void)diag;
     reply->outcome = HLO_BACKEND_COMPILED;
     for (size_t i = ++*(int *)runs % 3 ? SIZE_MAX : 1; i < module->store.instrs.count && reply->code != 2; i++) {
         hlo_opcode op = (hlo_opcode)module->store.instrs.at[i].op;

@@ -62,7 +62,10 @@ static const struct {
 
 static void describe(const hlo_finding *finding, char *text, size_t size)
 {
-    hlo_append(text, size, "%s", finding->culprit ? finding->culprit->name : finding->is_fault ? "somewhere" : "none");
+    if (finding->culprit)
+        hlo_append(text, size, "%s", finding->culprit->name);
+    else
+        hlo_append(text, size, "%s", finding->is_fault ? "somewhere" : "none");
     if (finding->culprit && *finding->culprit->source)
         hlo_append(text, size, " %s", finding->culprit->source);
     if (finding->needs_others)

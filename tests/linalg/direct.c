@@ -66,7 +66,10 @@ START_TEST(triangular_solve_in_every_form)
 
     for (size_t i = 0; unit && i < 4; i++)
         AT(t, i, i) = from_real(1);
-    t = op == HLO_LINALG_ADJOINT ? adjoint_of(t) : op == HLO_LINALG_TRANSPOSE ? hlo_matrix_transposed(t) : t;
+    if (op == HLO_LINALG_ADJOINT)
+        t = adjoint_of(t);
+    else if (op == HLO_LINALG_TRANSPOSE)
+        t = hlo_matrix_transposed(t);
     hlo_matrix b = right ? product(x, t) : product(t, x);
     hlo_linalg_solve_triangular(a, b, right ? HLO_LINALG_RIGHT : HLO_LINALG_LEFT,
                                 upper ? HLO_LINALG_UPPER : HLO_LINALG_LOWER, op, unit);

@@ -242,7 +242,10 @@ START_TEST(no_changed_byte_takes_a_run_out_of_bounds)
     for (size_t trial = 2 * HLO_CHECKED_FROM; trial < 2 * image.size; trial++) {
         hlo_program *program;
         memcpy(copy, image.at, image.size);
-        copy[trial / 2] += trial % 2 ? 1 : copy[trial / 2] % 8 ? 0xff : 8;
+        if (trial % 2)
+            copy[trial / 2] += 1;
+        else
+            copy[trial / 2] += copy[trial / 2] % 8 ? 0xff : 8;
         hlo_put_little(copy + HEADER(checksum),
                        hlo_crc_extend(tables, 0, copy + HLO_CHECKED_FROM, image.size - HLO_CHECKED_FROM), 4);
         if (hlo_program_open(&config, copy, image.size, &program, NULL) != HLO_OK) {

@@ -85,7 +85,9 @@ static hlo_status increment(void *calls, const char *target, const char *config,
                             const hlo_tensor *operands, size_t operand_count, const hlo_tensor *results,
                             size_t result_count, hlo_diag *diag)
 {
-    (void)config, (void)config_size, (void)diag;
+    (void)config;
+    (void)config_size;
+    (void)diag;
     if (strcmp(target, "increment") != 0 || operand_count != 1 || result_count != 1)
         return HLO_UNSUPPORTED;
     *(int32_t *)results[0].data = *(int32_t *)operands[0].data + 1;

@@ -27,8 +27,14 @@ static hlo_status press(void *context, const char *target, const char *config, s
                         const hlo_tensor *operands, size_t operand_count, const hlo_tensor *results,
                         size_t result_count, hlo_diag *diag)
 {
-    (void)context, (void)target, (void)config, (void)config_size, (void)operands, (void)operand_count;
-    (void)result_count, (void)diag;
+    (void)context;
+    (void)target;
+    (void)config;
+    (void)config_size;
+    (void)operands;
+    (void)operand_count;
+    (void)result_count;
+    (void)diag;
     *(int32_t *)results->data = 0;
     for (int i = 0; i < presses; i++)
         raise(SIGINT);

@@ -66,7 +66,9 @@ END_TEST
 
 static hlo_status discard(void *user, const void *bytes, size_t size)
 {
-    (void)user, (void)bytes, (void)size;
+    (void)user;
+    (void)bytes;
+    (void)size;
     return HLO_OK;
 }
 

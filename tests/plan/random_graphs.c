@@ -159,7 +159,8 @@ static block *make_block(graph *g, int kind, int count, int depth)
         results[WIDTH] = hlo_op(g->b, "add", HLO_VALUES(trips, scalar(g, 1)), NULL, 0);
     }
     for (node *n = made->nodes; n < made->nodes + count; n++) {
-        n->kind = (int)draw(g, depth == 0 ? LOOP : g->callee ? KIND_COUNT : CALL);
+        int kinds = g->callee ? KIND_COUNT : CALL;
+        n->kind = (int)draw(g, depth == 0 ? LOOP : kinds);
         n->number = draw(g, 1000);
         for (int i = 0; i < WIDTH; i++)
             n->operands[i] = pick(g);

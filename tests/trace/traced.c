@@ -15,7 +15,8 @@ static hlo_status report(void *trace, const hlo_step *step, hlo_diag *diag)
 
 static hlo_status feed(void *trace, const hlo_step *step, hlo_diag *diag)
 {
-    (void)trace, (void)diag;
+    (void)trace;
+    (void)diag;
     if (hlo_step_result(step, 0).dtype != HLO_TOKEN)
         memset(hlo_step_result(step, 0).data, 0, bytes_of(hlo_step_result(step, 0)));
     return HLO_OK;

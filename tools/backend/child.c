@@ -163,13 +163,16 @@ bool child_start(child *c, child_main *main, void *user, bool is_server)
     return pid > 0;
 }
 
+/* What a shell gives for a command that it cannot run. */
+enum { EXIT_NOT_FOUND = 127 };
+
 int execute(void *argv)
 {
     char **words = argv;
 
     execvp(words[0], words);
     fprintf(stderr, "%s: %s\n", words[0], strerror(errno));
-    return 127;
+    return EXIT_NOT_FOUND;
 }
 
 /* Takes a piece of what the child has printed, and gives whether there was one. */
@@ -242,6 +245,15 @@ static child_news stop_with(child *c, child_event event, int number)
     return (child_news){event, number};
 }
 
+/* The naps grow longer once the child has kept us waiting. */
+static void nap(double seconds_waited)
+{
+    enum { SHORT_NANOSECONDS = 50000, LONG_NANOSECONDS = 1000000 };
+    const double patience = 0.05;
+
+    nanosleep(&(struct timespec){0, seconds_waited < patience ? SHORT_NANOSECONDS : LONG_NANOSECONDS}, NULL);
+}
+
 child_news child_wait(child *c, double seconds)
 {
     enum { PATIENCE_MS = 50 };
@@ -266,7 +278,7 @@ child_news child_wait(child *c, double seconds)
             return stop_with(c, CHILD_TIMED_OUT, 0);
         /* Once its pipes are closed, the end is usually microseconds away. */
         if (c->printed < 0 && c->replies < 0)
-            nanosleep(&(struct timespec){0, waited < 0.05 ? 50000 : 1000000}, NULL);
+            nap(waited);
         else
             poll((struct pollfd[]){{c->printed, POLLIN, 0}, {c->replies, POLLIN, 0}}, 2, PATIENCE_MS);
     }

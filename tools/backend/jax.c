@@ -41,8 +41,9 @@ static const char *python(void)
 {
     const char *from_environment = getenv("HLO_PYTHON");
 
-    return chosen_backend.python ? chosen_backend.python
-                                 : (from_environment && *from_environment ? from_environment : "python3");
+    if (chosen_backend.python)
+        return chosen_backend.python;
+    return from_environment && *from_environment ? from_environment : "python3";
 }
 
 static bool replied(const runner *r, child_news news, const char *word)

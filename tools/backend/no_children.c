@@ -13,7 +13,10 @@ bool make_private_folder(char *path)
 
 bool child_start(child *c, child_main *main, void *user, bool is_server)
 {
-    (void)c, (void)main, (void)user, (void)is_server;
+    (void)c;
+    (void)main;
+    (void)user;
+    (void)is_server;
     errno = ENOSYS;
     return false;
 }
@@ -26,12 +29,14 @@ int execute(void *argv)
 
 void child_request(child *c, const char *line)
 {
-    (void)c, (void)line;
+    (void)c;
+    (void)line;
 }
 
 child_news child_wait(child *c, double seconds)
 {
-    (void)c, (void)seconds;
+    (void)c;
+    (void)seconds;
     return (child_news){CHILD_EXITED, EXIT_REFUSED};
 }
 
@@ -68,7 +73,9 @@ void *share_memory(size_t size)
 
 int run_workers(int (*work)(void *user, uint64_t index), void *user, uint64_t count)
 {
-    (void)work, (void)user, (void)count;
+    (void)work;
+    (void)user;
+    (void)count;
     return refuse(NULL, "this system cannot start processes");
 }
 #endif

@@ -38,18 +38,24 @@ static bool load_plugin(const char *path)
     char file[PATH_ROOM];
     const PJRT_Api *(*get_api)(void);
 
-    if (!path || !*path)
-        return fputs("name the plugin: --backend pjrt:PLUGIN.so\n", stderr), false;
+    if (!path || !*path) {
+        fputs("name the plugin: --backend pjrt:PLUGIN.so\n", stderr);
+        return false;
+    }
     /* Without a slash, dlopen would search the system's folders instead. */
     snprintf(file, sizeof file, "%s%s", strchr(path, '/') ? "" : "./", path);
 
     void *library = dlopen(file, RTLD_LAZY), *symbol = library ? dlsym(library, "GetPjrtApi") : NULL;
-    if (!symbol)
-        return fprintf(stderr, "cannot load the PJRT plugin: %s\n", dlerror()), false;
+    if (!symbol) {
+        fprintf(stderr, "cannot load the PJRT plugin: %s\n", dlerror());
+        return false;
+    }
     memcpy((void *)&get_api, (void *)&symbol, sizeof get_api);
     plugin = get_api();
-    if (!plugin || plugin->pjrt_api_version.major_version != PJRT_API_MAJOR)
-        return fprintf(stderr, "the plugin does not have version %d of PJRT's C API\n", PJRT_API_MAJOR), false;
+    if (!plugin || plugin->pjrt_api_version.major_version != PJRT_API_MAJOR) {
+        fprintf(stderr, "the plugin does not have version %d of PJRT's C API\n", PJRT_API_MAJOR);
+        return false;
+    }
     return true;
 }
 
@@ -94,10 +100,13 @@ static int check_device_count(const session *s)
     return EXIT_NOT_GIVEN;
 }
 
+/* Each byte of a varint has so many bits of the number, and one that says whether more follow. */
+enum { VARINT_BITS = 7, VARINT_MORE = 0x80 };
+
 static char *put_varint(char *at, uint64_t number)
 {
-    for (; number >= 0x80; number >>= 7)
-        *at++ = (char)(number | 0x80);
+    for (; number >= VARINT_MORE; number >>= VARINT_BITS)
+        *at++ = (char)(number | VARINT_MORE);
     *at++ = (char)number;
     return at;
 }

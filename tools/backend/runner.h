@@ -1,4 +1,11 @@
-/* The backend that --backend names, run in a child process with a time limit. */
+/* tools/backend runs the *backend* that --backend names: the compiler under test. To the library a backend is one
+ * callback (<hlo/backend.h>), and the *runner* here is what stands behind it. Its *kinds* are a command, JAX, a PJRT
+ * plugin and our own tile path (kinds.h).
+ *
+ * - A backend runs in a child process with a time limit, so its crash or its hang is a finding, and does not end the
+ *   command.
+ * - No child outlives the command (child.h).
+ * - Modules and arrays go to and fro as files in a private folder, which is removed at the end. */
 #ifndef HLO_TOOLS_BACKEND_RUNNER_H
 #define HLO_TOOLS_BACKEND_RUNNER_H
 

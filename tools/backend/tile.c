@@ -12,6 +12,9 @@ static bool has_instruction_set(const char *name)
     return false;
 }
 
+/* Memory starts as this byte, so that a kernel which reads or leaves it is noticed. */
+enum { JUNK = 0xa5 };
+
 static int run_program(const trial *t, const hlo_program *program, memory *m)
 {
     hlo_run_options options = {.size = sizeof options, .instruction_set = t->variant};
@@ -24,11 +27,11 @@ static int run_program(const trial *t, const hlo_program *program, memory *m)
     if (!results || !arena)
         return EXIT_REFUSED;
     /* What a kernel fails to write should not look like zeros. */
-    memset(arena, 0xa5, (size_t)arena_size);
+    memset(arena, JUNK, (size_t)arena_size);
     for (size_t i = 0; i < count; i++) {
         results[i] = hlo_program_result(program, i).tensor;
         TRY(hold_elements(m, &results[i]));
-        memset(results[i].data, 0xa5, (size_t)hlo_tensor_count(&results[i]) * hlo_dtype_size(results[i].dtype));
+        memset(results[i].data, JUNK, (size_t)hlo_tensor_count(&results[i]) * hlo_dtype_size(results[i].dtype));
     }
     if (hlo_run(program, arena, (size_t)arena_size, t->args, t->arg_count, results, count, &options, &diag) != HLO_OK)
         return refuse("tile", "%s", diag.message);

@@ -47,7 +47,10 @@ static void show_message(const char *message)
         char line[WIDTH + 1];
         size_t length = strcspn(message, "\n");
         snprintf(line, sizeof line, "%.*s", (int)(length < WIDTH ? length : WIDTH), message);
-        printf("%s", lines > 0 ? "  | " : length > 0 ? ": " : "");
+        if (lines > 0)
+            printf("  | ");
+        else if (length > 0)
+            printf(": ");
         put_text(stdout, line);
         printf("\n");
         message += length + strspn(message + length, "\n\t ");

@@ -19,7 +19,9 @@ static phrase bound_text(const hlo_result_verdict *result, double bound)
 
 static const char *part_text(const hlo_result_verdict *result)
 {
-    return !is_complex(result->got.dtype) ? "" : result->is_imaginary ? "imaginary" : "real";
+    if (!is_complex(result->got.dtype))
+        return "";
+    return result->is_imaginary ? "imaginary" : "real";
 }
 
 static void show_worst(FILE *out, const hlo_result_verdict *result, const char *indent)

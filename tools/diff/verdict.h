@@ -1,4 +1,11 @@
-/* Writes a verdict for people, or as JSON. */
+/* tools/diff has the parts of `hlo judge` and `hlo diff`. A *verdict* is the judge's answer about a backend's
+ * results, and this file writes one. A *finding* adds the first wrong instruction (finding.h). A *bundle* is a
+ * folder that runs a module on a device elsewhere (bundle.h), and a *history* is a module's versions after each of
+ * XLA's passes (history.h).
+ *
+ * - The library decides what is right. The files here only gather what it needs, and put its answer into words or
+ *   JSON.
+ * - A test that skipped part of its work is inconclusive, and never right. */
 #ifndef HLO_TOOLS_DIFF_VERDICT_H
 #define HLO_TOOLS_DIFF_VERDICT_H
 

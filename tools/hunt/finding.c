@@ -13,9 +13,16 @@ static bool ends_with(const char *text, const char *ending)
     return strlen(text) >= strlen(ending) && !strcmp(text + strlen(text) - strlen(ending), ending);
 }
 
+static size_t length_without_extension(const char *path)
+{
+    if (ends_with(path, ".mlir") || ends_with(path, ".hlo"))
+        return (size_t)(strrchr(path, '.') - path);
+    return strlen(path);
+}
+
 path_text sibling_path(const char *path, const char *ending)
 {
-    size_t length = strlen(path) - (ends_with(path, ".mlir") ? 5 : ends_with(path, ".hlo") ? 4 : 0);
+    size_t length = length_without_extension(path);
     path_text sibling = {""};
 
     if (length + strlen(ending) < sizeof sibling.text) {

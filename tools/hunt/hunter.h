@@ -1,4 +1,9 @@
-/* What `hlo reduce` and `hlo fuzz` share: a backend, and the options for judging and reducing. */
+/* tools/hunt has the parts of `hlo reduce` and `hlo fuzz`. The *hunter* is what the two share: a backend, and the
+ * options for judging and reducing. A *finding* is a failing module with its inputs, written as the files of a bug
+ * report (finding.h). For JAX, one of those is a Python script (jax_script.h).
+ *
+ * - A finding holds all that it takes to show the failure again.
+ * - Its files are written through support/output.h, so they appear together or not at all. */
 #ifndef HLO_TOOLS_HUNT_HUNTER_H
 #define HLO_TOOLS_HUNT_HUNTER_H
 

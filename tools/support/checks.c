@@ -65,7 +65,12 @@ static uint64_t steps_from_zero(const hlo_tensor *tensor, size_t index)
     size_t size = hlo_dtype_size(tensor->dtype);
 
     set_element(&(hlo_tensor){.dtype = tensor->dtype, .data = &bits}, 0, HLO_F64, &magnitude);
-    return size == 1 ? bits.u8 : size == 2 ? bits.u16 : size == 4 ? bits.u32 : bits.u64;
+    switch (size) {
+    case 1: return bits.u8;
+    case 2: return bits.u16;
+    case 4: return bits.u32;
+    default: return bits.u64;
+    }
 }
 
 /* An infinity or a NaN is as far as can be from anything but its like. */
@@ -76,7 +81,9 @@ static uint64_t ulps_apart(const hlo_tensor *a, const hlo_tensor *b, size_t inde
     if (!isfinite(x) || !isfinite(y))
         return x == y || (isnan(x) && isnan(y)) ? 0 : UINT64_MAX;
     uint64_t i = steps_from_zero(a, index), j = steps_from_zero(b, index);
-    return (x < 0) != (y < 0) ? i + j : i > j ? i - j : j - i;
+    if ((x < 0) != (y < 0))
+        return i + j;
+    return i > j ? i - j : j - i;
 }
 
 /* Exact, which a difference of doubles is not for 64-bit integers. */

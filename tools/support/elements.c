@@ -15,9 +15,16 @@ bool is_complex(hlo_dtype dtype)
     return dtype == HLO_C64 || dtype == HLO_C128;
 }
 
+static hlo_dtype type_of_parts(hlo_dtype dtype)
+{
+    if (dtype == HLO_C64)
+        return HLO_F32;
+    return dtype == HLO_C128 ? HLO_F64 : dtype;
+}
+
 hlo_tensor flat_parts(const hlo_tensor *tensor, int64_t *count)
 {
-    hlo_dtype dtype = tensor->dtype == HLO_C64 ? HLO_F32 : tensor->dtype == HLO_C128 ? HLO_F64 : tensor->dtype;
+    hlo_dtype dtype = type_of_parts(tensor->dtype);
 
     *count = hlo_tensor_count(tensor) * (is_complex(tensor->dtype) ? 2 : 1);
     return (hlo_tensor){dtype, 1, count, tensor->data};
@@ -143,7 +150,8 @@ bool same_dims(const hlo_tensor *a, const hlo_tensor *b)
 
 hlo_status feed_zeros(void *user, const hlo_step *step, hlo_diag *diag)
 {
-    (void)user, (void)diag;
+    (void)user;
+    (void)diag;
     for (size_t i = 0; hlo_step_result(step, i).dtype != HLO_NO_DTYPE; i++) {
         hlo_tensor result = hlo_step_result(step, i);
         if (result.dtype != HLO_TOKEN)

@@ -1,4 +1,11 @@
-/* A module on its way from a file to results, and the options that the subcommands share for it. */
+/* tools/support has what the subcommands share: options (command.h), messages (report.h), reading files (files.h,
+ * inputs.h) and writing them (output.h). Its centre is the *job*, which is a module on its way from a file to
+ * results, with the options that the subcommands share for it.
+ *
+ * - A function that returns an exit status has already reported its failure, so callers just pass the status up, by
+ *   TRY.
+ * - Text from the user's files goes through put_text, so it cannot control the terminal.
+ * - Every file for the user is written through output.h, which never replaces an input. */
 #ifndef HLO_TOOLS_JOB_H
 #define HLO_TOOLS_JOB_H
 

@@ -120,7 +120,10 @@ static int read_value(parser *p, int depth)
 
     if (depth == p->tensor->rank) {
         hlo_dtype dtype = p->tensor->dtype;
-        TRY(is_complex(dtype) ? read_complex(p) : is_float(dtype) ? read_float(p) : read_integer(p));
+        if (is_complex(dtype))
+            TRY(read_complex(p));
+        else
+            TRY(is_float(dtype) ? read_float(p) : read_integer(p));
         p->count++;
         return EXIT_OK;
     }

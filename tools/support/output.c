@@ -62,7 +62,9 @@ int output_open(output *out, const char *path)
 
 hlo_status write_nowhere(void *user, const void *bytes, size_t size)
 {
-    (void)user, (void)bytes, (void)size;
+    (void)user;
+    (void)bytes;
+    (void)size;
     return HLO_OK;
 }
 

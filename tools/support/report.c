@@ -9,20 +9,50 @@
 /* How much of a long line is shown on each side of the column. */
 enum { CONTEXT = 60 };
 
+/* Unicode's numbers for the characters that a terminal must not be sent, or not as they are. */
+enum {
+    DELETE = 0x7f, /* the control characters go on from here to the next */
+    NO_BREAK_SPACE = 0xa0,
+    LINE_SEPARATOR = 0x2028,
+    RIGHT_TO_LEFT_OVERRIDE = 0x202e,
+    LEFT_TO_RIGHT_ISOLATE = 0x2066,
+    POP_DIRECTIONAL_ISOLATE = 0x2069,
+};
+
+/* Decodes the UTF-8 character at `text`, and gives its length, or 0 if it is malformed. */
+static size_t decode_utf8(const unsigned char *text, uint32_t *code)
+{
+    enum { TAIL_MARK = 0x80, TAIL_BITS = 6, TAIL_MASK = 0x3f };
+    /* By the number of bytes after the first. A code below the least has a shorter form, and must use that. */
+    static const struct {
+        unsigned char first_lead, last_lead;
+        uint32_t least_code;
+    } forms[] = {{0, 0x7f, 0}, {0xc0, 0xdf, 0x80}, {0xe0, 0xef, 0x800}, {0xf0, 0xf4, 0x10000}};
+
+    for (size_t tail = 0; tail < sizeof forms / sizeof *forms; tail++) {
+        if (text[0] < forms[tail].first_lead || text[0] > forms[tail].last_lead)
+            continue;
+        *code = (uint32_t)(text[0] - forms[tail].first_lead);
+        for (size_t i = 1; i <= tail; i++) {
+            if ((text[i] & ~TAIL_MASK) != TAIL_MARK)
+                return 0;
+            *code = *code << TAIL_BITS | (text[i] & TAIL_MASK);
+        }
+        return *code >= forms[tail].least_code ? tail + 1 : 0;
+    }
+    return 0;
+}
+
 /* The length of the printable UTF-8 character at `text`, or 0. */
 static size_t printable_length(const unsigned char *text)
 {
-    if (text[0] < 0x80)
-        return text[0] >= ' ' && text[0] != 0x7f;
-    size_t length = text[0] < 0xc2 || text[0] > 0xf4 ? 0 : text[0] < 0xe0 ? 2 : text[0] < 0xf0 ? 3 : 4;
-    for (size_t i = 1; i < length; i++)
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-    bool is_c1_control = text[0] == 0xc2 && text[1] < 0xa0;
-    bool is_overlong = (text[0] == 0xe0 && text[1] < 0xa0) || (text[0] == 0xf0 && text[1] < 0x90);
-    bool turns_direction = text[0] == 0xe2 && ((text[1] == 0x80 && text[2] >= 0xa8 && text[2] <= 0xae) ||
-                                               (text[1] == 0x81 && text[2] >= 0xa6 && text[2] <= 0xa9));
-    return is_c1_control || is_overlong || turns_direction ? 0 : length;
+    uint32_t code = 0;
+    size_t length = decode_utf8(text, &code);
+    bool is_control = code < ' ' || (code >= DELETE && code < NO_BREAK_SPACE);
+    bool turns_direction = (code >= LINE_SEPARATOR && code <= RIGHT_TO_LEFT_OVERRIDE) ||
+                           (code >= LEFT_TO_RIGHT_ISOLATE && code <= POP_DIRECTIONAL_ISOLATE);
+
+    return is_control || turns_direction ? 0 : length;
 }
 
 void put_text(FILE *out, const char *text)
@@ -67,7 +97,10 @@ static size_t take_cell(const source *file, size_t *at, char cell[5])
         *at += length;
         return strcmp(cell, "\xc2\xa0") == 0 ? 1 : length;
     }
-    cell[0] = (char)(first >= ' ' && first < 0x7f ? first : first == '\t' || first == 0xa0 ? ' ' : '?');
+    if (first == '\t' || first == NO_BREAK_SPACE)
+        cell[0] = ' ';
+    else
+        cell[0] = (char)(first >= ' ' && first < DELETE ? first : '?');
     ++*at;
     return 1;
 }

@@ -72,16 +72,25 @@ static void survey(layout *l, size_t part)
     c->digits = larger(c->digits, shortest_digits(l->parts.dtype, size));
 }
 
+/* NumPy's rule. */
+static bool needs_exponents(const column *c)
+{
+    const double too_large = 1e8, least = 1e-4, widest_ratio = 1e3;
+
+    return c->smallest && (c->largest >= too_large || c->smallest < least || c->largest / c->smallest > widest_ratio);
+}
+
 static phrase real_text(const layout *l, size_t part)
 {
     const column *c = &l->columns[part % l->parts_per_element];
     double value = real_at(&l->parts, part), size = fabs(value);
-    const char *sign = signbit(value) && !isnan(value) ? "-" : part % l->parts_per_element ? "+" : "";
+    const char *plus = part % l->parts_per_element ? "+" : "";
+    const char *sign = signbit(value) && !isnan(value) ? "-" : plus;
     phrase p;
 
     if (!isfinite(size)) {
         snprintf(p.text, sizeof p.text, "%s%s", sign, isnan(size) ? "nan" : "inf");
-    } else if (c->smallest && (c->largest >= 1e8 || c->smallest < 1e-4 || c->largest / c->smallest > 1e3)) {
+    } else if (needs_exponents(c)) {
         snprintf(p.text, sizeof p.text, "%s%#.*e", sign, c->digits - 1, size);
     } else {
         int digits = shortest_digits(l->parts.dtype, size);

@@ -15,6 +15,7 @@
 
 /* Below this size, copying a file is cheaper than mapping it. */
 enum { FIRST_BUFFER = 1 << 16 };
+enum { HUGE_FILE = 1 << 28 };
 
 static bool map_file(source *file, int fd)
 {
@@ -25,7 +26,7 @@ static bool map_file(source *file, int fd)
         (uint64_t)info.st_size > PTRDIFF_MAX)
         return false;
     /* A huge file may be past a limit, and then is never read. */
-    int populate = info.st_size < 1 << 28 ? MAP_POPULATE : 0;
+    int populate = info.st_size < HUGE_FILE ? MAP_POPULATE : 0;
     void *bytes = mmap(NULL, (size_t)info.st_size, PROT_READ, MAP_PRIVATE | populate, fd, 0);
     if (bytes == MAP_FAILED)
         return false;
@@ -34,7 +35,8 @@ static bool map_file(source *file, int fd)
     file->owner = SOURCE_MAPPED;
     return true;
 #else
-    (void)file, (void)fd;
+    (void)file;
+    (void)fd;
     return false;
 #endif
 }
@@ -112,7 +114,8 @@ void release_mapped_pages(void *user, const void *bytes, size_t size)
     if (size >= FIRST_BUFFER)
         madvise((char *)bytes - into_page, into_page + size, MADV_DONTNEED);
 #else
-    (void)bytes, (void)size;
+    (void)bytes;
+    (void)size;
 #endif
 }
 
@@ -145,7 +148,11 @@ unsigned source_char(const source *file, size_t at)
 
 size_t source_start(const source *file)
 {
-    return source_char(file, 0) == 0xfeff ? 1 : file->size >= 3 && !memcmp(file->bytes, "\xef\xbb\xbf", 3) ? 3 : 0;
+    enum { BYTE_ORDER_MARK = 0xfeff };
+
+    if (source_char(file, 0) == BYTE_ORDER_MARK)
+        return 1;
+    return file->size >= 3 && !memcmp(file->bytes, "\xef\xbb\xbf", 3) ? 3 : 0;
 }
 
 size_t source_next_line(const source *file, size_t at)

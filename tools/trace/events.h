@@ -1,4 +1,9 @@
-/* Prints a trace's events to standard output. */
+/* tools/trace prints what a trace (<hlo/trace.h>) has seen. An *event* is one instruction that has run, with its
+ * operands and results, and this file prints those to standard output. watch.h keeps the values that --watch names,
+ * element.h follows one element back to where it came from, and op.h shows an op's example as it runs.
+ *
+ * - Every value that is printed comes from the run. Nothing is computed again here.
+ * - A trace keeps its events only if asked to, so whatever else is needed later must be copied at once. */
 #ifndef HLO_TOOLS_TRACE_EVENTS_H
 #define HLO_TOOLS_TRACE_EVENTS_H
 

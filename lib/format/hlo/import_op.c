@@ -389,10 +389,12 @@ static bool declare_results(xla_reader *reader, pending *draft)
 
     size_t count = keeps_no_state ? 2 : (size_t)shape.rank;
     hlo_type *types = hlo_xla_room(reader, count, sizeof *types);
-    for (size_t i = 0; types && i < count; i++)
-        types[i] = !keeps_no_state ? (hlo_type)shape.dims[i]
-                   : i == 0        ? hlo_type_of(reader->builder, draft->operands[0])
-                                   : draft->declared;
+    if (types && keeps_no_state) {
+        types[0] = hlo_type_of(reader->builder, draft->operands[0]);
+        types[1] = draft->declared;
+    }
+    for (size_t i = 0; types && !keeps_no_state && i < count; i++)
+        types[i] = (hlo_type)shape.dims[i];
     add_attr(draft, NULL, HLO_ATTR_RESULTS, types, count);
     return !keeps_no_state;
 }

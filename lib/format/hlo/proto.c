@@ -60,10 +60,11 @@ static int unwrap(xla_chars *message)
 
 bool hlo_is_hlo_proto(const hlo_source *source)
 {
+    enum { ELEMENT_TYPE_TAG = 0x10 };
     xla_chars message = {source->bytes, source->size};
 
-    /* A shape's element type has the tag 0x10, which is no character of text. */
-    return unwrap(&message) >= 0 && memchr(message.at, 0x10, message.length);
+    /* Every module has a shape's element type, whose tag is no character of text. */
+    return unwrap(&message) >= 0 && memchr(message.at, ELEMENT_TYPE_TAG, message.length);
 }
 
 static xla_computation *computation_with_id(xla_reader *reader, int64_t id)

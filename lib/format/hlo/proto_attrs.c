@@ -124,7 +124,9 @@ static void put_escaped(xla_reader *reader, xla_chars text)
 {
     for (size_t i = 0; i < text.length; i++) {
         char c = text.at[i];
-        put(reader, c == '\n' ? "\\n" : c == '"' ? "\\\"" : c == '\\' ? "\\\\" : (char[]){c, '\0'});
+        if (c == '\n' || c == '"' || c == '\\')
+            put(reader, "\\");
+        put(reader, c == '\n' ? "n" : (char[]){c, '\0'});
     }
 }
 

@@ -1,4 +1,13 @@
-/* An XLA module as its text or its proto says it. Both readers fill these records, and one importer builds them. */
+/* lib/format/hlo reads XLA's own forms of a module: HLO text (text.c) and protocol buffers (proto.c). Both readers
+ * fill the records here, which hold the module as the file says it, and one importer builds them (import.c).
+ *
+ * XLA calls a function a *computation*, and its result the *root*. An XLA instruction has one result, which is a
+ * tuple where our op has several. spelling.c says how each of our attributes is written in the text, and serves the
+ * printer too.
+ *
+ * - Computations are imported callees first, whatever their order in the file.
+ * - An attribute or a field that is not known is refused, since it may change the meaning.
+ * - The first error sticks in the builder. */
 #ifndef HLO_FORMAT_HLO_RECORD_H
 #define HLO_FORMAT_HLO_RECORD_H
 

@@ -24,7 +24,7 @@ void hlo_xla_locate(xla_scanner *in, const char *at)
 
 static bool is_word_char(char c)
 {
-    return (c >= 'a' && c <= 'z') || xla_is_digit(c) || c == '_' || c == '.' || c == '-' || (c >= 'A' && c <= 'Z');
+    return (c >= 'a' && c <= 'z') || hlo_is_digit(c) || c == '_' || c == '.' || c == '-' || (c >= 'A' && c <= 'Z');
 }
 
 static bool is_blank(char c)
@@ -145,9 +145,9 @@ bool hlo_xla_magnitude(xla_scanner *in, uint64_t *value)
     const char *start = in->at;
 
     *value = 0;
-    if (!xla_is_digit(*start))
+    if (!hlo_is_digit(*start))
         return hlo_xla_expected(in, "an integer");
-    for (; xla_is_digit(*in->at); in->at++) {
+    for (; hlo_is_digit(*in->at); in->at++) {
         unsigned digit = (unsigned)(*in->at - '0');
         if (*value >= UINT64_MAX / 10 && (*value > UINT64_MAX / 10 || digit > UINT64_MAX % 10))
             return xla_fail_at(in, start, "the integer is too large: it is out of range for 64 bits");
@@ -202,26 +202,34 @@ static const char *after_string(xla_scanner *in, const char *quote)
     }
 }
 
-static int digit_value(char c)
+static bool is_digit_of(int base, char c)
 {
-    int lower = c | 0x20;
+    return hlo_hex_digit(c) >= 0 && hlo_hex_digit(c) < base;
+}
 
-    return xla_is_digit(c) ? c - '0' : lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : 16;
+static char take_character_code(const char **at, int base, int most_digits)
+{
+    int value = 0;
+
+    for (int digits = 0; digits < most_digits && is_digit_of(base, **at); digits++)
+        value = value * base + hlo_hex_digit(*(*at)++);
+    return (char)value;
 }
 
 /* Reads what follows a backslash, as C does. */
 static char unescaped(const char **at)
 {
     static const char letters[] = "abfnrtv", codes[] = "\a\b\f\n\r\t\v";
-    const char *letter = memchr(letters, **at, sizeof letters - 1);
-    int base = **at == 'x' ? 16 : 8, value = 0;
 
-    if (base == 8 && digit_value(**at) >= 8)
-        return *(letter ? ((*at)++, codes + (letter - letters)) : (*at)++);
-    *at += base == 16;
-    for (int digits = base == 16; digits < 3 && digit_value(**at) < base; digits++)
-        value = value * base + digit_value(*(*at)++);
-    return (char)value;
+    if (is_digit_of(8, **at))
+        return take_character_code(at, 8, 3);
+
+    char c = *(*at)++;
+    if (c == 'x')
+        return take_character_code(at, 16, 2);
+
+    const char *letter = memchr(letters, c, sizeof letters - 1);
+    return (char)(letter ? codes[letter - letters] : c);
 }
 
 xla_chars hlo_xla_string(xla_scanner *in)

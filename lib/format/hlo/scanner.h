@@ -3,6 +3,7 @@
 #ifndef HLO_FORMAT_HLO_SCANNER_H
 #define HLO_FORMAT_HLO_SCANNER_H
 
+#include "format/characters.h"
 #include "format/hlo/record.h"
 
 typedef struct {
@@ -14,11 +15,6 @@ typedef struct {
 } xla_scanner;
 
 xla_scanner hlo_xla_scanner(xla_reader *reader, xla_chars text);
-
-static inline bool xla_is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
 
 /* The next character, which stays unread; 0 at the end and after an error. */
 char hlo_xla_peek(xla_scanner *in);
@@ -41,8 +37,14 @@ xla_chars hlo_xla_word(xla_scanner *in);
 xla_chars hlo_xla_name(xla_scanner *in, const char *what);
 /* Walks the `key=value` pairs in braces. Gives the next key, or none after the closing brace. */
 xla_chars hlo_xla_next_key(xla_scanner *in);
-#define XLA_EACH_KEY(in, key) \
-    for (xla_chars key = (hlo_xla_expect(in, '{'), hlo_xla_next_key(in)); (key).length; (key) = hlo_xla_next_key(in))
+
+static inline xla_chars xla_first_key(xla_scanner *in)
+{
+    hlo_xla_expect(in, '{');
+    return hlo_xla_next_key(in);
+}
+
+#define XLA_EACH_KEY(in, key) for (xla_chars key = xla_first_key(in); (key).length; (key) = hlo_xla_next_key(in))
 /* Decimal digits, with no blank before them. */
 bool hlo_xla_magnitude(xla_scanner *in, uint64_t *value);
 int64_t hlo_xla_int(xla_scanner *in);

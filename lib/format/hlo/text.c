@@ -131,7 +131,7 @@ static bool parse_table(xla_scanner *in)
     for (int table = 0; table < TABLE_COUNT; table++) {
         if (!hlo_xla_accept_word(in, titles[table]))
             continue;
-        while (xla_is_digit(hlo_xla_peek(in))) {
+        while (hlo_is_digit(hlo_xla_peek(in))) {
             hlo_xla_int(in);
             parse_table_row(in, table);
         }

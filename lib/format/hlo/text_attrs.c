@@ -112,6 +112,16 @@ static void parse_window(xla_scanner *in, hlo_opcode op)
     }
 }
 
+/* Where label number `i` stands, or NULL. The labels are the two letters, and then the digits. */
+static const char *find_label(xla_chars labels, const char *letters, size_t i)
+{
+    enum { LETTERS = 2, DIGITS = 10 };
+
+    if (i >= LETTERS + DIGITS)
+        return NULL;
+    return memchr(labels.at, i < LETTERS ? letters[i] : '0' + (int)i - LETTERS, labels.length);
+}
+
 /* One of the three parts of b01f_01io->b01f, which sets three attributes from `index` on. */
 static void parse_labels(xla_scanner *in, hlo_opcode op, int index, const char *letters)
 {
@@ -120,7 +130,7 @@ static void parse_labels(xla_scanner *in, hlo_opcode op, int index, const char *
 
     in->at += labels.length;
     for (size_t i = 0; i < labels.length || i < 2; i++) {
-        const char *found = i < 12 ? memchr(labels.at, i < 2 ? letters[i] : '0' + (int)i - 2, labels.length) : NULL;
+        const char *found = find_label(labels, letters, i);
         if (!found) {
             xla_fail_at(in, labels.at, "dim_labels '%.*s' must hold %c, %c and the digits from 0, once each",
                         XLA_QUOTE(labels), letters[0], letters[1]);
@@ -160,7 +170,7 @@ static void push_mesh_part(xla_scanner *in, const xla_chars *names, int count)
 {
     int64_t axis = 0;
 
-    if (xla_is_digit(hlo_xla_peek(in))) {
+    if (hlo_is_digit(hlo_xla_peek(in))) {
         axis = hlo_xla_int(in);
     } else {
         xla_chars name = *in->at == '\'' || *in->at == '"' ? hlo_xla_string(in) : hlo_xla_name(in, "an axis");

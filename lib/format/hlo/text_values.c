@@ -76,11 +76,11 @@ static void push_layout(xla_scanner *in)
 
     /* After a signature, the brace opens the computation. */
     char next = hlo_xla_peek(in);
-    if (!xla_is_digit(next) && next != ':' && next != '}') {
+    if (!hlo_is_digit(next) && next != ':' && next != '}') {
         in->at = start;
         return;
     }
-    while (xla_is_digit(hlo_xla_peek(in))) {
+    while (hlo_is_digit(hlo_xla_peek(in))) {
         push(in, hlo_xla_int(in));
         hlo_xla_accept(in, ',');
     }
@@ -192,8 +192,8 @@ static uint64_t with_payload(xla_scanner *in, hlo_dtype dtype, uint64_t nan)
     uint64_t mask = (UINT64_C(1) << hlo_dtypes[dtype].mantissa_bits) - 1, payload = 0;
     const char *start = in->at;
 
-    for (char c; (c = (char)(*in->at | 0x20), xla_is_digit(*in->at) || (c >= 'a' && c <= 'f')) && payload <= mask;)
-        payload = payload * 16 + (uint64_t)(xla_is_digit(*in->at++) ? c - '0' : c - 'a' + 10);
+    while (hlo_hex_digit(*in->at) >= 0 && payload <= mask)
+        payload = payload * 16 + (uint64_t)hlo_hex_digit(*in->at++);
     if (payload == 0 || payload > mask || hlo_dtypes[dtype].specials != HLO_SPECIALS_IEEE)
         xla_fail_at(in, start, "the NaN's payload is out of range for %s", hlo_dtype_name(dtype));
     hlo_xla_expect(in, ')');

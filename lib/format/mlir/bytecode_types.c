@@ -205,7 +205,8 @@ static mlir_type *decode_type(mlir_bytecode *code, const mlir_encoded *entry)
     if (name)
         hlo_append(name->text, sizeof name->text, "number %" PRIu64 " of the dialect %.*s", kind,
                    MLIR_SHOW(entry->dialect));
-    return hlo_mlir_other_type(code->file, mlir_text_of(name ? name->text : row.name ? row.name : ""));
+    const char *known_name = row.name ? row.name : "";
+    return hlo_mlir_other_type(code->file, mlir_text_of(name ? name->text : known_name));
 }
 
 mlir_text hlo_mlir_entry_text(mlir_encoded *entry)

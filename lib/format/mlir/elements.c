@@ -1,6 +1,7 @@
 /* Decodes the elements of a dense attribute: a literal, a sparse one, hexadecimal digits, or raw bytes. */
 #include <math.h>
 
+#include "format/characters.h"
 #include "format/mlir/import.h"
 #include "format/mlir/lexer.h"
 #include "format/number.h"
@@ -36,7 +37,7 @@ static bool accept(decoding *decoder, char c)
 
 static bool refuse(decoding *decoder, const char *problem)
 {
-    int length = (int)hlo_clamp(1, (int64_t)strcspn(decoder->at, ",)]> \r\n"), 40);
+    int length = (int)hlo_clamp(1, (int64_t)strcspn(decoder->at, ",)]> \r\n"), HLO_LONGEST_QUOTE);
 
     return MLIR_FAIL(decoder->file, "'%.*s' %s in a constant of type %s", length, decoder->at, problem,
                      hlo_shape_text(decoder->shape).text);
@@ -211,6 +212,20 @@ static void decode_sparse(decoding *decoder, mlir_text text)
         refuse(decoder, "follows the elements");
 }
 
+/* A character below the first of a range wraps around to a large number, so one comparison tests the range. */
+static inline unsigned char is_no_hex_digit(unsigned char c)
+{
+    return ((unsigned char)(c - '0') > '9' - '0') & ((unsigned char)((c | HLO_LOWER_CASE_BIT) - 'a') > 'f' - 'a');
+}
+
+/* The low four bits of '0' are 0, and those of 'a' and 'A' are 1. Only the letters have the bit LETTER_BIT. */
+static inline unsigned char value_of_hex_digit(unsigned char c)
+{
+    enum { LOW_BITS = 15, LETTER_BIT = 6, A_LESS_ITS_LOW_BITS = 9 };
+
+    return (unsigned char)((c & LOW_BITS) + A_LESS_ITS_LOW_BITS * (c >> LETTER_BIT));
+}
+
 /* Has no branch, so that compilers vectorize it. Gives whether all were digits. */
 static bool decode_hex(const unsigned char *restrict digits, unsigned char *restrict bytes, size_t size)
 {
@@ -219,9 +234,8 @@ static bool decode_hex(const unsigned char *restrict digits, unsigned char *rest
     for (size_t i = 0; i < size; i++) {
         unsigned char high = digits[2 * i], low = digits[2 * i + 1];
 
-        bad |= ((unsigned char)(high - '0') > 9) & ((unsigned char)((high | 0x20) - 'a') > 5);
-        bad |= ((unsigned char)(low - '0') > 9) & ((unsigned char)((low | 0x20) - 'a') > 5);
-        bytes[i] = (unsigned char)(((high & 15) + 9 * (high >> 6)) << 4 | ((low & 15) + 9 * (low >> 6)));
+        bad |= is_no_hex_digit(high) | is_no_hex_digit(low);
+        bytes[i] = (unsigned char)(value_of_hex_digit(high) << 4 | value_of_hex_digit(low));
     }
     return !bad;
 }

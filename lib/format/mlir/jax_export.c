@@ -67,10 +67,11 @@ static mlir_text text_at(flatbuffer *buffer, uint64_t reference)
 /* The format has no magic number, but its root table lies at the start, and has a small version and an artifact. */
 bool hlo_is_jax_export(const hlo_source *source)
 {
+    enum { LATEST_ROOT = 256, HIGHEST_VERSION = 255 };
     flatbuffer buffer = {(const unsigned char *)source->bytes, source->size, false};
     uint64_t root = follow(&buffer, 0), version = field_at(&buffer, root, VERSION);
 
-    return root < 256 && root % 4 == 0 && version && load(&buffer, version, 2) - 1 < 255 &&
+    return root < LATEST_ROOT && root % 4 == 0 && version && load(&buffer, version, 2) - 1 < HIGHEST_VERSION &&
            field_at(&buffer, root, ARTIFACT) && !buffer.is_cut;
 }
 
@@ -90,7 +91,7 @@ static int64_t size_of(mlir_text text)
     int64_t size = 0;
 
     for (size_t i = 0; i < text.length; i++) {
-        if (!mlir_is_digit(text.at[i]))
+        if (!hlo_is_digit(text.at[i]))
             return HLO_DYNAMIC;
         size = hlo_saturating_add(hlo_saturating_mul(size, 10), text.at[i] - '0');
     }

@@ -68,7 +68,7 @@ void hlo_mlir_expected(mlir_lexer *lexer, const char *what)
     } else if (*at < ' ' || *at > '~') {
         hlo_mlir_fail_at(lexer, at, "expected %s, but found the byte 0x%02x", what, (unsigned)(unsigned char)*at);
     } else {
-        while (length < 40 && mlir_is_word_char(at[length]))
+        while (length < HLO_LONGEST_QUOTE && mlir_is_word_char(at[length]))
             length++;
         hlo_mlir_fail_at(lexer, at, "expected %s, but found '%.*s'%s", what, length, at,
                          at + length == lexer->end ? " at the end of the file" : "");
@@ -153,11 +153,11 @@ static mlir_text unescape(mlir_lexer *lexer, mlir_text text)
     for (const char *at = text.at; out && at < text.at + text.length; at++) {
         if (*at != '\\') {
             out[length++] = *at;
-        } else if (mlir_hex_digit(at[1]) >= 0 && mlir_hex_digit(at[2]) >= 0) {
-            out[length++] = (char)(mlir_hex_digit(at[1]) * 16 + mlir_hex_digit(at[2]));
+        } else if (hlo_hex_digit(at[1]) >= 0 && hlo_hex_digit(at[2]) >= 0) {
+            out[length++] = (char)(hlo_hex_digit(at[1]) * 16 + hlo_hex_digit(at[2]));
             at += 2;
         } else if (strchr("nt\"\\", *++at)) {
-            out[length++] = (char)(*at == 'n' ? '\n' : *at == 't' ? '\t' : *at);
+            out[length++] = hlo_escaped_character(*at);
         } else {
             hlo_mlir_fail_at(lexer, at - 1, "unknown escape in a string");
         }
@@ -191,17 +191,17 @@ const char *hlo_mlir_scan_integer(const char *at, mlir_digits *digits)
     const char *next = at + (*at == '-' || *at == '+');
 
     *digits = (mlir_digits){.is_negative = *at == '-'};
-    if (!mlir_is_digit(*next))
+    if (!hlo_is_digit(*next))
         return at;
-    digits->is_hex = next[0] == '0' && next[1] == 'x' && mlir_hex_digit(next[2]) >= 0;
+    digits->is_hex = next[0] == '0' && next[1] == 'x' && hlo_hex_digit(next[2]) >= 0;
     if (digits->is_hex) {
-        for (next += 2; mlir_hex_digit(*next) >= 0; next++) {
+        for (next += 2; hlo_hex_digit(*next) >= 0; next++) {
             digits->overflows |= digits->magnitude >> 60 != 0;
-            digits->magnitude = digits->magnitude << 4 | (uint64_t)mlir_hex_digit(*next);
+            digits->magnitude = digits->magnitude << 4 | (uint64_t)hlo_hex_digit(*next);
         }
         return next;
     }
-    for (; mlir_is_digit(*next); next++) {
+    for (; hlo_is_digit(*next); next++) {
         uint64_t digit = (uint64_t)(*next - '0');
 
         digits->overflows |= digits->magnitude > UINT64_MAX / 10 || digits->magnitude * 10 > UINT64_MAX - digit;

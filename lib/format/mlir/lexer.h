@@ -2,6 +2,7 @@
 #ifndef HLO_FORMAT_MLIR_LEXER_H
 #define HLO_FORMAT_MLIR_LEXER_H
 
+#include "format/characters.h"
 #include "format/mlir/record.h"
 
 typedef struct {
@@ -16,25 +17,14 @@ typedef struct {
 
 mlir_lexer hlo_mlir_start_lexer(mlir_file *file, mlir_text text, uint32_t first_line);
 
-static inline bool mlir_is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static inline bool mlir_is_letter(char c)
 {
-    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_';
+    return hlo_is_letter(c) || c == '_';
 }
 
 static inline bool mlir_is_word_char(char c)
 {
-    return mlir_is_letter(c) || mlir_is_digit(c) || c == '.' || c == '$';
-}
-
-/* The value of a hexadecimal digit, or -1. */
-static inline int mlir_hex_digit(char c)
-{
-    return mlir_is_digit(c) ? c - '0' : (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
+    return mlir_is_letter(c) || hlo_is_digit(c) || c == '.' || c == '$';
 }
 
 /* Past any space and comments. */
@@ -45,7 +35,12 @@ static inline void mlir_seek(mlir_lexer *lexer, const char *at)
 {
     lexer->token_end = at;
     at += *at == ' ';
-    lexer->at = !mlir_ok(lexer->file) ? lexer->end : *at > '/' ? at : hlo_mlir_after_space(at);
+    if (!mlir_ok(lexer->file))
+        lexer->at = lexer->end;
+    else if (*at > '/') /* in ASCII, every blank and the start of a comment come before the digits */
+        lexer->at = at;
+    else
+        lexer->at = hlo_mlir_after_space(at);
 }
 
 /* Sets the builder's place to that of `at`, so that the next error names it. */
@@ -77,10 +72,19 @@ static inline bool mlir_accept(mlir_lexer *lexer, const char *token)
 
 bool hlo_mlir_expect(mlir_lexer *lexer, const char *token);
 
+/* After an item of a list: takes a comma and gives true, or else the closing bracket. */
+static inline bool mlir_has_another_item(mlir_lexer *lexer, const char *close)
+{
+    if (mlir_accept(lexer, ","))
+        return true;
+    hlo_mlir_expect(lexer, close);
+    return false;
+}
+
 /* Runs the statement after it once for each item between the brackets; commas part the items. */
 #define MLIR_FOR_ITEMS(lexer, open, close)                                               \
     for (bool more_ = hlo_mlir_expect(lexer, open) && !mlir_accept(lexer, close); more_; \
-         more_ = mlir_accept(lexer, ",") || (hlo_mlir_expect(lexer, close), false))
+         more_ = mlir_has_another_item(lexer, close))
 
 /* The tokens from `start` up to the cursor. */
 mlir_text hlo_mlir_since(const mlir_lexer *lexer, const char *start);

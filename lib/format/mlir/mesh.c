@@ -185,12 +185,19 @@ static hlo_list list_unreduced(mlir_file *file, const device_mesh *mesh, const m
     return hlo_mlir_take_ints(file, mark);
 }
 
+static const mlir_attr *first_with_items(const mlir_attr *a, const mlir_attr *b)
+{
+    if (hlo_mlir_item_count(a))
+        return a;
+    return hlo_mlir_item_count(b) ? b : NULL;
+}
+
 void hlo_mlir_add_manual_attrs(mlir_step *step)
 {
     mlir_file *file = step->file;
     const mlir_attr *in = hlo_mlir_get(step->op->attrs, "in_shardings"),
                     *out = hlo_mlir_get(step->op->attrs, "out_shardings");
-    const mlir_attr *any = hlo_mlir_item_count(in) ? in : hlo_mlir_item_count(out) ? out : NULL;
+    const mlir_attr *any = first_with_items(in, out);
     device_mesh mesh = mesh_of(step->importer, any ? hlo_mlir_get(any->entries[0].value, "mesh") : NULL);
     size_t mark = file->ints.count;
 

@@ -9,7 +9,7 @@ static bool is_float(const mlir_type *type)
 
 static bool sees_number(const mlir_lexer *lexer)
 {
-    return mlir_is_digit(lexer->at[*lexer->at == '-']);
+    return hlo_is_digit(lexer->at[*lexer->at == '-']);
 }
 
 /* `type` is the number's, or NULL. If `may_have_type`, `: type` may follow. */
@@ -49,7 +49,7 @@ static bool sees_plain_integers(const mlir_lexer *lexer)
 {
     const char *at = lexer->at + 1;
 
-    while (mlir_is_digit(*at) || *at == ',' || *at == ' ' || *at == '-')
+    while (hlo_is_digit(*at) || *at == ',' || *at == ' ' || *at == '-')
         at++;
     return *at == ']' && at > lexer->at + 1;
 }
@@ -69,6 +69,13 @@ static mlir_attr *parse_list(mlir_lexer *lexer)
     return hlo_mlir_take_entries(file, MLIR_LIST, entries);
 }
 
+static int64_t parse_boolean_or_integer(mlir_lexer *lexer)
+{
+    if (mlir_accept(lexer, "true"))
+        return 1;
+    return mlir_accept(lexer, "false") ? 0 : hlo_mlir_integer(lexer);
+}
+
 /* After `array`: <i64: 1, 2> */
 static mlir_attr *parse_array(mlir_lexer *lexer)
 {
@@ -81,10 +88,7 @@ static mlir_attr *parse_array(mlir_lexer *lexer)
         if (is_float(type))
             hlo_mlir_put(file, "", hlo_mlir_new_attr(file, parse_number(lexer, type, false)));
         else
-            MLIR_PUSH(file, &file->ints,
-                      mlir_accept(lexer, "true")    ? 1
-                      : mlir_accept(lexer, "false") ? 0
-                                                    : hlo_mlir_integer(lexer));
+            MLIR_PUSH(file, &file->ints, parse_boolean_or_integer(lexer));
     }
     hlo_mlir_expect(lexer, ">");
     mlir_attr *array =
@@ -174,7 +178,7 @@ static mlir_attr *parse_string_location(mlir_lexer *lexer)
     if (mlir_accept(lexer, ":")) {
         int64_t line = hlo_mlir_integer(lexer);
         while (mlir_accept(lexer, ":") || mlir_accept(lexer, "to"))
-            if (mlir_is_digit(*lexer->at))
+            if (hlo_is_digit(*lexer->at))
                 hlo_mlir_integer(lexer);
         return hlo_mlir_place_attr(lexer->file, named.text, line);
     }

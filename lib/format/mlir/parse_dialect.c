@@ -39,7 +39,12 @@ static void parse_convolution_layout(mlir_lexer *lexer, const char *const letter
     for (int i = 0; i < HLO_MAX_RANK; i++)
         spatial[i] = -1;
     MLIR_FOR_ITEMS (lexer, "[", "]") {
-        int letter = mlir_accept(lexer, letters[0]) ? 0 : mlir_accept(lexer, letters[1]) ? 1 : -1;
+        int letter = -1;
+        if (mlir_accept(lexer, letters[0]))
+            letter = 0;
+        else if (mlir_accept(lexer, letters[1]))
+            letter = 1;
+
         int64_t number = letter < 0 ? hlo_mlir_integer(lexer) : 0;
 
         if (letter >= 0 ? seen[letter] : number < 0 || number >= HLO_MAX_RANK || spatial[number] >= 0) {

@@ -295,7 +295,7 @@ static void parse_placement(mlir_draft *draft)
             hlo_mlir_put(draft->file, "sharding", hlo_mlir_parse_sharding(lexer));
         else if (mlir_is_letter(*lexer->at))
             hlo_mlir_word(lexer);
-        else if (mlir_is_digit(*lexer->at))
+        else if (hlo_is_digit(*lexer->at))
             hlo_mlir_integer(lexer);
         else if (!mlir_accept(lexer, "="))
             hlo_mlir_skip_brackets(lexer);

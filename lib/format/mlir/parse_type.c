@@ -5,7 +5,7 @@
 static bool is_number_after(mlir_text word, const char *prefix)
 {
     return word.length > strlen(prefix) && memcmp(word.at, prefix, strlen(prefix)) == 0 &&
-           mlir_is_digit(word.at[strlen(prefix)]);
+           hlo_is_digit(word.at[strlen(prefix)]);
 }
 
 /* Whether MLIR has a scalar type of this name, even if libhlo does not. */
@@ -105,7 +105,7 @@ static mlir_type *parse_tensor(mlir_lexer *lexer)
     size_t mark = lexer->file->ints.count;
 
     hlo_mlir_expect(lexer, "<");
-    while (mlir_is_digit(*lexer->at) || *lexer->at == '?') {
+    while (hlo_is_digit(*lexer->at) || *lexer->at == '?') {
         hlo_mlir_parse_size(lexer);
         if (*lexer->at == 'x')
             mlir_seek(lexer, lexer->at + 1);
@@ -261,9 +261,12 @@ mlir_type *hlo_mlir_parse_type(mlir_lexer *lexer)
     }
     if (!hlo_mlir_nest(lexer))
         return &lexer->file->spare_type;
-    type = mlir_sees(lexer, "(")   ? parse_function_type(lexer)
-           : mlir_sees(lexer, "!") ? parse_dialect_type(lexer)
-                                   : parse_named_type(lexer);
+    if (mlir_sees(lexer, "("))
+        type = parse_function_type(lexer);
+    else if (mlir_sees(lexer, "!"))
+        type = parse_dialect_type(lexer);
+    else
+        type = parse_named_type(lexer);
     mlir_leave(lexer->file);
     if (spelling.length)
         hlo_mlir_define(lexer->file, &lexer->aliases, spelling, type);

@@ -1,8 +1,14 @@
-/* What the text reader and the bytecode reader both yield, and the importer takes: ops with their operands,
- * attributes, regions and types, as the file has them. Records borrow the file's bytes.
+/* lib/format/mlir reads StableHLO and the dialects that come with it, as text (lexer.c, parse_*.c), as bytecode
+ * (bytecode*.c), or inside JAX's export (jax_export.c). Each reader yields the *records* here: ops with their
+ * operands, attributes, regions and types, as the file has them. The importer turns those into calls of the builder
+ * (import.c), and rewrites the ops that have no row in our table (rewrite*.c).
  *
- * The first error sticks in the builder. After it, functions that make a record still give one, so no caller checks
- * for NULL; loops end, and nobody looks at what was made. */
+ * An op's text is either *generic*, with its name in quotation marks and one syntax for all, or *pretty*, with a
+ * syntax of its own (parse_pretty.c). Both give the same record.
+ *
+ * - Records borrow the file's bytes.
+ * - The first error sticks in the builder. After it, functions that make a record still give one, so no caller
+ *   checks for NULL; loops end, and nobody looks at what was made. */
 #ifndef HLO_FORMAT_MLIR_RECORD_H
 #define HLO_FORMAT_MLIR_RECORD_H
 

@@ -128,9 +128,11 @@ static hlo_text check_config(const mlir_op *op, mlir_text target)
     hlo_text config = {""};
 
     if (mlir_is(target, "check.expect_almost_eq")) {
-        double limit = tolerance && tolerance->kind == MLIR_FLOAT ? tolerance->real
-                       : tolerance                                ? (double)hlo_mlir_get_int(op->attrs, "tolerance", 0)
-                                                                  : 0.0001;
+        const double default_tolerance = 0.0001;
+        double limit = default_tolerance;
+        if (tolerance)
+            limit =
+                tolerance->kind == MLIR_FLOAT ? tolerance->real : (double)hlo_mlir_get_int(op->attrs, "tolerance", 0);
         hlo_append(config.text, sizeof config.text, "{tolerance = %s}", hlo_float_text(HLO_F64, limit).text);
     } else if (mlir_is(target, "check.expect_close")) {
         hlo_append(config.text, sizeof config.text,

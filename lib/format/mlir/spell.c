@@ -112,8 +112,10 @@ static void put_list(spelling *speller, const mlir_attr *list)
     if (list->type) {
         put(speller, "array<");
         put_type(speller, list->type);
+        put(speller, "%s", list->count ? ": " : "");
+    } else {
+        put(speller, "[");
     }
-    put(speller, "%s", !list->type ? "[" : list->count ? ": " : "");
     for (size_t i = 0; i < list->count && mlir_ok(speller->file); i++) {
         const mlir_attr *item = list->kind == MLIR_LIST ? list->entries[i].value : NULL;
 
@@ -130,15 +132,22 @@ static void put_list(spelling *speller, const mlir_attr *list)
 
 static bool comes_before(mlir_text a, mlir_text b)
 {
-    int order = a.length && b.length ? memcmp(a.at, b.at, a.length < b.length ? a.length : b.length) : 0;
+    size_t common = a.length < b.length ? a.length : b.length;
+    int order = common ? memcmp(a.at, b.at, common) : 0;
 
     return order < 0 || (order == 0 && a.length < b.length);
+}
+
+/* Gonnet and Baeza-Yates's sequence, which divides by 2.2 and ends with 1. */
+static size_t next_gap(size_t gap)
+{
+    return gap == 2 ? 1 : gap * 5 / 11;
 }
 
 /* Shell sort: qsort may allocate. */
 static void sort_entries(mlir_entry *entries, size_t count)
 {
-    for (size_t gap = count / 2; gap > 0; gap = gap == 2 ? 1 : gap * 5 / 11) {
+    for (size_t gap = count / 2; gap > 0; gap = next_gap(gap)) {
         for (size_t i = gap; i < count; i++) {
             mlir_entry entry = entries[i];
             size_t j = i;
@@ -157,7 +166,8 @@ static void put_dictionary(spelling *speller, const mlir_attr *dictionary, bool 
     for (size_t i = 0; i < dictionary->count && mlir_ok(speller->file); i++) {
         const mlir_attr *value = dictionary->entries[i].value;
 
-        put(speller, "%s", i == 0 ? "" : as_hlo ? "," : ", ");
+        if (i > 0)
+            put(speller, "%s", as_hlo ? "," : ", ");
         put_name(speller, dictionary->entries[i].name);
         if (as_hlo) {
             put(speller, "=");

@@ -1,4 +1,11 @@
-/* The arrays of a .npy file, of a .npz file, which is a zip archive of those, or of a .safetensors file. */
+/* lib/format/numpy reads and writes files of arrays. A .npy file is a header and one array's elements (npy.c). A
+ * .npz file is a zip archive (zip.c, npz_write.c) whose *members* are .npy files, each stored as it is or compressed
+ * (inflate.c, deflate.c). A .safetensors file is a JSON header and the elements of many arrays (safetensors.c). This
+ * file tells them apart, and gives the arrays of any.
+ *
+ * - Every size and offset in a file is checked against the file's length before it is used.
+ * - Each member of an archive is checked against its checksum.
+ * - The arrays come out in row-major order and the host's byte order, whichever the file has. */
 #include <hlo/arrays.h>
 
 #include <string.h>

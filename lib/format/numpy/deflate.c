@@ -162,9 +162,9 @@ static void put_codes(hlo_deflater *d)
 
     memset(plain.lengths, 4, DEFLATE_MAX_BITS + 1);
     hlo_huffman_codes(plain.lengths, DEFLATE_LENGTH_CODES, plain.codes);
-    put_bits(d, DEFLATE_LITERAL_CODES - 257, 5);
-    put_bits(d, DEFLATE_DISTANCE_CODES - 1, 5);
-    put_bits(d, DEFLATE_LENGTH_CODES - 4, 4);
+    put_bits(d, DEFLATE_LITERAL_CODES - DEFLATE_LEAST_LITERAL_CODES, DEFLATE_LITERAL_COUNT_BITS);
+    put_bits(d, DEFLATE_DISTANCE_CODES - DEFLATE_LEAST_DISTANCE_CODES, DEFLATE_DISTANCE_COUNT_BITS);
+    put_bits(d, DEFLATE_LENGTH_CODES - DEFLATE_LEAST_LENGTH_CODES, DEFLATE_LENGTH_COUNT_BITS);
     for (int i = 0; i < DEFLATE_LENGTH_CODES; i++)
         put_bits(d, plain.lengths[hlo_deflate_length_order[i]], 3);
     for (int i = 0; i < DEFLATE_LITERAL_CODES; i++)
@@ -205,7 +205,7 @@ static void put_stored_header(hlo_deflater *d, size_t size, bool last)
     put_bits(d, 2 * DEFLATE_STORED + last, 3);
     put_bits(d, 0, (8 - d->bit_count) % 8);
     put_bits(d, (unsigned)size, 16);
-    put_bits(d, (unsigned)size ^ 0xffff, 16);
+    put_bits(d, (unsigned)size ^ UINT16_MAX, 16);
 }
 
 static hlo_status flush(hlo_deflater *d)

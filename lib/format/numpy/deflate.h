@@ -24,6 +24,15 @@ enum {
     DEFLATE_DISTANCE_CODES = 30,
     DEFLATE_LENGTH_CODES = 19 /* of the code in which a block's two codes are written */
 };
+/* A dynamic block starts with how many codes of each kind it has, less the least that it may have, in so many bits. */
+enum {
+    DEFLATE_LEAST_LITERAL_CODES = 257,
+    DEFLATE_LITERAL_COUNT_BITS = 5,
+    DEFLATE_LEAST_DISTANCE_CODES = 1,
+    DEFLATE_DISTANCE_COUNT_BITS = 5,
+    DEFLATE_LEAST_LENGTH_CODES = 4,
+    DEFLATE_LENGTH_COUNT_BITS = 4,
+};
 enum { DEFLATE_STORED, DEFLATE_FIXED, DEFLATE_DYNAMIC };
 
 /* A code for a length or a distance stands for `base` plus the next `extra_bits` bits. */
@@ -34,9 +43,13 @@ typedef struct {
 /* `code` counts from the first code after the end of a block. */
 static inline hlo_deflate_range hlo_length_range(unsigned code)
 {
-    if (code < 4 || code == 28)
-        return (hlo_deflate_range){code < 4 ? 3 + code : 258, 0};
-    return (hlo_deflate_range){3 + ((4 + code % 4) << (code / 4 - 1)), code / 4 - 1};
+    enum { SHORTEST = 3, LONGEST = 258, CODE_OF_LONGEST = 28 };
+
+    if (code == CODE_OF_LONGEST)
+        return (hlo_deflate_range){LONGEST, 0};
+    if (code < 4)
+        return (hlo_deflate_range){SHORTEST + code, 0};
+    return (hlo_deflate_range){SHORTEST + ((4 + code % 4) << (code / 4 - 1)), code / 4 - 1};
 }
 
 static inline hlo_deflate_range hlo_distance_range(unsigned code)

@@ -149,7 +149,7 @@ static bool read_stored_block(stream *s)
     take(s, s->bit_count % 8);
     size_t size = take(s, 16), complement = take(s, 16);
 
-    if ((size ^ complement) != 0xffff || overran(s))
+    if ((size ^ complement) != UINT16_MAX || overran(s))
         return false;
     s->read -= s->bit_count / 8;
     s->bits = s->bit_count = 0;
@@ -163,17 +163,29 @@ static bool read_stored_block(stream *s)
 
 static bool read_fixed_block(stream *s)
 {
+    /* The length of each symbol's code, in runs, as section 3.2.6 of RFC 1951 has them. */
+    static const struct {
+        unsigned end;
+        uint8_t bits;
+    } runs[] = {{144, 8}, {256, 9}, {280, 7}, {MAX_SYMBOLS, 8}, {MAX_SYMBOLS + DEFLATE_DISTANCE_CODES, 5}};
     uint8_t lengths[MAX_SYMBOLS + DEFLATE_DISTANCE_CODES];
 
-    for (unsigned i = 0; i < sizeof lengths; i++)
-        lengths[i] = i < 144 ? 8 : i < 256 ? 9 : i < 280 ? 7 : i < MAX_SYMBOLS ? 8 : 5;
+    for (unsigned run = 0, symbol = 0; run < HLO_COUNT(runs); run++)
+        while (symbol < runs[run].end)
+            lengths[symbol++] = runs[run].bits;
     return read_symbols(s, lengths, MAX_SYMBOLS, DEFLATE_DISTANCE_CODES);
 }
+
+/* In the header of a dynamic block, a symbol below these is one code's length. Each of these is a run of lengths. */
+enum { REPEAT_LAST = 16, FEW_ZEROS, MANY_ZEROS };
+static const hlo_deflate_range run_lengths[] = {{3, 2}, {3, 3}, {11, 7}};
 
 static bool read_dynamic_block(stream *s)
 {
     uint8_t lengths[MAX_SYMBOLS + 32] = {0};
-    unsigned literal_count = 257 + take(s, 5), distance_count = 1 + take(s, 5), length_count = 4 + take(s, 4);
+    unsigned literal_count = DEFLATE_LEAST_LITERAL_CODES + take(s, DEFLATE_LITERAL_COUNT_BITS);
+    unsigned distance_count = DEFLATE_LEAST_DISTANCE_CODES + take(s, DEFLATE_DISTANCE_COUNT_BITS);
+    unsigned length_count = DEFLATE_LEAST_LENGTH_CODES + take(s, DEFLATE_LENGTH_COUNT_BITS);
     decoder d;
 
     for (unsigned i = 0; i < length_count; i++)
@@ -181,18 +193,32 @@ static bool read_dynamic_block(stream *s)
     if (!make_decoder(&d, lengths, DEFLATE_LENGTH_CODES))
         return false;
     for (unsigned at = 0, total = literal_count + distance_count; at < total;) {
-        /* 16 repeats the last length; 17 and 18 are runs of zeros. */
         unsigned symbol = decode(s, &d);
-        unsigned run = symbol < 16    ? 1
-                       : symbol == 16 ? 3 + take(s, 2)
-                       : symbol == 17 ? 3 + take(s, 3)
-                                      : 11 + take(s, 7);
-        if (symbol == NO_SYMBOL || (symbol == 16 && at == 0) || run > total - at)
+        if (symbol < REPEAT_LAST) {
+            lengths[at++] = (uint8_t)symbol;
+            continue;
+        }
+        if (symbol > MANY_ZEROS || (symbol == REPEAT_LAST && at == 0))
             return false;
-        memset(lengths + at, symbol < 16 ? (int)symbol : symbol == 16 ? lengths[at - 1] : 0, run);
+
+        hlo_deflate_range range = run_lengths[symbol - REPEAT_LAST];
+        unsigned run = range.base + take(s, range.extra_bits);
+        if (run > total - at)
+            return false;
+        memset(lengths + at, symbol == REPEAT_LAST ? lengths[at - 1] : 0, run);
         at += run;
     }
     return read_symbols(s, lengths, literal_count, distance_count);
+}
+
+static bool read_block(stream *s)
+{
+    switch (take(s, 2)) {
+    case DEFLATE_STORED: return read_stored_block(s);
+    case DEFLATE_FIXED: return read_fixed_block(s);
+    case DEFLATE_DYNAMIC: return read_dynamic_block(s);
+    default: return false;
+    }
 }
 
 bool hlo_inflate(const hlo_config *config, const uint8_t *from, size_t from_size, uint8_t *to, size_t to_size)
@@ -202,11 +228,7 @@ bool hlo_inflate(const hlo_config *config, const uint8_t *from, size_t from_size
 
     for (bool last = false; !last;) {
         last = take(&s, 1);
-        unsigned type = take(&s, 2);
-        bool valid = type == DEFLATE_STORED  ? read_stored_block(&s)
-                     : type == DEFLATE_FIXED ? read_fixed_block(&s)
-                                             : type == DEFLATE_DYNAMIC && read_dynamic_block(&s);
-        if (!valid || overran(&s))
+        if (!read_block(&s) || overran(&s))
             return false;
         size_t read = s.read < from_size ? s.read : from_size;
         if (last || read >= passed + HLO_INPUT_STRETCH) {

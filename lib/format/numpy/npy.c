@@ -104,7 +104,7 @@ static hlo_status read_descr(span *text, hlo_npy_header *header, hlo_diag *diag)
                         "the array has dtype object, so it holds pickled Python values, as a ragged list gives; "
                         "save a rectangular array of numbers");
     return hlo_fail(diag, HLO_INVALID, "the array's dtype '%.*s' is no element type of HLO; convert it with astype()",
-                    (int)hlo_min(descr.end - descr.at, 40), descr.at);
+                    (int)hlo_min(descr.end - descr.at, HLO_LONGEST_QUOTE), descr.at);
 }
 
 static hlo_status read_shape(const hlo_config *config, span *text, hlo_npy_header *header, hlo_diag *diag)
@@ -241,15 +241,14 @@ hlo_status hlo_npy_check(const hlo_tensor *tensor, hlo_diag *diag)
 
 static hlo_status write_header(const hlo_tensor *tensor, hlo_write_fn write, void *user)
 {
-    enum { START = MAGIC_SIZE + 4 };
-    char header[START + 64 + 22 * HLO_MAX_RANK + HEADER_ALIGNMENT] = HLO_NPY_MAGIC "\1", *text = header + START;
+    enum { START = MAGIC_SIZE + 4, ROOM_FOR_KEYS = 64, ROOM_FOR_A_SIZE = 22 };
+    char header[START + ROOM_FOR_KEYS + ROOM_FOR_A_SIZE * HLO_MAX_RANK + HEADER_ALIGNMENT] = HLO_NPY_MAGIC "\1",
+                                                                         *text = header + START;
     size_t room = sizeof header - START, item_size = hlo_dtypes[tensor->dtype].bytes;
-    const char *descr = descrs[tensor->dtype];
+    const char *descr = descrs[tensor->dtype], *raw_bytes = item_size == 1 ? "V1" : "V2";
 
     hlo_append(text, room, "{'descr': '%c%s', 'fortran_order': False, 'shape': (", descr && item_size == 1 ? '|' : '<',
-               descr            ? descr
-               : item_size == 1 ? "V1"
-                                : "V2");
+               descr ? descr : raw_bytes);
     for (int d = 0; d < tensor->rank; d++)
         hlo_append(text, room, "%s%" PRId64, d ? ", " : "", tensor->dims[d]);
     hlo_append(text, room, "%s), }", tensor->rank == 1 ? "," : "");

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/little_endian.h"
+#include "format/characters.h"
 
 enum { LENGTH_BYTES = 8, LONGEST_QUOTE = 100 };
 
@@ -79,24 +80,12 @@ static uint32_t take_code_unit(reader *r)
 /* JSON writes a character past 16 bits as two code units, each with ten bits of it. */
 static uint32_t take_code_point(reader *r)
 {
-    enum { FIRST_HIGH = 0xd800, FIRST_LOW = 0xdc00, TEN_BITS = 0x3ff, FIRST_PAIRED = 0x10000 };
     uint32_t unit = take_code_unit(r);
 
-    if (unit < FIRST_HIGH || unit >= FIRST_LOW || strncmp(r->at, "\\u", 2) != 0)
+    if (unit < HLO_HIGH_SURROGATE || unit >= HLO_LOW_SURROGATE || strncmp(r->at, "\\u", 2) != 0)
         return unit;
     r->at += 2;
-    return FIRST_PAIRED + ((unit & TEN_BITS) << 10 | (take_code_unit(r) & TEN_BITS));
-}
-
-static char *put_utf8(char *to, uint32_t code)
-{
-    static const uint8_t first_byte[] = {0x00, 0xc0, 0xe0, 0xf0};
-    int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-    *to++ = (char)(first_byte[following] | code >> 6 * following);
-    while (following--)
-        *to++ = (char)(0x80 | (code >> 6 * following & 0x3f));
-    return to;
+    return hlo_join_surrogates(unit, take_code_unit(r));
 }
 
 /* The character that the escape after a backslash stands for, or 0. */
@@ -128,7 +117,7 @@ static hlo_status read_string(reader *r, const char **string)
         uint32_t code = take_escape(r);
         if (code == 0)
             return malformed(r, "an escape for a character");
-        to = put_utf8(to, code);
+        to += hlo_put_utf8(code, (unsigned char *)to);
     }
     r->at++;
     *to = '\0';

@@ -8,6 +8,22 @@
 /* A match of 258 bytes takes two bits at the least. */
 enum { MAX_DEFLATE_RATIO = 1032 };
 
+/* Where each field lies in its record, as PKWARE's APPNOTE has them. */
+enum { END_ENTRY_COUNT = 10, END_FIRST_ENTRY = 16 };
+enum { LOCATOR_END64 = 8, END64_ENTRY_COUNT = 32, END64_FIRST_ENTRY = 48 };
+enum {
+    ENTRY_FLAGS = 8,
+    ENTRY_METHOD = 10,
+    ENTRY_CRC = 16,
+    ENTRY_PACKED_BYTES = 20,
+    ENTRY_BYTES = 24,
+    ENTRY_NAME_BYTES = 28,
+    ENTRY_EXTRA_BYTES = 30,
+    ENTRY_COMMENT_BYTES = 32,
+    ENTRY_OFFSET = 42,
+};
+enum { LOCAL_NAME_BYTES = 26, LOCAL_EXTRA_BYTES = 28 };
+
 static hlo_status corrupt(const char *cause, hlo_diag *diag)
 {
     return hlo_fail(diag, HLO_INVALID, "the zip archive is corrupt: %s", cause);
@@ -33,16 +49,16 @@ hlo_status hlo_zip_open(const uint8_t *bytes, size_t size, hlo_zip *zip, hlo_dia
         end = record_at(zip, size - back, ZIP_END, ZIP_END_SIZE);
     if (!end)
         return hlo_fail(diag, HLO_INVALID, "the zip archive is truncated: its central directory is missing");
-    zip->entries_left = hlo_get_little(end + 10, 2);
-    zip->next_entry = hlo_get_little32(end + 16);
+    zip->entries_left = hlo_get_little(end + END_ENTRY_COUNT, 2);
+    zip->next_entry = hlo_get_little32(end + END_FIRST_ENTRY);
 
     const uint8_t *locator = record_at(zip, (uint64_t)(end - bytes) - ZIP_LOCATOR_SIZE, ZIP_LOCATOR, ZIP_LOCATOR_SIZE);
     if (locator) {
-        end = record_at(zip, hlo_get_little(locator + 8, 8), ZIP_END64, ZIP_END64_SIZE);
+        end = record_at(zip, hlo_get_little(locator + LOCATOR_END64, 8), ZIP_END64, ZIP_END64_SIZE);
         if (!end)
             return corrupt("its zip64 record is missing", diag);
-        zip->entries_left = hlo_get_little(end + 32, 8);
-        zip->next_entry = hlo_get_little(end + 48, 8);
+        zip->entries_left = hlo_get_little(end + END64_ENTRY_COUNT, 8);
+        zip->next_entry = hlo_get_little(end + END64_FIRST_ENTRY, 8);
     }
     return HLO_OK;
 }
@@ -71,19 +87,20 @@ static hlo_status read_entry(hlo_zip *zip, hlo_zip_member *member, hlo_diag *dia
 
     if (!entry)
         return corrupt("its central directory is not where it should be", diag);
-    size_t name_size = (size_t)hlo_get_little(entry + 28, 2), extra_size = (size_t)hlo_get_little(entry + 30, 2);
-    uint64_t entry_size = ZIP_ENTRY_SIZE + name_size + extra_size + hlo_get_little(entry + 32, 2);
+    size_t name_size = (size_t)hlo_get_little(entry + ENTRY_NAME_BYTES, 2),
+           extra_size = (size_t)hlo_get_little(entry + ENTRY_EXTRA_BYTES, 2);
+    uint64_t entry_size = ZIP_ENTRY_SIZE + name_size + extra_size + hlo_get_little(entry + ENTRY_COMMENT_BYTES, 2);
     if (!holds(zip, zip->next_entry, entry_size))
         return corrupt("its central directory runs past the end", diag);
 
     *member = (hlo_zip_member){.name = (const char *)entry + ZIP_ENTRY_SIZE,
                                .name_size = name_size,
-                               .flags = (unsigned)hlo_get_little(entry + 8, 2),
-                               .method = (unsigned)hlo_get_little(entry + 10, 2),
-                               .crc = hlo_get_little32(entry + 16),
-                               .packed_size = hlo_get_little32(entry + 20),
-                               .size = hlo_get_little32(entry + 24),
-                               .offset = hlo_get_little32(entry + 42)};
+                               .flags = (unsigned)hlo_get_little(entry + ENTRY_FLAGS, 2),
+                               .method = (unsigned)hlo_get_little(entry + ENTRY_METHOD, 2),
+                               .crc = hlo_get_little32(entry + ENTRY_CRC),
+                               .packed_size = hlo_get_little32(entry + ENTRY_PACKED_BYTES),
+                               .size = hlo_get_little32(entry + ENTRY_BYTES),
+                               .offset = hlo_get_little32(entry + ENTRY_OFFSET)};
     read_extra_fields(entry + ZIP_ENTRY_SIZE + name_size, extra_size, member);
     zip->next_entry += entry_size;
     zip->entries_left--;
@@ -103,7 +120,8 @@ hlo_status hlo_zip_next(hlo_zip *zip, hlo_zip_member *member, hlo_diag *diag)
     const uint8_t *local = record_at(zip, member->offset, ZIP_LOCAL, ZIP_LOCAL_SIZE);
     if (!local)
         return corrupt("a member is not where the directory says", diag);
-    uint64_t start = member->offset + ZIP_LOCAL_SIZE + hlo_get_little(local + 26, 2) + hlo_get_little(local + 28, 2);
+    uint64_t start = member->offset + ZIP_LOCAL_SIZE + hlo_get_little(local + LOCAL_NAME_BYTES, 2) +
+                     hlo_get_little(local + LOCAL_EXTRA_BYTES, 2);
     if (!holds(zip, start, member->packed_size))
         return corrupt("a member runs past the end", diag);
     member->packed = zip->bytes + start;

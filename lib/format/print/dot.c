@@ -9,9 +9,9 @@ static void put_label(printer *p, const char *text)
 /* Parameters go by their values and ops by their instructions. */
 static void put_source(printer *p, hlo_value value)
 {
-    uint32_t home = p->graph->values[value].home;
+    uint32_t maker = p->graph->values[value].maker;
 
-    hlo_putf(p, "  %s%" PRId64, home ? "op" : "parameter", (int64_t)(home ? home : value));
+    hlo_putf(p, "  %s%" PRId64, maker ? "op" : "parameter", (int64_t)(maker ? maker : value));
 }
 
 static void put_node(printer *p, const char *name, const char *what, hlo_span values)

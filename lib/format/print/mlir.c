@@ -201,6 +201,14 @@ static void unify_operands(printer *p, const hlo_node *op, typed *operands, int 
     }
 }
 
+/* StableHLO has no fusion, and no top_k of the smallest. */
+static hlo_opcode printed_opcode(const hlo_node *op)
+{
+    if (hlo_opcode_of(op) == HLO_OP_FUSION)
+        return HLO_OP_CALL;
+    return is_smallest_k(op) ? HLO_OP_CUSTOM_CALL : hlo_opcode_of(op);
+}
+
 static void put_generic(printer *p, const hlo_node *op, int depth)
 {
     hlo_opcode code = hlo_opcode_of(op);
@@ -217,11 +225,7 @@ static void put_generic(printer *p, const hlo_node *op, int depth)
         add_value(p, &results, (typed){.name = NULL, .type = hlo_result_type(op, i)}, flattens, depth);
     indent(p, depth);
     name_results(p, op, &results);
-    hlo_putf(p, "\"%s\"(",
-             hlo_ops[code == HLO_OP_FUSION ? HLO_OP_CALL
-                     : is_smallest_k(op)   ? HLO_OP_CUSTOM_CALL
-                                           : code]
-                 .name);
+    hlo_putf(p, "\"%s\"(", hlo_ops[printed_opcode(op)].name);
     put_names(p, operands.at, operands.count);
     hlo_put(p, ")");
     for (int r = 0; has_regions && r < hlo_region_count(op); r++) {

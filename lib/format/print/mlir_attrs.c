@@ -51,7 +51,8 @@ static uint32_t put_dimension_numbers(mlir_dictionary *d)
     } else if (code == HLO_OP_CONVOLUTION || code == HLO_OP_DYNAMIC_CONV) {
         hlo_mlir_put_key(d, "dimension_numbers");
         for (int which = 0; which < 3; which++) {
-            hlo_put(d->p, which == 0 ? "#stablehlo.conv<[" : which == 1 ? "x[" : "->[");
+            static const char *const before_labels[] = {"#stablehlo.conv<[", "x[", "->["};
+            hlo_put(d->p, before_labels[which]);
             hlo_put_labels(d->p, d->op, which, ", ");
             hlo_put(d->p, "]");
         }
@@ -80,7 +81,10 @@ static void put_int(mlir_dictionary *d, const hlo_attr_info *info, int64_t value
                         "lower left_side unit_diagonal is_host_transfer use_global_device_ids has_dynamic_root")) {
         if (value || code == HLO_OP_TRIANGULAR_SOLVE) {
             hlo_mlir_put_key(d, info->name);
-            hlo_put(d->p, is_among(info->name, "use_global_device_ids") ? "unit" : value ? "true" : "false");
+            if (is_among(info->name, "use_global_device_ids"))
+                hlo_put(d->p, "unit");
+            else
+                hlo_put(d->p, value ? "true" : "false");
         }
     } else {
         hlo_mlir_put_key(d, info->name);
@@ -123,19 +127,26 @@ static void put_ints(mlir_dictionary *d, const hlo_attr_info *info, hlo_list lis
     hlo_put(d->p, ">");
 }
 
+/* The name of the StableHLO enum that an attribute's words belong to. */
+static const char *enum_name(const hlo_attr_info *info)
+{
+    if (info->form == HLO_IS_WORDS)
+        return "precision";
+    if (is_among(info->name, "compare_type"))
+        return "comparison_type";
+    return is_among(info->name, "transpose_a") ? "transpose" : info->name;
+}
+
 static void put_words(mlir_dictionary *d, const hlo_attr_info *info, hlo_list list)
 {
     bool is_list = info->form == HLO_IS_WORDS, is_type = is_among(info->name, "compare_type");
-    const char *kind = is_list                               ? "precision"
-                       : is_type                             ? "comparison_type"
-                       : is_among(info->name, "transpose_a") ? "transpose"
-                                                             : info->name;
 
     if (list.count == 0 || (is_type && list.at[0] == HLO_COMPARE_NOTYPE))
         return;
     hlo_mlir_put_key(d, info->name);
+    hlo_put(d->p, is_list ? "[" : "");
     for (int i = 0; i < list.count; i++) {
-        hlo_putf(d->p, "%s#stablehlo<%s ", i ? ", " : is_list ? "[" : "", kind);
+        hlo_putf(d->p, "%s#stablehlo<%s ", i ? ", " : "", enum_name(info));
         hlo_put_word(d->p, info, list.at[i], false);
         hlo_put(d->p, ">");
     }
@@ -186,7 +197,7 @@ static const char *copy_frontend_value(const char *at, char **out)
             *(*out)++ = (char)((at[0] & 3) << 6 | (at[1] & 7) << 3 | (at[2] & 7));
             at += 2;
         } else {
-            *(*out)++ = (char)(is_escaped && *at == 'n' ? '\n' : is_escaped && *at == 't' ? '\t' : *at);
+            *(*out)++ = (char)(is_escaped ? hlo_escaped_character(*at) : *at);
         }
     }
     return at + (*at == '"');
@@ -308,9 +319,13 @@ static void put_callees(mlir_dictionary *d)
 
     if (!names_its_callees(code) || hlo_region_count(d->op) == 0)
         return;
-    hlo_mlir_put_key(d, is_list ? "called_computations" : code == HLO_OP_COMPOSITE ? "decomposition" : "callee");
+    if (is_list)
+        hlo_mlir_put_key(d, "called_computations");
+    else
+        hlo_mlir_put_key(d, code == HLO_OP_COMPOSITE ? "decomposition" : "callee");
+    hlo_put(d->p, is_list ? "[" : "");
     for (int r = 0; r < hlo_region_count(d->op); r++)
-        hlo_putf(d->p, "%s@%s", r ? ", " : is_list ? "[" : "", d->p->function_names[hlo_region_id(d->op, r)]);
+        hlo_putf(d->p, "%s@%s", r ? ", " : "", d->p->function_names[hlo_region_id(d->op, r)]);
     hlo_put(d->p, is_list ? "]" : "");
 }
 

@@ -94,7 +94,7 @@ void hlo_put_word(printer *p, const hlo_attr_info *info, int64_t position, bool 
     const char *word = hlo_word_at(info, position, &length);
 
     for (size_t i = 0; i < length; i++)
-        hlo_put_bytes(p, &(char){(char)(in_lower_case && word[i] != '_' ? word[i] | 0x20 : word[i])}, 1);
+        hlo_put_bytes(p, &(char){(char)(in_lower_case ? hlo_lower_case(word[i]) : word[i])}, 1);
 }
 
 void hlo_put_labels(printer *p, const hlo_node *op, int which, const char *separator)
@@ -154,7 +154,7 @@ void *hlo_printer_room(printer *p, size_t count, size_t item_size)
 
 static bool is_letter(char c)
 {
-    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_';
+    return hlo_is_letter(c) || c == '_';
 }
 
 const char *hlo_fresh_name(printer *p, const char *stem, const char *suffix)

@@ -1,9 +1,17 @@
-/* What the printers share: buffered output, unique names and numbers. The first error sticks, and ends the output. */
+/* lib/format/print writes a module as StableHLO (mlir*.c), as HLO text (xla*.c) or as a Graphviz graph (dot.c). This
+ * file has what they share: the *printer*, which buffers output for the host's callback, and gives values and
+ * functions unique names.
+ *
+ * - What is printed reads back as a module with the same results, and every constant keeps its bits.
+ * - Where a language cannot say something, the printer fails with HLO_UNSUPPORTED and names it. It never leaves it
+ *   out.
+ * - The first error sticks, and ends the output. */
 #ifndef HLO_FORMAT_PRINT_PRINTER_H
 #define HLO_FORMAT_PRINT_PRINTER_H
 
 #include <hlo/print.h>
 
+#include "format/characters.h"
 #include "graph/annotations.h"
 
 typedef struct {
@@ -77,7 +85,9 @@ static inline const char *function_stem(const printer *p, hlo_function function)
 {
     const char *name = p->graph->text + p->module->functions.at[function].name;
 
-    return *name ? name : function == p->module->entry ? "main" : "region";
+    if (*name)
+        return name;
+    return function == p->module->entry ? "main" : "region";
 }
 
 static inline const char *name_of(const printer *p, hlo_value value)

@@ -38,8 +38,8 @@ static void note_captured(xla_printer *x, search *s, hlo_span ids)
 
     for (size_t i = 0; i < ids.count; i++) {
         hlo_value value = hlo_span_id(p->graph, ids, i);
-        if (p->module->functions.at[p->graph->values[value].offset].level < s->level && x->stamps[value] != x->stamp &&
-            is_small_constant(p, value) == s->wants_constants) {
+        if (p->module->functions.at[p->graph->values[value].function].level < s->level &&
+            x->stamps[value] != x->stamp && is_small_constant(p, value) == s->wants_constants) {
             x->stamps[value] = x->stamp;
             hlo_printer_ok(p, HLO_PUSH(p->config, &s->found, value));
         }
@@ -86,7 +86,7 @@ static bool branches_only_call(const printer *p, const hlo_node *op)
         if (hlo_opcode_of(&call) != HLO_OP_CALL || hlo_operand_count(&call) != 1 || hlo_result_count(&call) != 1 ||
             hlo_result_value(&call, 0) != hlo_span_id(p->graph, branch->results, 0) ||
             hlo_captures(p->module, hlo_region_id(&call, 0)) ||
-            p->graph->values[hlo_operand_value(&call, 0)].offset !=
+            p->graph->values[hlo_operand_value(&call, 0)].function !=
                 p->module->functions.at[hlo_region_id(op, r)].parent)
             return false;
     }
@@ -228,7 +228,7 @@ static bool is_private_result(const xla_printer *x, hlo_value value, hlo_opcode 
     const hlo_value_record *values = x->p->graph->values;
 
     return hlo_definition(x->p->module, value).instr->op == code && x->uses[value] == 1 &&
-           values[value].offset == values[hlo_result_value(user, 0)].offset;
+           values[value].function == values[hlo_result_value(user, 0)].function;
 }
 
 static void fold_sizes(xla_printer *x, const hlo_node *reshape)

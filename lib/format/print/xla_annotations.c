@@ -5,7 +5,7 @@
 static const char *annotation_of(const xla_printer *x, hlo_value value, hlo_annotation_kind kind)
 {
     const hlo_module *module = x->p->module;
-    bool is_result = value == x->root && x->p->graph->values[value].offset == module->entry;
+    bool is_result = value == x->root && x->p->graph->values[value].function == module->entry;
     const char *of_result = is_result ? hlo_annotation(module, hlo_on_result(0), kind) : "";
 
     return *of_result ? of_result : hlo_annotation(module, hlo_on_value(value), kind);

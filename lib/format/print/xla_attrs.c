@@ -18,8 +18,10 @@ static void put_window(printer *p, const hlo_node *op)
         hlo_list list = hlo_attr_list(op, part);
         if (list.count > 0)
             hlo_putf(p, " %s=", hlo_xla_window_part(code, part));
-        for (int i = 0; i < list.count; i++)
-            hlo_putf(p, "%s%" PRId64, i == 0 ? "" : part == WINDOW_PADDING && i % 2 ? "_" : "x", list.at[i]);
+        for (int i = 0; i < list.count; i++) {
+            const char *separator = part == WINDOW_PADDING && i % 2 ? "_" : "x";
+            hlo_putf(p, "%s%" PRId64, i ? separator : "", list.at[i]);
+        }
     }
     hlo_put(p, "}");
 }
@@ -30,7 +32,9 @@ static void put_triples(printer *p, const hlo_node *op, bool is_slice)
     hlo_put(p, is_slice ? "{" : "");
     for (int d = 0; d < hlo_attr_list(op, 0).count; d++) {
         int64_t items[] = {hlo_attr_list(op, 0).at[d], hlo_attr_list(op, 1).at[d], hlo_attr_list(op, 2).at[d]};
-        hlo_put(p, is_slice ? (d ? ", [" : "[") : (d ? "x" : ""));
+        if (d > 0)
+            hlo_put(p, is_slice ? ", " : "x");
+        hlo_put(p, is_slice ? "[" : "");
         hlo_put_list(p, (hlo_list){items, 3}, is_slice ? ":" : "_");
         hlo_put(p, is_slice ? "]" : "");
     }
@@ -98,8 +102,9 @@ static void put_value(printer *p, const hlo_node *op, const xla_spelling *row)
     case XLA_WINDOW: put_window(p, op); break;
     case XLA_LABELS:
         for (int which = 0; which < 3; which++) {
+            static const char *const after_labels[] = {"_", "->", ""};
             hlo_put_labels(p, op, which, "");
-            hlo_put(p, which == 0 ? "_" : which == 1 ? "->" : "");
+            hlo_put(p, after_labels[which]);
         }
         break;
     default: put_text(p, op, row);
@@ -125,24 +130,30 @@ static bool is_needed(const hlo_node *op, const xla_spelling *row)
     return info->form == HLO_IS_INTS || info->form == HLO_IS_WORDS ? list.count > 0 : list.at[0] != info->fallback;
 }
 
+static const char *key_of_callee(hlo_opcode code, int region)
+{
+    switch (code) {
+    case HLO_OP_WHILE: return region == 0 ? "condition" : "body";
+    case HLO_OP_IF: return region == 0 ? "true_computation" : "false_computation";
+    case HLO_OP_SELECT_AND_SCATTER: return region == 0 ? "select" : "scatter";
+    case HLO_OP_FUSION: return "calls";
+    default: return "to_apply";
+    }
+}
+
 static void put_callees(printer *p, const hlo_node *op, const xla_plan *plan)
 {
     hlo_opcode code = hlo_opcode_of(op);
-    const char *first = code == HLO_OP_WHILE                ? "condition"
-                        : code == HLO_OP_IF                 ? "true_computation"
-                        : code == HLO_OP_SELECT_AND_SCATTER ? "select"
-                        : code == HLO_OP_FUSION             ? "calls"
-                                                            : "to_apply";
-    const char *second = code == HLO_OP_WHILE ? "body" : code == HLO_OP_IF ? "false_computation" : "scatter";
-    const char *list = code == HLO_OP_CASE          ? "branch_computations"
-                       : code == HLO_OP_CUSTOM_CALL ? "called_computations"
-                                                    : NULL;
+    int count = hlo_region_count(op);
 
-    for (int r = 0; r < hlo_region_count(op); r++) {
-        if (!list || r == 0)
-            hlo_putf(p, ", %s=%s", list ? list : r ? second : first, list ? "{" : "");
-        hlo_putf(p, "%s%%%s%s", list && r ? ", " : "", plan->callees[r],
-                 list && r + 1 == hlo_region_count(op) ? "}" : "");
+    if (code != HLO_OP_CASE && code != HLO_OP_CUSTOM_CALL) {
+        for (int r = 0; r < count; r++)
+            hlo_putf(p, ", %s=%%%s", key_of_callee(code, r), plan->callees[r]);
+    } else if (count > 0) {
+        hlo_putf(p, ", %s={", code == HLO_OP_CASE ? "branch_computations" : "called_computations");
+        for (int r = 0; r < count; r++)
+            hlo_putf(p, "%s%%%s", r ? ", " : "", plan->callees[r]);
+        hlo_put(p, "}");
     }
 }
 
@@ -166,13 +177,16 @@ static void put_transfer_pairs(printer *p, const hlo_node *op)
     hlo_put(p, "}");
 }
 
+/* A line's number must fit in 32 bits. */
+enum { MOST_LINE_DIGITS = 9 };
+
 /* "file:line" */
 static void put_source(printer *p, const char *source)
 {
     const char *colon = strrchr(source, ':');
     size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
 
-    if (digits == 0 || digits > 9 || colon[1 + digits] || colon == source)
+    if (digits == 0 || digits > MOST_LINE_DIGITS || colon[1 + digits] || colon == source)
         return;
     hlo_put(p, ", metadata={source_file=");
     hlo_put_string(p, source, (size_t)(colon - source), HLO_PRINT_HLO);

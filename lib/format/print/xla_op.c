@@ -314,11 +314,12 @@ static const char *opcode_for(const hlo_node *op)
         return NULL;
     if (*hlo_ops[code].hlo_name)
         return hlo_ops[code].hlo_name;
-    return code == HLO_OP_IF                            ? "conditional"
-           : code == HLO_OP_COMPOSITE                   ? "call"
-           : code == HLO_OP_SQUARE                      ? "multiply"
-           : hlo_ops[code].role == HLO_ROLE_ELEMENTWISE ? "custom-call"
-                                                        : NULL;
+    switch (code) {
+    case HLO_OP_IF: return "conditional";
+    case HLO_OP_COMPOSITE: return "call";
+    case HLO_OP_SQUARE: return "multiply";
+    default: return hlo_ops[code].role == HLO_ROLE_ELEMENTWISE ? "custom-call" : NULL;
+    }
 }
 
 static void put_layout_constraints(printer *p, const hlo_node *op)

@@ -257,7 +257,9 @@ hlo_status hlo_infer_fft(hlo_rule *rule, const hlo_node *op)
     hlo_dims_of(&dims, in);
     if (type == HLO_RFFT || type == HLO_IRFFT)
         HLO_TRY(resize_real_fft(rule, lengths, type == HLO_IRFFT, &dims));
-    HLO_TRY(hlo_yield_dims(rule, type == HLO_IRFFT ? real : real == HLO_F32 ? HLO_C64 : HLO_C128, &dims));
+
+    hlo_dtype of_spectrum = real == HLO_F32 ? HLO_C64 : HLO_C128;
+    HLO_TRY(hlo_yield_dims(rule, type == HLO_IRFFT ? real : of_spectrum, &dims));
     if (rule->in_program && in.count > 0)
         add_fft_scratch(rule, type == HLO_IRFFT ? hlo_result_shape(op, 0) : in, lengths.count);
     return HLO_OK;

@@ -203,9 +203,10 @@ hlo_status hlo_infer_concatenate(hlo_rule *rule, const hlo_node *op)
         for (int d = 0; fits && d < first.rank; d++) {
             bool unknown = dims.at[d] == HLO_DYNAMIC || piece.dims[d] == HLO_DYNAMIC;
             fits = d == axis || hlo_dims_agree(dims.at[d], piece.dims[d]); /* (C2) */
-            dims.at[d] = d != axis ? hlo_max(dims.at[d], piece.dims[d])
-                         : unknown ? HLO_DYNAMIC
-                                   : hlo_saturating_add(dims.at[d], piece.dims[d]); /* (C6) */
+            if (d == axis)                                                 /* (C6) */
+                dims.at[d] = unknown ? HLO_DYNAMIC : hlo_saturating_add(dims.at[d], piece.dims[d]);
+            else
+                dims.at[d] = hlo_max(dims.at[d], piece.dims[d]);
         }
         HLO_REQUIRE(rule, fits, "operands 0 and %d differ in shape outside dimension %" PRId64 ": %s and %s", i, axis,
                     hlo_shape_text(first).text, hlo_shape_text(piece).text);

@@ -5,7 +5,9 @@ hlo_dtype hlo_gen_accumulator(hlo_generator *g, hlo_dtype dtype)
 {
     if (hlo_dtypes[dtype].bits >= 32 || hlo_gen_chance(g, 35))
         return dtype;
-    return hlo_dtype_is(dtype, HLO_KIND_FLOAT) ? HLO_F32 : hlo_dtype_is(dtype, HLO_KIND_SIGNED) ? HLO_S32 : HLO_U32;
+    if (hlo_dtype_is(dtype, HLO_KIND_FLOAT))
+        return HLO_F32;
+    return hlo_dtype_is(dtype, HLO_KIND_SIGNED) ? HLO_S32 : HLO_U32;
 }
 
 typedef struct {

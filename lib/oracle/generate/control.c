@@ -58,7 +58,10 @@ void hlo_gen_loop(hlo_generator *g, hlo_opcode op, hlo_item x)
         hlo_gen_offer_one(g, now[i]);
     bool swaps = count > 2 && hlo_gen_chance(g, 60);
     next[0] = hlo_emit_binary(b, HLO_OP_ADD, now[0], hlo_emit_int(b, HLO_S32, 1));
-    next[1] = swaps && hlo_gen_chance(g, 40) ? now[2] : hlo_gen_fit(g, hlo_gen_chain(g, now[swaps ? 2 : 1]), x.shape);
+    if (swaps && hlo_gen_chance(g, 40))
+        next[1] = now[2];
+    else
+        next[1] = hlo_gen_fit(g, hlo_gen_chain(g, now[swaps ? 2 : 1]), x.shape);
     next[2] = now[swaps ? 1 : 2];
     hlo_function body = hlo_gen_leave(g, outer, next, count);
 

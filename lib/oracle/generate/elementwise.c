@@ -149,6 +149,15 @@ void hlo_gen_convert(hlo_generator *g, hlo_opcode op, hlo_item x)
     add_retyping(g, op, x.value, hlo_gen_retyped(x.shape, hlo_gen_any_dtype(g, kinds)));
 }
 
+static hlo_dtype an_integer_type_of(int bits)
+{
+    switch (bits) {
+    case 16: return HLO_U16;
+    case 32: return HLO_S32;
+    default: return HLO_S64;
+    }
+}
+
 /* A computed float's last bits are anyone's, so only a new one's are read. Floats are made of bits that hold no NaN,
  * since moving one may change it. */
 void hlo_gen_bitcast_convert(hlo_generator *g, hlo_opcode op, hlo_item x)
@@ -167,7 +176,7 @@ void hlo_gen_bitcast_convert(hlo_generator *g, hlo_opcode op, hlo_item x)
         x.value = hlo_gen_bounded(g, hlo_gen_shape(x.shape.dtype, &dims), 1, 120);
     }
     if (hlo_dtype_is(x.shape.dtype, HLO_KIND_FLOAT) && hlo_dtype_is(to, HLO_KIND_FLOAT))
-        to = to_bits == 16 ? HLO_U16 : to_bits == 32 ? HLO_S32 : HLO_S64;
+        to = an_integer_type_of(to_bits);
     add_retyping(g, op, x.value, hlo_gen_shape(to, &result));
 }
 

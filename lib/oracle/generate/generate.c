@@ -76,9 +76,12 @@ static const hlo_recipe *draw_prelude(hlo_generator *g, const hlo_recipe *recipe
 
 void hlo_gen_step(hlo_generator *g)
 {
-    const hlo_recipe *recipe = hlo_gen_chance(g, 45)
-                                   ? g->favourites[hlo_gen_between(g, 0, HLO_COUNT(g->favourites) - 1)]
-                                   : draw_recipe(g, hlo_gen_chance(g, 30) ? HLO_OP_CONVERT : HLO_OP_NONE);
+    const hlo_recipe *recipe;
+
+    if (hlo_gen_chance(g, 45))
+        recipe = g->favourites[hlo_gen_between(g, 0, HLO_COUNT(g->favourites) - 1)];
+    else
+        recipe = draw_recipe(g, hlo_gen_chance(g, 30) ? HLO_OP_CONVERT : HLO_OP_NONE);
     if (g->mesh.uses_shardy && !g->is_in_map && hlo_gen_chance(g, 8))
         recipe = recipe_for(HLO_OP_ALL_GATHER);
 

@@ -1,8 +1,12 @@
-/* What the generator's recipes share.
+/* lib/oracle/generate makes up a valid module and its arguments from a seed. A module is a few *steps* (generate.c).
+ * Each draws a *recipe*, which knows how to add one op with fitting operands and attributes (recipes.def), and
+ * applies it to a value that an earlier step has *offered*. The bare numbers in a recipe are chances in percent, and
+ * ranges of sizes. They are a matter of taste, and no other code depends on them.
  *
- * A seed must give the same module under every compiler, and C leaves the order of a call's arguments, an
- * initializer's items and an operator's operands open. So no expression holds two calls that draw or add an op, unless
- * one is an argument of the other, or &&, || or ?: comes between them. */
+ * - Every op goes through the builder, so a recipe that is wrong gives an error, and never an invalid module.
+ * - A seed must give the same module under every compiler, and C leaves the order of a call's arguments, an
+ *   initializer's items and an operator's operands open. So no expression holds two calls that draw or add an op,
+ *   unless one is an argument of the other, or &&, || or ?: comes between them. */
 #ifndef HLO_ORACLE_GENERATOR_H
 #define HLO_ORACLE_GENERATOR_H
 

@@ -98,8 +98,8 @@ static void choose_indices(hlo_generator *g, hlo_shape x, indexing *plan)
     plan->batch.rank = rank;
     plan->vector_dim = hlo_gen_chance(g, 60) ? rank : hlo_gen_between(g, 0, rank);
     for (int i = 0; i < rank; i++) {
-        plan->batch.at[places.at[i]] =
-            i < batched->rank ? x.dims[batched->at[i]] : hlo_gen_size(g, i > batched->rank ? 3 : 9);
+        int64_t largest = i > batched->rank ? 3 : 9;
+        plan->batch.at[places.at[i]] = i < batched->rank ? x.dims[batched->at[i]] : hlo_gen_size(g, largest);
         if (i < batched->rank)
             hlo_dims_add(&plan->lists[GATHER_INDICES_BATCHING], places.at[i] + (places.at[i] >= plan->vector_dim));
     }
@@ -164,8 +164,9 @@ void hlo_gen_scatter(hlo_generator *g, hlo_opcode op, hlo_item x)
     hlo_value updates = hlo_gen_operand(g, hlo_gen_shape(x.shape.dtype, &plan.boxes));
     /* Which of two overwrites wins is left open, so mostly there is one index vector for each batch. */
     bool is_unique = plan.batch.rank == plan.lists[SCATTER_INPUT_BATCHING].rank;
-    hlo_function region = hlo_gen_chance(g, is_unique ? 70 : 10) ? add_overwriter(g->builder, x.shape.dtype)
-                                                                 : hlo_gen_combiner(g, x.shape.dtype, NULL);
+    bool overwrites = hlo_gen_chance(g, is_unique ? 70 : 10);
+    hlo_function region =
+        overwrites ? add_overwriter(g->builder, x.shape.dtype) : hlo_gen_combiner(g, x.shape.dtype, NULL);
 
     attrs[count++] = HLO_REGIONS(region);
     hlo_gen_offer(g, hlo_build(g->builder, op, HLO_VALUES(x.value, plan.indices, updates), attrs, count));

@@ -153,9 +153,12 @@ void hlo_gen_concatenate(hlo_generator *g, hlo_opcode op, hlo_item x)
 
     hlo_dims_of(&dims, x.shape);
     for (int i = 0; i < count; i++) {
-        dims.at[axis] = hlo_gen_chance(g, 25)   ? HLO_GEN_ONE_OF(g, 0, 1, 1)
-                        : hlo_gen_chance(g, 25) ? x.shape.dims[axis]
-                                                : hlo_gen_size(g, x.shape.dims[axis] + 2);
+        if (hlo_gen_chance(g, 25))
+            dims.at[axis] = HLO_GEN_ONE_OF(g, 0, 1, 1);
+        else if (hlo_gen_chance(g, 25))
+            dims.at[axis] = x.shape.dims[axis];
+        else
+            dims.at[axis] = hlo_gen_size(g, x.shape.dims[axis] + 2);
         pieces[i] = i == place ? x.value : hlo_gen_operand(g, hlo_gen_shape(x.shape.dtype, &dims));
     }
     hlo_gen_offer(g, hlo_build(g->builder, op, pieces, (size_t)count, &HLO_INTS("dimension", axis), 1));

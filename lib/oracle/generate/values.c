@@ -45,9 +45,10 @@ static int64_t any_integer(hlo_generator *g, hlo_dtype dtype)
 
     if (dtype == HLO_PRED)
         return hlo_gen_between(g, 0, 1);
+    if (g->numbers == HLO_GEN_WHOLE)
+        return hlo_gen_between(g, least ? -4 : 0, 5);
     if (g->numbers != HLO_GEN_EXTREME || hlo_gen_chance(g, 40))
-        return g->numbers == HLO_GEN_WHOLE ? hlo_gen_between(g, least ? -4 : 0, 5)
-                                           : hlo_gen_between(g, least ? -99 : 0, 99);
+        return hlo_gen_between(g, least ? -99 : 0, 99);
     if (hlo_gen_chance(g, 50))
         return (int64_t)hlo_gen_bits(g);
     return (const int64_t[]){least, least + 1, most, most - 1, -1, 0}[hlo_gen_between(g, 0, 5)];
@@ -168,7 +169,9 @@ hlo_item hlo_gen_take(hlo_generator *g, int kinds, int min_rank)
     hlo_shape shape = hlo_gen_item(g, offer ? offer->value : 0).shape;
 
     /* A chain that has dwindled to a few elements would test little from there on. */
-    int percent = g->is_chained ? 100 : shape.count > 5 ? 80 : 25;
+    int percent = shape.count > 5 ? 80 : 25;
+    if (g->is_chained)
+        percent = 100;
     g->is_chained = false;
     if (offer && shape.rank >= min_rank && hlo_gen_chance(g, percent)) {
         hlo_dtype dtype = hlo_gen_suits(shape.dtype, kinds) ? shape.dtype : hlo_gen_dtype(g, kinds);

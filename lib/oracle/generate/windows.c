@@ -125,8 +125,10 @@ static void choose_layouts(hlo_generator *g, int rank, hlo_dims layouts[3])
         for (int i = 0; is_usual && i < rank; i++)
             if (t == KERNEL)
                 layouts[t].at[i] = i < SPATIAL ? rank - 2 + i : i - SPATIAL;
+            else if (i == BATCH)
+                layouts[t].at[i] = 0;
             else
-                layouts[t].at[i] = i == BATCH ? 0 : i == FEATURE ? rank - 1 : i - 1;
+                layouts[t].at[i] = i == FEATURE ? rank - 1 : i - 1;
     }
 }
 

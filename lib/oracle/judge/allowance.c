@@ -118,7 +118,17 @@ static hlo_format in_pieces(hlo_format format, int pieces)
 {
     int bits = (DBL_MANT_DIG - format.dropped) * pieces - 1;
 
-    return pieces == 1 ? format : hlo_format_with_bits(HLO_F32, bits < FLT_MANT_DIG ? bits : FLT_MANT_DIG - 1);
+    if (pieces == 1)
+        return format;
+    return hlo_format_with_bits(HLO_F32, bits < FLT_MANT_DIG ? bits : FLT_MANT_DIG - 1);
+}
+
+/* An algorithm's name counts its products: two pieces of each operand make three, and three make six or nine. */
+static int take_pieces(const char **text)
+{
+    if (take_word(text, "x3"))
+        return 2;
+    return take_word(text, "x6") || take_word(text, "x9") ? 3 : 1;
 }
 
 /* The formats of the two operands and of the accumulator, if the op names an algorithm. */
@@ -132,7 +142,7 @@ static bool read_algorithm(const hlo_node *op, hlo_format formats[3])
         !take_format(&text, &formats[2]))
         return false;
 
-    int pieces = take_word(&text, "x3") ? 2 : take_word(&text, "x6") || take_word(&text, "x9") ? 3 : 1;
+    int pieces = take_pieces(&text);
     for (int i = 0; i < 2; i++)
         formats[i] = in_pieces(formats[i], pieces);
     if (take_word(&text, "fast_accum") && formats[2].dtype == HLO_F32)

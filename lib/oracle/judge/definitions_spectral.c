@@ -95,7 +95,8 @@ static double distance_of_sets(hlo_examination *x, hlo_vector values, hlo_vector
             distance = hlo_smaller(distance, d);
         }
         longest = hlo_larger(longest, distance);
-        *hlo_vector_at(left, nearest) = *hlo_vector_at(left, --left.size);
+        *hlo_vector_at(left, nearest) = *hlo_vector_at(left, left.size - 1);
+        left.size--;
     }
     return longest;
 }

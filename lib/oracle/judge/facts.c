@@ -26,10 +26,9 @@ static void note_uses(hlo_widener *w, const hlo_graph *graph, hlo_span values, b
     }
 }
 
-/* Whether a slight change of a float operand can change the op's results by much. */
-static bool is_discontinuous(const hlo_node *op)
+bool hlo_has_jumps(hlo_opcode op)
 {
-    switch (hlo_opcode_of(op)) {
+    switch (op) {
     case HLO_OP_FLOOR:
     case HLO_OP_CEIL:
     case HLO_OP_ROUND_NEAREST_AFZ:
@@ -38,8 +37,15 @@ static bool is_discontinuous(const hlo_node *op)
     case HLO_OP_REMAINDER:
     case HLO_OP_ATAN2:
     case HLO_OP_TOP_K: return true;
-    default: break;
+    default: return false;
     }
+}
+
+/* Whether a slight change of a float operand can change the op's results by much. */
+static bool is_discontinuous(const hlo_node *op)
+{
+    if (hlo_has_jumps(hlo_opcode_of(op)))
+        return true;
     /* Complex functions have cuts, and an op that makes only integers of floats must step somewhere. */
     if (hlo_ops[hlo_opcode_of(op)].numeric == HLO_NUMERIC_APPROXIMATE && hlo_operand_count(op) > 0 &&
         hlo_dtype_is(hlo_operand_shape(op, 0).dtype, HLO_KIND_COMPLEX))

@@ -33,7 +33,9 @@ hlo_format hlo_format_of(hlo_dtype dtype)
 
 hlo_dtype hlo_wide_dtype(hlo_dtype dtype)
 {
-    return hlo_dtype_is(dtype, HLO_KIND_FLOAT) ? HLO_F64 : hlo_dtype_is(dtype, HLO_KIND_COMPLEX) ? HLO_C128 : dtype;
+    if (hlo_dtype_is(dtype, HLO_KIND_FLOAT))
+        return HLO_F64;
+    return hlo_dtype_is(dtype, HLO_KIND_COMPLEX) ? HLO_C128 : dtype;
 }
 
 static uint64_t low_bits(int count)

@@ -2,6 +2,7 @@
 #ifndef HLO_ORACLE_JUDGE_FORMAT_H
 #define HLO_ORACLE_JUDGE_FORMAT_H
 
+#include <float.h>
 #include <math.h>
 
 #include "tensor/codec.h"
@@ -52,7 +53,9 @@ static inline double hlo_flush(const hlo_format *format, double x)
 /* Whether a double has so few digits that its product with another such is exact. */
 static inline bool hlo_is_short(double x)
 {
-    return (hlo_bits_of_double(x) & ((UINT64_C(1) << 27) - 1)) == 0;
+    enum { LOWER_HALF = (DBL_MANT_DIG + 1) / 2 };
+
+    return (hlo_bits_of_double(x) & ((UINT64_C(1) << LOWER_HALF) - 1)) == 0;
 }
 
 /* f64 or c128 for an inexact type; any other itself. */

@@ -1,5 +1,10 @@
 /* The judge says whether a backend's results are right without being given a tolerance. It evaluates the module many
  * times, each time as some right backend might, and asks whether the backend's results are one of that family.
+ * docs/judging-method.md has the rule in full, and its statistics.
+ *
+ * The *claim* is the backend's results. A *trial* is one of those evaluations. A *site* is an instruction with the
+ * liberties that a right backend has there, and a trial's *habits* are the ones that it takes. A *number* is an
+ * element, or a part of a complex one, and it is a *suspect* until the trials explain it.
  *
  *   widen.c      copies the module with every float as a double, and notes at each site what a backend may do there
  *   trial.c      runs that copy once with one set of habits; rounding.c, sums.c and the like are its kernels

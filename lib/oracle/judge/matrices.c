@@ -122,7 +122,9 @@ static hlo_complex any_unit(hlo_trials *trials, size_t parts)
     double turn = hlo_signed_fraction(hlo_draw(trials));
 
     trials->met |= HLO_MET_FREE_SIGNS;
-    return parts == 2 ? (hlo_complex){hlo_cospi(turn), hlo_sinpi(turn)} : (hlo_complex){turn < 0 ? -1 : 1, 0};
+    if (parts == 2)
+        return (hlo_complex){hlo_cospi(turn), hlo_sinpi(turn)};
+    return (hlo_complex){turn < 0 ? -1 : 1, 0};
 }
 
 /* Multiplies `count` elements that lie `stride` elements apart. */

@@ -14,6 +14,14 @@ double hlo_wild_real(hlo_trials *trials)
     return ldexp(hlo_signed_fraction(bits), (int)(bits / 2 % 16) - 4);
 }
 
+/* A number of one to six bits. The lowest three of `bits` have made another choice already. */
+static int64_t small_integer(uint64_t bits)
+{
+    enum { MOST_BITS = 6, USED_BITS = 3 };
+
+    return (int64_t)(bits >> (64 - MOST_BITS)) >> (bits >> USED_BITS) % MOST_BITS;
+}
+
 static int64_t wild_integer(hlo_trials *trials, hlo_dtype dtype)
 {
     uint64_t bits = hlo_draw(trials);
@@ -25,7 +33,7 @@ static int64_t wild_integer(hlo_trials *trials, hlo_dtype dtype)
     case 2: return hlo_int_min(dtype);
     case 3: return hlo_int_max(dtype);
     case 4:
-    case 5: return (int64_t)(bits >> 58) >> (bits >> 3) % 6;
+    case 5: return small_integer(bits);
     default: return (int64_t)hlo_draw(trials);
     }
 }
@@ -81,8 +89,8 @@ static void shift_by_low_bits(const hlo_frame *frame, const hlo_node *op, size_t
     uint64_t a = hlo_get_bits(dtype, hlo_operand(frame, op, 0).data, i), all = UINT64_MAX >> (64 - bits);
     uint64_t count = hlo_get_bits(dtype, hlo_operand(frame, op, 1).data, i) % (uint64_t)bits;
     bool extends_sign = hlo_opcode_of(op) == HLO_OP_SHIFT_RIGHT_ARITHMETIC && (a >> (bits - 1) & 1);
-    uint64_t x =
-        hlo_opcode_of(op) == HLO_OP_SHIFT_LEFT ? a << count : (a & all) >> count | (extends_sign ? ~(all >> count) : 0);
+    uint64_t incoming = extends_sign ? ~(all >> count) : 0;
+    uint64_t x = hlo_opcode_of(op) == HLO_OP_SHIFT_LEFT ? a << count : (a & all) >> count | incoming;
 
     hlo_set_element(dtype, result.data, i, (hlo_number){.i = (int64_t)x});
 }

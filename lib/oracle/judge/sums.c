@@ -41,7 +41,8 @@ static double add_in_order(hlo_trials *trials, const double *terms, size_t count
 static bool is_exact(const hlo_trials *trials, const hlo_format *format, const double *terms, size_t count,
                      double largest)
 {
-    uint64_t power_of_two = hlo_bits_of_double(fmax(largest, format->smallest_normal)) >> 52 << 52;
+    uint64_t power_of_two = hlo_bits_of_double(fmax(largest, format->smallest_normal)) >>
+                            HLO_DOUBLE_MANTISSA_BITS << HLO_DOUBLE_MANTISSA_BITS;
     double place = 2 * format->unit * hlo_double_of_bits(power_of_two);
 
     for (size_t i = 0; i < count; i++)
@@ -294,7 +295,7 @@ static hlo_summing_op *loop_of(hlo_opcode op)
     case HLO_OP_RAGGED_DOT: return hlo_ragged_dot_with;
     case HLO_OP_CONVOLUTION: return hlo_convolution_with;
     case HLO_OP_SUM: return hlo_sum_with;
-    default: return hlo_window_sum_with;
+    default: HLO_ASSERT(op == HLO_OP_WINDOW_SUM); return hlo_window_sum_with;
     }
 }
 

@@ -9,7 +9,12 @@ static double step_from(hlo_dtype dtype, double x, uint64_t steps, bool is_inwar
     uint64_t code = hlo_float_encode(dtype, fabs(x)), last = hlo_float_encode(dtype, hlo_format_of(dtype).largest);
     bool crosses = is_inward && steps > code;
 
-    code = crosses ? steps - code : is_inward ? code - steps : steps > last - code ? last : code + steps;
+    if (crosses)
+        code = steps - code;
+    else if (is_inward)
+        code -= steps;
+    else
+        code = steps > last - code ? last : code + steps;
     return copysign(hlo_float_decode(dtype, code < last ? code : last), crosses ? -x : x);
 }
 

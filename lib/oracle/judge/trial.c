@@ -48,7 +48,7 @@ static hlo_habits habits_of(hlo_trials *trials, uint32_t site)
     /* Half of the noisy trials are steady, and a quarter are biased. */
     habits.noise = trials->plan.loudness;
     habits.is_steady = (of_trial & 1) && trials->plan.loudness == 1;
-    habits.bias = (of_trial & 6) == 0 ? hlo_signed_fraction(hlo_mix(of_site)) : 0;
+    habits.bias = (of_trial >> 1) % 4 == 0 ? hlo_signed_fraction(hlo_mix(of_site)) : 0;
     return habits;
 }
 

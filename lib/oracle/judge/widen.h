@@ -34,6 +34,9 @@ static inline bool hlo_sees_bits(hlo_opcode op)
 
 bool hlo_makes_floats(const hlo_node *op);
 
+/* Whether the op, though it makes floats of real floats, jumps at some values, as floor does. */
+bool hlo_has_jumps(hlo_opcode op);
+
 /* Fills `facts`, `has_subnormals` and the sites' `can_jump`. */
 void hlo_find_value_facts(hlo_widener *w, const hlo_copier *copier);
 

@@ -72,7 +72,7 @@ static void add_inputs(hlo_copier *copier)
     size_t most = own.count;
 
     for (hlo_value value = 1; value < module->store.values.count; value++) {
-        c->is_needed[value] &= module->functions.at[graph->values[value].offset].level <= level;
+        c->is_needed[value] &= module->functions.at[graph->values[value].function].level <= level;
         most += c->is_needed[value];
     }
 

@@ -107,7 +107,10 @@ static hlo_status find_taken(const hlo_subject *whole, const hlo_node *op, int *
 
     const void *data = cut->args.count ? cut->args.at[0].data : hlo_constant_blob(whole->module, &maker).data;
     int64_t choice = hlo_get_element(hlo_operand_shape(op, 0).dtype, data, 0).i, last = hlo_region_count(op) - 1;
-    *region = hlo_opcode_of(op) == HLO_OP_IF ? choice == 0 : (int)(choice >= 0 && choice < last ? choice : last);
+    if (hlo_opcode_of(op) == HLO_OP_IF)
+        *region = choice ? 0 : 1;
+    else
+        *region = (int)(choice >= 0 && choice < last ? choice : last);
     hlo_test_case_free(cut);
     return HLO_OK;
 }

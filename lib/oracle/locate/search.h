@@ -1,8 +1,14 @@
-/* The search for the first wrong instruction. It works on a flattened case, whose entry is a plain list of them, and
- * has two ways. By values (values.c), the backend gives every intermediate value, and each instruction is judged on the
- * operands that the backend itself had (instruction.c). By pieces (pieces.c), bisection finds a short run of
- * instructions that fails. Loops, branches and calls are one instruction each, and are then entered (search.c,
- * regions.c). */
+/* lib/oracle/locate finds the first instruction that a backend gets wrong. diff.c judges the whole module and then
+ * starts this search, and random.c makes up arguments for a module that has none.
+ *
+ * A *case* is a module with its arguments. The search works on a *flat* one, whose entry is a plain list of
+ * instructions, and has two ways. By values (values.c), the backend gives every intermediate value, and each
+ * instruction is judged on the operands that the backend itself had (instruction.c). By pieces (pieces.c), bisection
+ * finds a short run of instructions that fails. A *piece* is such a run, cut out as a case of its own (cut.h).
+ *
+ * - Only the judge says what is wrong. The search has no tolerance of its own.
+ * - A loop, a branch or a call counts as one instruction, and is entered once it is found wrong (search.c,
+ *   regions.c). */
 #ifndef HLO_ORACLE_LOCATE_SEARCH_H
 #define HLO_ORACLE_LOCATE_SEARCH_H
 

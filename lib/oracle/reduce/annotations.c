@@ -42,7 +42,8 @@ static bool is_uneven_port(const hlo_module *module, hlo_bearer bearer)
     const char *tiles = strstr(hlo_annotation(module, bearer, HLO_XLA_SHARDING), "devices=[");
     hlo_value value = bearer.is_result ? hlo_span_id(graph, hlo_entry_of(module)->results, bearer.index) : bearer.index;
 
-    if (!tiles || (!bearer.is_result && (graph->values[value].home != 0 || graph->values[value].offset != module->entry)))
+    if (!tiles ||
+        (!bearer.is_result && (graph->values[value].maker != 0 || graph->values[value].function != module->entry)))
         return false;
 
     hlo_shape shape = hlo_value_shape(graph, value);

@@ -21,8 +21,12 @@ static void join(hlo_axes *axes, hlo_value a, int64_t of_a, hlo_value b, int64_t
 {
     size_t one = hlo_axis_of(axes, a, of_a), other = hlo_axis_of(axes, b, of_b);
 
-    if (axes->sizes[one] == axes->sizes[other])
-        axes->parents[one > other ? one : other] = one > other ? other : one;
+    if (axes->sizes[one] != axes->sizes[other])
+        return;
+    if (one > other)
+        axes->parents[one] = other;
+    else
+        axes->parents[other] = one;
 }
 
 /* Dimension by dimension, but for the one to `skip`. */

@@ -10,7 +10,8 @@ enum { STEPS_PER_SLICE = 4096 };
 
 static hlo_status give_zeros(void *user, const hlo_step *step, hlo_diag *diag)
 {
-    (void)user, (void)diag;
+    (void)user;
+    (void)diag;
     for (size_t i = 0; hlo_step_result(step, i).dtype != HLO_NO_DTYPE; i++) {
         hlo_tensor result = hlo_step_result(step, i);
         if (hlo_shape_bytes(hlo_shape_of_tensor(&result)) > 0)

@@ -110,14 +110,21 @@ hlo_status hlo_consider_equal(hlo_reducer *r, hlo_test_case *candidate)
     return consider(r, candidate, false);
 }
 
+static size_t item_limit(const hlo_module *module, const hlo_edit *edit)
+{
+    switch (edit->items) {
+    case HLO_EDITS_INSTRS: return module->store.instrs.count;
+    case HLO_EDITS_VALUES: return module->store.values.count;
+    default: return hlo_entry_of(module)->results.count;
+    }
+}
+
 /* Applies the edit to `length` of the items that it suits, from the one at `start`. Gives how many it suits. */
 static hlo_status try_run_of(hlo_reducer *r, const hlo_edit *edit, int variant, size_t start, size_t length,
                              size_t *suited)
 {
     const hlo_module *module = r->best->module;
-    size_t count = edit->items == HLO_EDITS_INSTRS   ? module->store.instrs.count
-                   : edit->items == HLO_EDITS_VALUES ? module->store.values.count
-                                                     : hlo_entry_of(module)->results.count;
+    size_t count = item_limit(module, edit);
     bool *chosen = hlo_allocate(&r->config, count, sizeof *chosen);
     hlo_test_case *candidate = NULL;
 
@@ -134,6 +141,14 @@ static hlo_status try_run_of(hlo_reducer *r, const hlo_edit *edit, int variant, 
     return status == HLO_OK && candidate ? hlo_consider(r, candidate) : status;
 }
 
+/* Half as long, rounded up, or 0 after the runs of one item. */
+static size_t next_length(size_t length, size_t items_left)
+{
+    if (length == 1)
+        return 0;
+    return ((length < items_left ? length : items_left) + 1) / 2;
+}
+
 /* Delta debugging, after Zeller and Hildebrandt: tries the edit on all items, then on each half, each quarter, and so
  * on. To leave k items of n takes about 2 k log(n / k) runs. */
 static hlo_status sweep(hlo_reducer *r, const hlo_edit *edit, int variant)
@@ -142,7 +157,7 @@ static hlo_status sweep(hlo_reducer *r, const hlo_edit *edit, int variant)
 
     r->step = edit->name;
     HLO_TRY(try_run_of(r, edit, variant, 0, 0, &count));
-    for (length = count; length > 0; length = length == 1 ? 0 : ((length < count ? length : count) + 1) / 2)
+    for (length = count; length > 0; length = next_length(length, count))
         for (size_t start = 0; start < count && !is_spent(r);) {
             uint64_t gains = r->gains;
             HLO_TRY(try_run_of(r, edit, variant, start, length, &count));
@@ -175,6 +190,8 @@ static hlo_status flatten(hlo_reducer *r)
                         candidate->module->functions.at[candidate->module->entry].is_dynamic);
 }
 
+enum { MOST_ITERATIONS_KEPT = 512 };
+
 static hlo_status unwrap(hlo_reducer *r)
 {
     size_t suited = 1;
@@ -184,7 +201,7 @@ static hlo_status unwrap(hlo_reducer *r)
         HLO_TRY(sweep(r, &hlo_take_branch, branch));
         HLO_TRY(try_run_of(r, &hlo_take_branch, branch + 1, 0, 0, &suited));
     }
-    for (int iterations = 1; iterations <= 512; iterations *= 8)
+    for (int iterations = 1; iterations <= MOST_ITERATIONS_KEPT; iterations *= 8)
         HLO_TRY(sweep(r, &hlo_unroll_loops, iterations));
     return HLO_OK;
 }

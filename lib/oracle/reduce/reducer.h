@@ -1,5 +1,11 @@
-/* What the reducer's edits share. Each makes a candidate from the best case so far, through the builder, so that no
- * candidate is invalid. One that is smaller, and fails as the first did, becomes the best. */
+/* lib/oracle/reduce shrinks a failing *case*, which is a module with its arguments, while its failure stays. The
+ * *best* is the smallest such case so far. An *edit* makes a *candidate* from it, for instance by cutting ops out or
+ * by shortening a dimension. reduce.c decides which edits are tried, and failure.c whether a candidate fails as the
+ * first case did. This file has what the edits share.
+ *
+ * - A candidate is made through the builder, so none is invalid.
+ * - A candidate becomes the best only if it fails in the same way and is smaller, as hlo_bulk measures it.
+ * - The best is always a whole failing case, so the search may be stopped at any time. */
 #ifndef HLO_ORACLE_REDUCER_H
 #define HLO_ORACLE_REDUCER_H
 
@@ -79,7 +85,7 @@ static inline size_t hlo_index_of(const hlo_node *op)
 
 static inline bool hlo_is_in_entry(const hlo_module *module, const hlo_node *op)
 {
-    return hlo_result_count(op) > 0 && op->graph->values[hlo_result_value(op, 0)].offset == module->entry;
+    return hlo_result_count(op) > 0 && op->graph->values[hlo_result_value(op, 0)].function == module->entry;
 }
 
 /* evaluate.c */

@@ -1,5 +1,12 @@
-/* Bounded dynamic dimensions. In the copy, a tensor that has one is a buffer at its bound, and an s32 scalar for each
- * such dimension's size. What lies past a size is arbitrary, so an op that would look there masks it first. */
+/* lib/plan/bounded is the pass that removes bounded dimensions. Such a dimension, as in f32[<=8], has a *bound* that
+ * is known now, and a *size* that is known only during the run. In the copy, a tensor that has one is *padded*: it
+ * is a *buffer* with the bound for that dimension, and an s32 scalar for the size. pass.c has the table of each op's
+ * rewrite, and refuses an op that has none.
+ *
+ * - A size lies between 0 and its bound.
+ * - What lies past a size is arbitrary. An op that would look there first *masks* it: it fills it with a value that
+ *   changes nothing, such as zero for a dot.
+ * - After the pass, every shape is static. */
 #ifndef HLO_PLAN_BOUNDED_BOUNDED_H
 #define HLO_PLAN_BOUNDED_BOUNDED_H
 

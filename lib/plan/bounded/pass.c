@@ -180,6 +180,11 @@ static hlo_padding_rule *const rules[HLO_OP_LIMIT] = {
     [HLO_OP_TOP_K] = hlo_pad_top_k,
 };
 
+bool hlo_takes_bounded_tensors(hlo_opcode op)
+{
+    return hlo_ops[op].role == HLO_ROLE_ELEMENTWISE || rules[op];
+}
+
 static bool any_is_dynamic(const hlo_graph *graph, hlo_span values)
 {
     for (size_t i = 0; i < values.count; i++)
@@ -200,9 +205,9 @@ static bool rewrite(hlo_copier *copier, const hlo_node *op)
                       any_is_dynamic(op->graph, hlo_region(op, i)->results);
     if (!is_dynamic)
         return false;
-    if (hlo_ops[opcode].role == HLO_ROLE_ELEMENTWISE)
-        return hlo_pad_elementwise(copier, op);
-    return rules[opcode] ? rules[opcode](copier, op) : refuse(copier, op);
+    if (!hlo_takes_bounded_tensors(opcode))
+        return refuse(copier, op);
+    return rules[opcode] ? rules[opcode](copier, op) : hlo_pad_elementwise(copier, op);
 }
 
 /* Results are packed, and one more holds the dimensions of them all. See hlo_trim_results. */

@@ -1,5 +1,10 @@
-/* The rewrites of the lowering pass. Each is as in hlo_pass: it gives false to keep the op. What it adds must have
- * kernels, since the pass runs once. */
+/* lib/plan/lower is the pass that *lowers* ops: it writes each one that has no kernel, or none for its operands'
+ * types, in terms of ops that have. So batch_norm_training becomes sums and elementwise ops, and a reduce that adds
+ * becomes a wide sum. lower.c has the table of each op's *rewrite*.
+ *
+ * - A rewrite is as in hlo_pass: it gives false to keep the op.
+ * - The pass runs once, so what a rewrite adds must have kernels.
+ * - All shapes are static by now. */
 #ifndef HLO_PLAN_LOWER_LOWER_H
 #define HLO_PLAN_LOWER_LOWER_H
 

@@ -14,14 +14,14 @@ static bool calls(const hlo_node *op, const char *target)
 static bool uses_only_values_since(const hlo_node *op, const hlo_node *first)
 {
     for (int i = 0; i < hlo_operand_count(op); i++)
-        if (op->graph->values[hlo_operand_value(op, i)].home < (uint32_t)(first->instr - op->graph->instrs))
+        if (op->graph->values[hlo_operand_value(op, i)].maker < (uint32_t)(first->instr - op->graph->instrs))
             return false;
     return true;
 }
 
 static hlo_function function_of(const hlo_node *op)
 {
-    return hlo_result_count(op) > 0 ? (hlo_function)op->graph->values[hlo_result_value(op, 0)].offset : 0;
+    return hlo_result_count(op) > 0 ? (hlo_function)op->graph->values[hlo_result_value(op, 0)].function : 0;
 }
 
 /* The last instruction of the map that `op` begins, if the map is closed in itself; else NULL. In HLO, Shardy writes a

@@ -1,6 +1,11 @@
-/* Every device holds the whole of each tensor outside a shard_map. So it enters one by slicing out its own tile, and
- * leaves by gathering the others'. Both steps are local, which serves nested maps, and the forms that mark only the
- * edges of a map, alike. A map that is outlined (outline.h) needs no gathering. */
+/* lib/plan/shard evaluates shard_maps. A shard_map runs its region on each device of a *mesh*, on that device's
+ * *tile* of each operand. A *sharding* says which device has which tile (tiling.h). Each device is one simulated
+ * process.
+ *
+ * - Every device holds the whole of each tensor outside a shard_map. So it enters one by slicing out its own tile,
+ *   and leaves by gathering the others'.
+ * - Both steps are local, which serves nested maps, and the forms that mark only the edges of a map, alike.
+ * - A map that is outlined (outline.h) needs no gathering. */
 #include "plan/shard/shard_map.h"
 
 #include <string.h>

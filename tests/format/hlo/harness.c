@@ -42,7 +42,8 @@ hlo_text results_of(const hlo_module *module, const hlo_tensor *args, size_t cou
             HLO_OK);
         for (int64_t j = 0; j < elements; j++) {
             char number[32];
-            (void)snprintf(number, sizeof number, "%s%.10g", j ? " " : i ? "; " : "", wide[j]);
+            const char *before_first = i ? "; " : "";
+            (void)snprintf(number, sizeof number, "%s%.10g", j ? " " : before_first, wide[j]);
             hlo_append(text.text, sizeof text.text, "%s", number);
         }
     }
