@@ -61,3 +61,11 @@ coverage: variant-coverage
 	find variants/coverage -name '*.gcda' -exec rm {} +
 	$(MAKE) $(AM_MAKEFLAGS) -C variants/coverage check
 	python3 $(top_srcdir)/tests/coverage.py variants/coverage 90
+
+# Changes lines of lib/ref/ at random. Fails unless the tests notice nine changes in ten.
+EXTRA_DIST += tests/mutate.py
+.PHONY: mutate
+mutate: tests/ref/ref_test
+	python3 $(top_srcdir)/tests/mutate.py $(MUTATE_FLAGS) --cc='$(CC)' \
+	    --cflags='$(filter -DHLO_%,$(DEFS)) $(tests_ref_ref_test_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS)' \
+	    --libs='tests/libsupport.a .libs/libhlo.a $(LDFLAGS) $(CHECK_LIBS) $(LIBS)' $(tests_ref_ref_test_OBJECTS)

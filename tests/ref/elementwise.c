@@ -60,6 +60,18 @@ static const example arithmetic[] = {
     {CHLO("square", "f32", "-3.0", "f32"), "9"},
     {CHLO("square", "i8", "12", "i8"), "-112"},
     {"x = s32[130] iota(), iota_dimension=0; y = s32[130] add(x, x); s32[2] slice(y), slice={[64:130:65]}", "128 258"},
+    {BINARY("s32[6]", "power", "{1, -1, -1, 5, 0, 2}", "{-3, -2, -3, -2, -1, 0}"), "1 1 -1 0 0 1"},
+    {BINARY("u64[2]", "power", "{3, 2}", "{18446744073709551615, 63}"), "0xaaaaaaaaaaaaaaab 0x8000000000000000"},
+    {BINARY("s64[4]", "mulhi", "{0, -5, 5, -4611686018427387904}", "{-5, 0, -1, -8}"), "0 0 -1 2"},
+    {BINARY("u64[]", "mulhi", "12345678901234567890", "9876543210987654321"), "6609981178781634653"},
+    {BINARY("s32[2]", "mulhi", "{65536, -65536}", "{65536, 65537}"), "1 -2"},
+    {BINARY("s8[4]", "divide", "{-128, -127, -128, 6}", "{1, -1, -2, -1}"), "-128 127 64 -6"},
+    {UNARY("u64[]", "sign", "18446744073709551615"), "1"},
+    {UNARY("f64[3]", "sign", "{0, 1e-300, -inf}"), "0 1 -1"},
+    /* More elements than one strip holds, with bounds that are scalars. */
+    {"i = s32[130] iota(), iota_dimension=0; c = s32[130] clamp(s32[] 3, i, s32[] 128); "
+     "s32[] reduce(c, s32[] 0), dimensions={0}, to_apply=add_s32",
+     "8390"},
 };
 EXAMPLE_TESTS(arithmetic)
 
@@ -71,6 +83,8 @@ static const example logic[] = {
     {UNARY("s4[]", "not", "5"), "-6"},
     {BINARY("s8[3]", "shift-left", "{65, 1, 1}", "{1, 8, -1}"), "-126 0 0"},
     {BINARY("s8[2]", "shift-right-logical", "{-128, -1}", "{1, 8}"), "64 0"},
+    {BINARY("s8[2]", "shift-left", "{5, 1}", "{0, 7}"), "5 -128"},
+    {BINARY("s8[3]", "shift-right-arithmetic", "{-5, -5, 64}", "{0, 1, 6}"), "-5 -3 1"},
     {BINARY("u8[3]", "shift-right-arithmetic", "{128, 128, 64}", "{1, 9, 9}"), "192 255 0"},
     {UNARY("s16[2]", "popcnt", "{-1, 5}"), "16 2"},
     {UNARY("s16[3]", "count-leading-zeros", "{-1, 0, 5}"), "0 16 13"},
@@ -162,5 +176,12 @@ static const example conversions[] = {
     {CHLO2("next_after", "4xf16", "[1.0, 0.0, -1.0, 2.0]", "[2.0, -1.0, 0.0, 2.0]"),
      "0x1.004p0 -0x1p-24 -0x1.ffcp-1 2"},
     {CHLO2("next_after", "f16", "0x7E00", "1.0"), "nan"},
+    {"s8[4] stochastic-convert(f32[4] {inf, -inf, 2, 2.5}, u8[4] {0, 0, 0, 127})", "127 -128 2 3"},
+    {REDUCE_PRECISION("f32[3]", "{1.125, 1.1250001, 1.3749999}", 8, 2), "1 1.25 1.25"},
+    {REDUCE_PRECISION("f16[3]", "{1.0009765625, 1.0029296875, 6e-8}", 5, 9), "1 1.00390625 0"},
+    {REDUCE_PRECISION("f16[2]", "{1.0009765625, 6e-8}", 5, 10), "1.0009765625 0x1p-24"},
+    {REDUCE_PRECISION("f32[2]", "{-inf, nan}", 8, 1), "-inf nan"},
+    {REDUCE_PRECISION("f8e4m3fn[2]", "{448, 288}", 4, 1), "nan 256"},
+    {CHLO2("next_after", "3xf16", "[-1.0, 1.0, 0x7C00]", "[-2.0, 0.0, 0.0]"), "-0x1.004p0 0x1.ffcp-1 65504"},
 };
 EXAMPLE_TESTS(conversions)

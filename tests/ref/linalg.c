@@ -16,8 +16,35 @@ static const example matrices[] = {
     {"f32[1] cholesky(f32[1] {1})", "!a rank of at least 2"},
     {"s32[1,1] cholesky(s32[1,1] {{1}})", "!float or complex"},
     {"f32[2,1] triangular-solve(f32[1,1] {{1}}, f32[2,1] {{1}, {2}}), left_side=true", "!must be f32[1,1]"},
+    {"f32[2,2] cholesky(f32[2,2] {{4, 2}, {99, 10}})", "2 1 0 3"},
+    {"f32[2,2] cholesky(f32[2,2] {{1, 2}, {2, 1}}), lower=true", "nan nan nan nan"},
 };
 EXAMPLE_TESTS(matrices)
+
+#define PERTURBED(type, n, below, diagonal, above, b)                                                          \
+    type "[" #n ",1]{0,1} custom-call(" type "[" #n "] " below ", " type "[" #n "] " diagonal ", " type "[" #n \
+         "] " above ", " type "[" #n ",1]{0,1} " b "), custom_call_target=\"tridiagonal_solve_perturbed_ffi\""
+
+/* A singular matrix's diagonal is shifted by the last place of its largest element. No 99 is part of a matrix. */
+static const example singular_systems[] = {
+    {PERTURBED("f64", 2, "{99, 0}", "{0, 0}", "{4, 99}", "{{0}, {1}}"), "-0x1p102 0x1p50"},
+    {PERTURBED("f64", 2, "{99, 8}", "{0, 0}", "{0, 99}", "{{1}, {0}}"), "0x1p49 -0x1p101"},
+    {PERTURBED("f64", 2, "{99, 0}", "{0.25, 0}", "{0, 99}", "{{0}, {1}}"), "0 0x1p54"},
+    {PERTURBED("f32", 1, "{99}", "{0}", "{99}", "{{1}}"), "0x1p23"},
+    {PERTURBED("c128", 2, "{(0, 0), (0, 0)}", "{(0, 0), (1, -3)}", "{(0, 0), (0, 0)}", "{{(1, 0)}, {(0, 0)}}"),
+     "~ 0x1p50 0 0 0"},
+    /* The first shift makes another element zero, so it is doubled. */
+    {PERTURBED("f32", 3, "{0, 0, 0}", "{0, -1.1920928955078125e-7, 1}", "{0, 0, 0}", "{{1}, {1}, {0}}"),
+     "0x1p22 0x1p23 0"},
+};
+EXAMPLE_TESTS(singular_systems)
+
+/* A pivot that names no row swaps nothing. */
+static const example permutations[] = {
+    {"s32[4] custom-call(s32[4] {2, 0, -1, 4}), custom_call_target=\"cpu_lu_pivots_to_permutation\"", "1 2 0 3"},
+    {"s32[2,3] custom-call(s32[2,1] {{1}, {2}}), custom_call_target=\"cpu_lu_pivots_to_permutation\"", "1 0 2 2 1 0"},
+};
+EXAMPLE_TESTS(permutations)
 
 static const example transforms[] = {
     {"c64[4] fft(c64[4] {(0, 0), (1, 0), (0, 0), (0, 0)}), fft_type=FFT, fft_length={4}", "~ 1 0 0 -1 -1 0 0 1"},

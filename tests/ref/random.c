@@ -20,6 +20,11 @@ static const example streams[] = {
     {"(u64[2], u8[0]) rng-bit-generator(u64[2] {1, 2}), algorithm=rng_three_fry", "1 2"},
     {"(u64[1], u8[1]) rng-bit-generator(u64[1] {0}), algorithm=rng_philox", "!the state must be"},
     {BITS("pred[1]", "philox"), "!integers or floats"},
+    /* The same states, as 32-bit words with the lower one first. */
+    {"(u32[4], u32[]) rng-bit-generator(u32[4] {2309737967, 19088743, 4294967295, 4294967295}), "
+     "algorithm=rng_three_fry",
+     "2309737967 19088743 0 0 | 188576916"},
+    {"(u32[6], u32[1]) rng-bit-generator(u32[6] {0, 0, 0, 0, 0, 0}), algorithm=rng_philox", "0 0 1 0 0 0 | 0x6627e8d5"},
 };
 EXAMPLE_TESTS(streams)
 
@@ -47,6 +52,11 @@ static const example distributions[] = {
      "next { s = u64[2] parameter(0) ROOT n = u64[2] rng-get-and-update-state(), delta=10 } "
      "ENTRY e { z = u64[2] constant({0, 0}) ROOT w = u64[2] while(z), condition=more, body=next }",
      "117515187 0"},
+    /* A range of three quarters of 2^64, whose lowest third a plain remainder would give twice as often. */
+    {MEAN("u64", 0, 13835058055282163712, "uniform", "copy(x)", 6.71e18, 7.12e18), "1"},
+    {MEAN("s32", 7, 8, "uniform", "copy(x)", 7, 7), "1"},
+    {MEAN("s32", 7, 7, "uniform", "copy(x)", 7, 7), "1"},
+    {MEAN("f32", -6, 2, "uniform", "multiply(x, x)", 8.82, 9.85), "1"},
 };
 /* The state must outlast a pause. */
 EXAMPLE_TESTS_WITH(distributions, .max_steps = 1)

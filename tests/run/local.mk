@@ -2,7 +2,6 @@ check_PROGRAMS += tests/run/run_test
 TESTS += tests/run/run_test
 tests_run_run_test_SOURCES = tests/run/cancel.c \
 	tests/run/float_mode.c \
-	tests/run/processes.c \
 	tests/run/walker.c
 if THREADS
 tests_run_run_test_SOURCES += tests/run/threads.c

@@ -8,7 +8,7 @@
 #include "base/diag.h"
 #include "tensor/codec.h"
 
-enum { MAX_RESULTS = 8 };
+enum { MAX_RESULTS = 8, GUARD_BYTES = 32, JUNK = 0xA5 };
 
 static const char prelude[] =
     "HloModule example\n"
@@ -115,17 +115,35 @@ static void check_results(const example *row, const hlo_tensor *results, size_t 
     ck_assert_msg(!at[strspn(at, "~ |")], "%s: no elements for %s", row->snippet, at);
 }
 
+/* Memory full of junk, with more of it behind, which shows a write past the end also without a sanitizer. */
+static void *guarded_block(size_t size)
+{
+    void *block = malloc(size + GUARD_BYTES);
+
+    ck_assert(block);
+    return memset(block, JUNK, size + GUARD_BYTES);
+}
+
+static void release_guarded(const example *row, void *block, size_t size)
+{
+    for (size_t i = size; i < size + GUARD_BYTES; i++)
+        if (((unsigned char *)block)[i] != JUNK)
+            ck_abort_msg("%s: it wrote past the end of a buffer", row->snippet);
+    free(block);
+}
+
 static hlo_status run(const example *row, const hlo_program *program, const hlo_run_options *options, hlo_diag *diag)
 {
     size_t count = hlo_program_result_count(program), arena_size = (size_t)hlo_program_arena_size(program);
     hlo_tensor results[MAX_RESULTS];
-    void *arena = malloc(arena_size);
+    size_t sizes[MAX_RESULTS];
+    void *arena = guarded_block(arena_size);
 
-    ck_assert(arena && count <= MAX_RESULTS);
-    memset(arena, 0xA5, arena_size);
+    ck_assert(count <= MAX_RESULTS);
     for (size_t i = 0; i < count; i++) {
         results[i] = hlo_program_result(program, i).tensor;
-        results[i].data = malloc((size_t)hlo_tensor_count(&results[i]) * hlo_dtype_size(results[i].dtype));
+        sizes[i] = (size_t)hlo_tensor_count(&results[i]) * hlo_dtype_size(results[i].dtype);
+        results[i].data = guarded_block(sizes[i]);
     }
 
     hlo_status status = hlo_run(program, arena, arena_size, NULL, 0, results, count, options, diag);
@@ -134,8 +152,8 @@ static hlo_status run(const example *row, const hlo_program *program, const hlo_
     if (status == HLO_OK)
         check_results(row, results, hlo_trim_results(program, results));
     for (size_t i = 0; i < count; i++)
-        free(results[i].data);
-    free(arena);
+        release_guarded(row, results[i].data, sizes[i]);
+    release_guarded(row, arena, arena_size);
     return status;
 }
 

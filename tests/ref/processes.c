@@ -13,6 +13,10 @@
     "ROOT all = " all " all-gather(r), dimensions={0}, channel_id=99, use_global_device_ids=true }"
 #define TWO(all, lines) GRID(2, 1, all, lines)
 #define FOUR(lines) GRID(2, 2, "s32[8]", lines)
+/* Makes `r` of both results in `u`, as the first less the second. */
+#define BOTH(type)                                                                                      \
+    "u0 = " type " get-tuple-element(u), index=0 u1 = " type " get-tuple-element(u), index=1 r = " type \
+    " subtract(u0, u1)"
 
 static const example collectives[] = {
     {FOUR("r = s32[2] all-reduce(x), replica_groups={{0,1}}, to_apply=add"), "4 40 6 60 4 40 6 60"},
@@ -51,6 +55,82 @@ static const example collectives[] = {
     {"s32[] all-reduce(s32[] 5), to_apply=add_s32", "5"},
     {"bf16[] all-reduce(bf16[] 1.5), replica_groups={{0,1}}, to_apply=add", "3"},
     {"t = token[] after-all(); (f32[], token[]) infeed(t)", "!the host has given no infeed handler"},
+    {FOUR("r = s32[2] collective-permute(x), source_target_pairs={{1,0}}"), "3 30 4 40 0 0 0 0"},
+    {GRID(2, 2, "s32[16]",
+          "r = s32[4] all-gather(x), replica_groups={{3,0},{1,2}}, dimensions={0}, channel_id=1, "
+          "use_global_device_ids=true"),
+     "4 40 1 10 2 20 3 30 2 20 3 30 4 40 1 10"},
+    {GRID(2, 2, "s32[16]",
+          "one_of = s32[1] reshape(p) r = s32[4] all-gather(one_of), replica_groups={{1,0}}, dimensions={0}, "
+          "channel_id=1"),
+     "3 1 4 2 3 1 4 2 3 1 4 2 3 1 4 2"},
+    {GRID(3, 1, "s32[6]", "r = s32[2] collective-permute(x), source_target_pairs={{2,1},{1,0}}"), "2 20 3 30 0 0"},
+    {TWO("s32[2]",
+         "y = s32[2] negate(x) u = (s32[1], s32[1]) reduce-scatter(x, y), dimensions={0}, to_apply=add\n" BOTH(
+             "s32[1]")),
+     "6 60"},
+    {TWO("s32[8]", "y = s32[2] negate(x) u = (s32[4], s32[4]) all-gather(x, y), dimensions={0}\n" BOTH("s32[4]")),
+     "2 20 4 40 2 20 4 40"},
+    {TWO("s32[4]", "r = s32[2] all-to-all(x), replica_groups={{0},{1}}, dimensions={0}"), "1 10 2 20"},
+};
+
+/* Each of two processes has the rows {p, 10 p} and {-p, -10 p}, and sends two slices of them to each. */
+#define RAGGED(starts, sizes, places)                                                                               \
+    TWO("s32[6,2]",                                                                                                 \
+        "y = s32[2] negate(x) xy = s32[4] concatenate(x, y), dimensions={0} rows = s32[2,2] reshape(xy)\n"          \
+        "o = s32[3,2] broadcast(p), dimensions={} a = s32[4] constant(" starts ") b = s32[4] constant(" sizes ")\n" \
+        "c = s32[4] constant(" places ") r = s32[3,2] ragged-all-to-all(rows, o, a, b, c, b), replica_groups={{0,1}}")
+
+/* Both processes write the same rows, and the later one wins. */
+static const example ragged_exchanges[] = {
+    {RAGGED("{1, 0, 0, 0}", "{1, 1, 2, 0}", "{0, 2, 1, 0}"), "-2 -20 1 1 2 20 | 2 2 2 20 -2 -20"},
+    {RAGGED("{9, -1, 0, 0}", "{0, 0, 0, 0}", "{0, 0, 9, -1}"), "1 1 1 1 1 1 | 2 2 2 2 2 2"},
+    {RAGGED("{1, 0, 0, 0}", "{2, 0, 0, 0}", "{0, 0, 0, 0}"), "!2 rows from row 1 to row 0 are out of bounds"},
+    {RAGGED("{0, 0, 0, 0}", "{2, 0, 0, 0}", "{2, 0, 0, 0}"), "!out of bounds"},
+    {RAGGED("{-1, 0, 0, 0}", "{1, 0, 0, 0}", "{0, 0, 0, 0}"), "!out of bounds"},
+    {RAGGED("{0, 0, 0, 0}", "{1, 0, 0, 0}", "{-1, 0, 0, 0}"), "!out of bounds"},
+    {RAGGED("{0, 0, 0, 0}", "{-1, 0, 0, 0}", "{0, 0, 0, 0}"), "!out of bounds"},
+};
+
+#define ON(channel, pairs) ", channel_id=" #channel ", source_target_pairs={" pairs "}\n"
+#define SEND(value, type, channel, pairs) \
+    "o" #channel " = (" type ", u32[], token[]) send(" value ", t)" ON(channel, pairs)
+#define RECV(value, type, channel, pairs)                                                                     \
+    "i" #channel " = (" type                                                                                  \
+    ", u32[], token[]) recv(t)" ON(channel, pairs) "d" #channel " = (" type ", token[]) recv-done(i" #channel \
+                                                   "), channel_id=" #channel " " value " = " type             \
+                                                   " get-tuple-element(d" #channel "), index=0\n"
+#define PASS(pairs) SEND("x", "s32[2]", 1, pairs) RECV("r", "s32[2]", 1, pairs)
+#define RING "{0,1},{1,0}"
+#define SEND_THREE                                                                                          \
+    "y = s32[2] negate(x) z = s32[2] add(x, x)\n" SEND("x", "s32[2]", 1, RING) SEND("y", "s32[2]", 2, RING) \
+        SEND("z", "s32[2]", 3, RING)
+#define TWO_PARTS "(s32[2], s32[2])"
+
+static const example channels[] = {
+    /* A process that is no target gets zeros. */
+    {GRID(3, 1, "s32[6]", PASS("{2,1},{1,0}")), "2 20 3 30 0 0"},
+    {GRID(3, 1, "s32[6]", PASS("{0,2}")), "0 0 0 0 1 10"},
+    {FOUR(PASS("{1,0}")), "2 20 0 0 4 40 0 0"},
+    /* Messages are taken from the middle, the end and the start of an outbox. */
+    {TWO("s32[12]", SEND_THREE RECV("b", "s32[2]", 2, RING) RECV("c", "s32[2]", 3, RING)
+                        RECV("a", "s32[2]", 1, RING) "r = s32[6] concatenate(a, b, c), dimensions={0}"),
+     "2 20 -2 -20 4 40 | 1 10 -1 -10 2 20"},
+    {TWO("s32[4]", "y = s32[2] negate(x) xy = " TWO_PARTS " tuple(x, y)\n" SEND("xy", TWO_PARTS, 1, RING)
+                       RECV("u", TWO_PARTS, 1, RING) BOTH("s32[2]")),
+     "4 40 2 20"},
+    {TWO("s32[4]", SEND("p", "s32[]", 1, RING) RECV("r", "s32[2]", 1, RING)), "!on channel 1 has other types"},
+    {TWO("s32[4]", "xy = " TWO_PARTS " tuple(x, x)\n" SEND("xy", TWO_PARTS, 1, RING) RECV("r", "s32[2]", 1, RING)),
+     "!has other types"},
+    /* In a loop, a process comes to its next send while its outbox is still full. Each swaps and doubles three times.
+     */
+    {"HloModule m, replica_count=2\n"
+     "more { s = s32[] parameter(0) end = s32[] constant(8) ROOT c = pred[] compare(s, end), direction=LT }\n"
+     "swap { s = s32[] parameter(0) t = token[] after-all()\n" SEND("s", "s32[]", 1, RING)
+         RECV("got", "s32[]", 1,
+              RING) "ROOT twice = s32[] add(got, got) }\n"
+                    "ENTRY e { one = s32[] constant(1) ROOT r = s32[] while(one), condition=more, body=swap }",
+     "8"},
 };
 
 #define I8 "tensor<i8>"
@@ -61,9 +141,17 @@ static const example collectives[] = {
 #define FUNCTION(name, body) "func.func @" name "(%x: " I8 ") -> " I32 " { " body " return %y : " I32 " }\n"
 #define WIDEN "%w = stablehlo.convert %x : (" I8 ") -> " I32 " "
 #define REDUCE "%y = \"stablehlo.all_reduce\"(%x) " SUM " {" GROUPS "} : (" I8 ") -> " I32
+#define REDUCE_IN(groups)                                                                                              \
+    WIDEN "%y = \"stablehlo.all_reduce\"(%w) " SUM " {replica_groups = dense<[" groups "]> : tensor<1x2xi64>} : (" I32 \
+          ") -> " I32
 #define ROOTED(op, region, root)                                                                              \
     WIDEN "%k = stablehlo.constant dense<" root "> : tensor<1xi32> %y = \"stablehlo." op "\"(%w, %k) " region \
           " {" GROUPS ", has_dynamic_root} : (" I32 ", tensor<1xi32>) -> " I32
+#define SEND_TO(target)                                                                                     \
+    WIDEN "%t = stablehlo.after_all : " TOKEN                                                               \
+          " %u = \"stablehlo.send\"(%w, %t) {channel_handle = #stablehlo.channel_handle<handle = 1, "       \
+          "type = 1>, source_target_pairs = dense<[[0, " target "]]> : tensor<1x2xi64>} : (" I32 ", " TOKEN \
+          ") -> " TOKEN " %y = stablehlo.negate %w : " I32
 #define INFEED \
     "%t = stablehlo.after_all : " TOKEN " %y, %u = \"stablehlo.infeed\"(%t) : (" TOKEN ") -> (" I32 ", " TOKEN ")"
 #define ITEM(name, type) \
@@ -89,6 +177,15 @@ static const example teams[] = {
     {PAIR(INFEED, INFEED, ", infeed = [@wide, @wide]"), "7 7"},
     {PAIR(INFEED, INFEED, ", infeed = [@wide]"), "!the infeed queue is empty"},
     {PAIR(INFEED, INFEED, ", infeed = [@wide, @narrow]"), "!has other types"},
+    {PAIR(ROOTED("collective_reduce", SUM, "0"), ROOTED("collective_reduce", SUM, "0"), ""), "201 0"},
+    {PAIR(ROOTED("collective_reduce", SUM, "-1"), ROOTED("collective_reduce", SUM, "-1"), ""), "!root -1 lies outside"},
+    {PAIR(REDUCE_IN("[2, 0]"), REDUCE_IN("[2, 0]"), ""), "!the id 2 lies outside the grid"},
+    {PAIR(REDUCE_IN("[0, 2]"), REDUCE_IN("[0, 2]"), ""), "!the id 2 lies outside the grid"},
+    {PAIR(SEND_TO("1"), SEND_TO("1"), ""), "-100 -101"},
+    {PAIR(SEND_TO("2"), SEND_TO("2"), ""), "!the id 2 lies outside the grid"},
+    /* Two instructions are one collective only if their attributes and their types are the same. */
+    {PAIR(REDUCE_IN("[1, 0]"), REDUCE_IN("[1, 0]"), ""), "201 201"},
+    {PAIR(REDUCE_IN("[0, 1]"), REDUCE_IN("[1, 0]"), ""), "!deadlock"},
 };
 
 /* Adds 10 * partition_id to each tile of {0, 1, 2, 3}. */
@@ -168,12 +265,16 @@ static const example shard_maps[] = {
     END_TEST
 
 WHOLE_AND_IN_STEPS(collectives)
+WHOLE_AND_IN_STEPS(ragged_exchanges)
+WHOLE_AND_IN_STEPS(channels)
 WHOLE_AND_IN_STEPS(teams)
 WHOLE_AND_IN_STEPS(shard_maps)
 
 TESTS(processes)
 {
     ADD_TABLE_TEST(tc, collectives_test, collectives);
+    ADD_TABLE_TEST(tc, ragged_exchanges_test, ragged_exchanges);
+    ADD_TABLE_TEST(tc, channels_test, channels);
     ADD_TABLE_TEST(tc, teams_test, teams);
     ADD_TABLE_TEST(tc, shard_maps_test, shard_maps);
 }
