@@ -17,7 +17,7 @@ check_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
 dist_doc_DATA = README.md LICENSE
-EXTRA_DIST = CONTRIBUTING.md bootstrap .ci .clang-format .clang-tidy mypy.ini ruff.toml
+EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md bootstrap .ci .clang-format .clang-tidy mypy.ini ruff.toml
 CLEANFILES =
 
 include include/local.mk
