@@ -16,7 +16,7 @@ typedef struct {
     hlo_kernels kernels;
     int threads; /* the most that a run will use; each needs room in the arena */
     /* The arguments that runs will get. Their shapes fix a polymorphic module's dynamic dimensions; their data, which
-     * may be NULL, is read only where a shape depends on it, and runs must then pass the same. */
+     * may be NULL, is read only where a shape depends on it. A run whose data would give another shape then fails. */
     const hlo_tensor *args;
     size_t arg_count;
 

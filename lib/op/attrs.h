@@ -317,6 +317,9 @@ enum { PARALLEL_ATTRS(HLO_ATTR_INDEX) };
     A(MANUAL_OUT_SUMMED, "out_unreduced", INTS, 0, "")
 enum { MANUAL_ATTRS(HLO_ATTR_INDEX) };
 
+#define ASSUMPTION_ATTRS(A) A(ASSUMED_VALUES, "values", INTS, 0, "")
+enum { ASSUMPTION_ATTRS(HLO_ATTR_INDEX) };
+
 /* Positions in the body of the same function. */
 #define JUMP_ATTRS(A) A(JUMP_TARGETS, "targets", INTS, 0, "")
 enum { JUMP_ATTRS(HLO_ATTR_INDEX) };

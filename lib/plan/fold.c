@@ -1,17 +1,19 @@
 #include "plan/fold.h"
 
+#include "graph/emit.h"
 #include "run/kernels.h"
 #include "tensor/loop.h"
 
 enum { MAX_VALUES = HLO_FOLD_LIMIT + 1 };
 
-/* Marks a value that cannot be folded; NULL is one that has not been tried. */
+/* The data of a value that cannot be folded. */
 static const char unknown[1];
 
 void hlo_folder_release(hlo_folder *folder, const hlo_config *config)
 {
     hlo_release(config, folder->known.at);
     hlo_release(config, folder->pending.at);
+    hlo_release(config, folder->assumed.at);
 }
 
 static bool cover_all_values(hlo_folder *folder)
@@ -19,14 +21,14 @@ static bool cover_all_values(hlo_folder *folder)
     hlo_builder *builder = folder->builder;
 
     while (hlo_builder_ok(builder, true) && folder->known.count < builder->module->store.values.count)
-        hlo_builder_ok(builder, HLO_PUSH(hlo_builder_config(builder), &folder->known, NULL));
+        hlo_builder_ok(builder, HLO_PUSH(hlo_builder_config(builder), &folder->known, (hlo_folded){0}));
     return hlo_builder_ok(builder, true);
 }
 
 void hlo_fold_assume(hlo_folder *folder, hlo_value parameter, const void *data)
 {
     if (cover_all_values(folder))
-        folder->known.at[parameter] = data;
+        folder->known.at[parameter] = (hlo_folded){data, true};
 }
 
 static bool is_foldable(const hlo_node *op, hlo_value value)
@@ -64,7 +66,7 @@ static hlo_status run_kernel(const hlo_folder *folder, const hlo_node *op, void 
         hlo_value value = i < count ? hlo_operand_value(op, (int)i) : hlo_result_value(op, 0);
         ids[i] = i;
         values[i] = (hlo_value_record){graph.values[value].type, .home = HLO_HOME_SLOT + i};
-        header->slots[i].data = i < count ? (char *)folder->known.at[value] : result;
+        header->slots[i].data = i < count ? (char *)folder->known.at[value].data : result;
     }
     graph.ids = ids;
     graph.values = values;
@@ -81,7 +83,7 @@ static const void *evaluate(const hlo_folder *folder, const hlo_node *op)
     hlo_shape shape = hlo_result_shape(op, 0);
 
     if (hlo_opcode_of(op) == HLO_OP_RESHAPE)
-        return folder->known.at[hlo_operand_value(op, 0)];
+        return folder->known.at[hlo_operand_value(op, 0)].data;
 
     char *result = hlo_builder_room(folder->builder, (size_t)hlo_shape_bytes(shape));
     if (!result || shape.count == 0)
@@ -97,16 +99,26 @@ static const void *evaluate(const hlo_folder *folder, const hlo_node *op)
 static hlo_value settle(hlo_folder *folder, hlo_value value)
 {
     hlo_node op = hlo_definition(folder->builder->module, value);
-    bool can_fold = is_foldable(&op, value);
+    bool can_fold = is_foldable(&op, value), rests_on_argument = false;
 
     for (int i = 0; can_fold && i < hlo_operand_count(&op); i++) {
-        const void *operand = folder->known.at[hlo_operand_value(&op, i)];
-        if (!operand)
+        hlo_folded operand = folder->known.at[hlo_operand_value(&op, i)];
+        if (!operand.data)
             return hlo_operand_value(&op, i);
-        can_fold = operand != unknown;
+        can_fold = operand.data != unknown;
+        rests_on_argument |= operand.rests_on_argument;
     }
-    folder->known.at[value] = can_fold ? evaluate(folder, &op) : unknown;
+    folder->known.at[value] = (hlo_folded){can_fold ? evaluate(folder, &op) : unknown, rests_on_argument};
     return 0;
+}
+
+static hlo_list list_of(const hlo_folder *folder, hlo_value value, int64_t room[HLO_FOLD_LIMIT])
+{
+    hlo_shape shape = hlo_shape_of_value(folder->builder, value);
+
+    for (int64_t i = 0; i < shape.count; i++)
+        room[i] = hlo_get_element(shape.dtype, folder->known.at[value].data, (size_t)i).i;
+    return (hlo_list){room, (int)shape.count};
 }
 
 bool hlo_fold_ints(hlo_folder *folder, hlo_value value, int64_t room[HLO_FOLD_LIMIT], hlo_list *list)
@@ -118,16 +130,26 @@ bool hlo_fold_ints(hlo_folder *folder, hlo_value value, int64_t room[HLO_FOLD_LI
         !cover_all_values(folder))
         return false;
     folder->pending.count = 0;
-    for (hlo_value next = value; !folder->known.at[value];) {
+    for (hlo_value next = value; !folder->known.at[value].data;) {
         if (next && !hlo_builder_ok(builder, HLO_PUSH(hlo_builder_config(builder), &folder->pending, next)))
             return false;
         next = settle(folder, folder->pending.at[folder->pending.count - 1]);
         folder->pending.count -= next == 0;
     }
-    if (folder->known.at[value] == unknown)
+    if (folder->known.at[value].data == unknown)
         return false;
-    for (int64_t i = 0; i < shape.count; i++)
-        room[i] = hlo_get_element(shape.dtype, folder->known.at[value], (size_t)i).i;
-    *list = (hlo_list){room, (int)shape.count};
-    return true;
+    *list = list_of(folder, value, room);
+    if (!folder->known.at[value].rests_on_argument)
+        return true;
+    return hlo_builder_ok(builder, HLO_PUSH(hlo_builder_config(builder), &folder->assumed, value));
+}
+
+void hlo_fold_emit_checks(hlo_folder *folder, size_t first)
+{
+    for (size_t i = first; i < folder->assumed.count; i++) {
+        int64_t room[HLO_FOLD_LIMIT];
+        hlo_attr values = hlo_list_attr("values", list_of(folder, folder->assumed.at[i], room));
+        hlo_build(folder->builder, HLO_OP_ASSUMPTION, &folder->assumed.at[i], 1, &values, 1);
+    }
+    folder->assumed.count = first;
 }

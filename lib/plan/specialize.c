@@ -282,6 +282,20 @@ static bool specialize_call(hlo_copier *copier, const hlo_node *op)
     return map_results_to(copier, op, hlo_region(op, 0)->results);
 }
 
+/* A shape may come from the data of an argument. Unless that is frozen, each run must then check that it still would.
+ */
+static bool refine(hlo_copier *copier, const hlo_node *op)
+{
+    specializer *state = copier->user;
+    size_t earlier = state->folder.assumed.count;
+    bool is_refined = hlo_refine(copier, &state->folder, op);
+
+    if (is_refined && !state->is_for_backend && !state->options->freezes_args)
+        hlo_fold_emit_checks(&state->folder, earlier);
+    state->folder.assumed.count = earlier;
+    return is_refined;
+}
+
 static bool rewrite(hlo_copier *copier, const hlo_node *op)
 {
     specializer *state = copier->user;
@@ -304,7 +318,7 @@ static bool rewrite(hlo_copier *copier, const hlo_node *op)
     case HLO_OP_FUSION: return specialize_call(copier, op);
     default:
         return (!state->keeps_annotations && hlo_expand_shard_map(copier, &state->outliner, op)) ||
-               hlo_refine(copier, &state->folder, op) || copy_flattened(copier, op, hlo_opcode_of(op));
+               refine(copier, op) || copy_flattened(copier, op, hlo_opcode_of(op));
     }
 }
 

@@ -1,5 +1,6 @@
 reference_sources = \
 	lib/ref/arithmetic.c \
+	lib/ref/assumption.c \
 	lib/ref/bits.c \
 	lib/ref/channels.c \
 	lib/ref/collectives.c \

@@ -77,6 +77,14 @@ hlo_status hlo_infer_unspecified(hlo_rule *rule, const hlo_node *op)
     return hlo_yield_like(rule, result.dtype, result);
 }
 
+hlo_status hlo_infer_assumption(hlo_rule *rule, const hlo_node *op)
+{
+    HLO_TRY(hlo_check_kind(rule, 0, HLO_KIND_INTEGER | HLO_KIND_PRED));
+    HLO_REQUIRE(rule, hlo_operand_shape(op, 0).count == hlo_attr_list(op, ASSUMED_VALUES).count,
+                "it needs a value for each element of %s", hlo_operand_text(op, 0).text);
+    return HLO_OK;
+}
+
 hlo_status hlo_infer_transpose(hlo_rule *rule, const hlo_node *op)
 {
     hlo_list permutation = hlo_attr_list(op, TRANSPOSE_PERMUTATION);
