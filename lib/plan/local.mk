@@ -30,6 +30,7 @@ libhlo_la_SOURCES += \
 	lib/plan/calls/table.c \
 	lib/plan/calls/threefry.c \
 	lib/plan/control.c \
+	lib/plan/delay.c \
 	lib/plan/distribute.c \
 	lib/plan/fold.c \
 	lib/plan/fold.h \

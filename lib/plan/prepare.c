@@ -40,7 +40,8 @@ typedef struct {
 static hlo_status apply(pipeline *passes, hlo_pass_fn *pass, hlo_diag *diag)
 {
     HLO_TRY(pass(passes->newest, passes->options, &passes->copies[passes->count], diag));
-    passes->newest = passes->copies[passes->count++];
+    if (passes->copies[passes->count])
+        passes->newest = passes->copies[passes->count++];
     return HLO_OK;
 }
 
@@ -54,6 +55,7 @@ static hlo_status run_passes(pipeline *passes, const hlo_last_pass *last, hlo_pr
     if (hlo_needs_processes(passes->newest, passes->options))
         HLO_TRY(apply(passes, hlo_distribute, diag));
     HLO_TRY(apply(passes, hlo_lower, diag));
+    HLO_TRY(apply(passes, hlo_delay_updates, diag));
     if (passes->options->freezes_args)
         HLO_TRY(apply(passes, hlo_freeze, diag));
 #ifdef HLO_WITH_TILE

@@ -63,6 +63,39 @@ static const struct {
      2},
 };
 
+#define GET(result, x, index) \
+    result " = stablehlo.dynamic_slice " x ", " index ", sizes = [1] : (" T ", tensor<i32>) -> tensor<1xi32>\n"
+#define SET_NEXT(result, x, value) \
+    result " = stablehlo.dynamic_update_slice " x ", " value ", %j : (" T ", tensor<1xi32>, tensor<i32>) -> " T "\n"
+#define WITH_NEXT(body) LOOP("%j = stablehlo.add %i, %one : tensor<i32>\n" body)
+
+static const struct {
+    example run;
+    uint64_t vectors;
+} late_reads[] = {
+    /* Swaps x[i] and x[i + 1], which carries the 0 to the end. */
+    {{WITH_NEXT(GET("%a", "%x", "%j") SET("%z", "%x", "%a") GET("%b", "%x", "%i") SET_NEXT("%y", "%z", "%b")),
+      "1 2 3 4"},
+     1},
+    /* The new elements are read before the old, so both must exist: x[i] = 7 + x[i]. */
+    {{WITH_NEXT(SET("%z", "%x", "%seven") GET("%a", "%z", "%i")
+                    GET("%b", "%x", "%i") "%c = stablehlo.add %a, %b : tensor<1xi32>\n" SET("%y", "%z", "%c")),
+      "7 8 9 10"},
+     2},
+    /* A branch gives the update's result, before the old elements are read. */
+    {{WITH_NEXT(SET("%z", "%x", "%nine") IF("%w", "stablehlo.return %z", "stablehlo.return %z") GET("%b", "%x", "%j")
+                    SET("%y", "%w", "%b")),
+      "1 2 3 4"},
+     2},
+};
+
+START_TEST(an_update_waits_for_the_last_reader_of_its_operand)
+{
+    check_example(&late_reads[_i].run, NULL);
+    ck_assert_uint_le(arena_of(late_reads[_i].run.snippet) / VECTOR_BYTES, late_reads[_i].vectors);
+}
+END_TEST
+
 START_TEST(a_branch_updates_in_place_where_it_may)
 {
     check_example(&branches[_i].run, NULL);
@@ -102,5 +135,6 @@ END_TEST
 TESTS(in_place)
 {
     ADD_TABLE_TEST(tc, a_branch_updates_in_place_where_it_may, branches);
+    ADD_TABLE_TEST(tc, an_update_waits_for_the_last_reader_of_its_operand, late_reads);
     ADD_TABLE_TEST(tc, whole_tensors_exist_once_for_all_devices, shard_maps);
 }
