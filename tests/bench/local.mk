@@ -13,14 +13,14 @@ EXTRA_PROGRAMS += tests/bench/read_time
 tests_bench_read_time_SOURCES = tests/bench/read_time.c
 tests_bench_read_time_LDADD = libhlo.la
 tests_bench_read_time_LDFLAGS = -static
-EXTRA_DIST += tests/bench/reading.py tests/bench/scaling.py
+EXTRA_DIST += tests/bench/reading.py tests/bench/scaling.py tests/bench/scaling_programs.py
 CLEANFILES += tests/bench/read_time$(EXEEXT)
 
 .PHONY: bench-sums bench-scaling bench-reading
 bench-sums: tools/hlo$(EXEEXT)
 	$(AM_V_at)$(PYTHON3) $(top_srcdir)/tests/bench/sum_error.py tools/hlo
 bench-scaling: tools/hlo$(EXEEXT)
-	$(AM_V_at)$(PYTHON3) $(top_srcdir)/tests/bench/scaling.py tools/hlo
+	$(AM_V_at)$(PYTHON3) -B $(top_srcdir)/tests/bench/scaling.py tools/hlo
 # MODULES names files of HLO text to read, in place of our own.
 bench-reading: tests/bench/read_time$(EXEEXT)
 	$(AM_V_at)$(PYTHON3) -B $(top_srcdir)/tests/bench/reading.py tests/bench/read_time $(MODULES)

@@ -1,4 +1,4 @@
-"""Shows how the time and the memory of a whole `hlo run` grow when a module is ten times as large.
+"""Shows how the time and the memory of a whole `hlo run` grow when a module, or its data, is ten times as large.
 
 scaling.py HLO [TEXT]
 
@@ -11,6 +11,8 @@ import tempfile
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
+
+import scaling_programs
 
 SIZES = [10_000, 100_000, 1_000_000]
 ROUNDS = 5
@@ -95,6 +97,7 @@ MODULES: dict[str, Callable[[int], Iterator[str]]] = {
     "computations, HLO": hlo_computations,
     "constant, StableHLO": mlir_constant,
     "constant, HLO": hlo_constant,
+    **scaling_programs.PROGRAMS,
 }
 
 # A child's peak starts at its parent's, so a new, small Python starts it.
@@ -104,9 +107,9 @@ print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 sys.exit(status != 0)"""
 
 
-def cost(module: Path, kernels: str) -> tuple[float, float]:
+def cost(module: Path, kernels: str, *inputs: str) -> tuple[float, float]:
     """Seconds and megabytes."""
-    command = [sys.executable, "-IS", "-c", MEASURE, sys.argv[1], "run", str(module), "--random", "0"]
+    command = [sys.executable, "-IS", "-c", MEASURE, sys.argv[1], "run", str(module), *inputs, "--random", "0"]
     command += ["--kernels", kernels, "-o", str(module.with_suffix(".npz"))]
     seconds, megabytes = map(float, subprocess.check_output(command).split())
     return seconds, megabytes
@@ -122,6 +125,16 @@ def growth(values: list[float]) -> str:
     return ", ".join(f"{larger / smaller:.1f}" for smaller, larger in pairwise(values))
 
 
+def show_weights() -> None:
+    print("\n| 1 GB of weights as | Kernels | Peak, over their size |\n|---|---|---|")
+    for name, write in scaling_programs.WEIGHTS.items():
+        with tempfile.TemporaryDirectory() as folder:
+            module, *inputs = write(Path(folder))
+            for kernels in "reference", "tile":
+                _, megabytes = cost(module, kernels, *map(str, inputs))
+                print(f"| {name} | {kernels} | {megabytes * 2**20 / scaling_programs.WEIGHT_BYTES:.2f} |", flush=True)
+
+
 def main() -> None:
     print("| Module | Kernels | Largest: s | MB | Growth in time | In memory |\n|---|---|---|---|---|---|")
     for name, lines in MODULES.items():
@@ -135,6 +148,8 @@ def main() -> None:
                 times, peaks = map(list, zip(*least_costs(modules, kernels), strict=True))
                 row = f"{times[-1]:.2f} | {peaks[-1]:.0f} | {growth(times)} | {growth(peaks)}"
                 print(f"| {name} | {kernels} | {row} |", flush=True)
+    if not sys.argv[2:] or sys.argv[2] in "weights":
+        show_weights()
 
 
 if __name__ == "__main__":
