@@ -58,6 +58,9 @@ static const example ragged_dots[] = {
      "1 20 30 400 500 6000"},
     {"f32[2,2] ragged-dot(" MATRIX ", " MATRIX ", s32[2,2] {{1, 2}, {2, 0}}), " BATCHED ", lhs_ragged_dims={1}",
      "1 41 13 0"},
+    /* The groups of the first batch go past the end, and are cut there. */
+    {"f32[3,2] ragged-dot(" MATRIX ", " MATRIX ", s32[2,3] {{2, 2, 1}, {0, 0, 3}}), " BATCHED ", lhs_ragged_dims={1}",
+     "5 0 9 0 0 77"},
     {"f32[2] ragged-dot(" MATRIX ", " MATRIX ", s32[2] {1, 1}), " BATCHED ", lhs_ragged_dims={0}", "14 77"},
     {RAGGED_ROWS("s32[2] {1, 1}"), "!the group sizes are s32[2], but must be s32[3]"},
     {RAGGED_ROWS("s32[] 1"), "!cannot be a scalar"},
@@ -97,6 +100,12 @@ static const example reductions[] = {
     {"f32[3] sort(f32[3] {0, 1, -0}), dimensions={0}, is_stable=true, to_apply=less", "0 -0 1"},
     {"(f32[2], s32[2]) topk(f32[4] {1, 5, nan, 5}), k=2, largest=true", "nan 5 | 2 1"},
     {"(f32[1], s32[1]) topk(" VECTOR "), k=1, largest=false", "1 | 1"},
+    {"both { a = s32[] parameter(0) b = s32[] parameter(1) c = s32[] parameter(2) d = s32[] parameter(3) "
+     "least = s32[] minimum(a, c) most = s32[] maximum(b, d) ROOT t = (s32[], s32[]) tuple(least, most) } "
+     "ENTRY e { x = s32[100000] iota(), iota_dimension=0 high = s32[] constant(100000) low = s32[] constant(-1) "
+     "r = (s32[100000], s32[100000]) reduce-window(x, x, high, low), window={size=100000 pad=99999_0}, to_apply=both "
+     "y = s32[100000] get-tuple-element(r), index=1 ROOT s = s32[1] slice(y), slice={[99998:99999]} }",
+     "99998"},
     {"(f32[5], s32[5]) topk(f32[7] {0, -0, 2, -inf, 2, 7, 0}), k=5, largest=true", "7 2 2 0 0 | 5 2 4 0 6"},
     {"(u64[2,2], s32[2,2]) topk(u64[2,3] {{1, 9223372036854775808, 3}, {6, 5, 4}}), k=2, largest=false",
      "1 3 4 5 | 0 2 2 1"},

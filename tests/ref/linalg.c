@@ -41,6 +41,8 @@ EXAMPLE_TESTS(singular_systems)
 
 /* A pivot that names no row swaps nothing. */
 static const example permutations[] = {
+    {"s32[1] custom-call(s32[1] {0}), custom_call_target=\"cpu_lu_pivots\"",
+     "!does not know the target 'cpu_lu_pivots'"},
     {"s32[4] custom-call(s32[4] {2, 0, -1, 4}), custom_call_target=\"cpu_lu_pivots_to_permutation\"", "1 2 0 3"},
     {"s32[2,3] custom-call(s32[2,1] {{1}, {2}}), custom_call_target=\"cpu_lu_pivots_to_permutation\"", "1 0 2 2 1 0"},
 };

@@ -39,6 +39,11 @@ static const example collectives[] = {
                    "r = s32[3] ragged-all-to-all(x, o, from, ones, pp, ones), replica_groups={{0,1}}"),
      "7 10 20 7 1 2"},
     {TWO("s32[4]", "r = s32[2] ragged-all-to-all(x, x, k, k, k, k), replica_groups={{0,1}}"), "!out of bounds"},
+    /* Each process has two results. */
+    {"HloModule m, replica_count=2 ENTRY e { id = u32[] replica-id() one = u32[1] reshape(id) "
+     "all = u32[2] all-gather(one), dimensions={0} back = u32[2] reverse(all), dimensions={0} "
+     "ROOT t = (u32[2], u32[2]) tuple(all, back) }",
+     "0 1 | 1 0"},
     /* A ring: both receive, then send. */
     {TWO("s32[4]", "i = (s32[2], u32[], token[]) recv(t), channel_id=1, source_target_pairs={{0,1},{1,0}}\n"
                    "o = (s32[2], u32[], token[]) send(x, t), channel_id=1, source_target_pairs={{0,1},{1,0}}\n"
