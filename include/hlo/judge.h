@@ -45,8 +45,8 @@ typedef struct {
      * the module's allocator. The verdict does not depend on it. With a `custom_call`, there is only one. */
     int threads;
 
-    /* Called often, on the caller's thread, unless NULL. It returns 0 to go on. Anything else means that time is up: the work ends, and
-     * whatever is not decided by then is inconclusive. */
+    /* Called often, on the caller's thread, unless NULL. It returns 0 to go on. Anything else means that time is up:
+     * the work ends, and whatever is not decided by then is inconclusive. */
     int (*progress)(void *user, const hlo_judge_progress *progress);
     void *progress_user;
 } hlo_judge_options;

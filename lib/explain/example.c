@@ -69,6 +69,8 @@ hlo_status hlo_op_example(const hlo_config *config, const char *name, hlo_module
     HLO_TRY(hlo_find_op(name, &op, diag));
     if (examples[op].text)
         return hlo_module_read(config, examples[op].text, strlen(examples[op].text), NULL, module, diag);
+    if (hlo_ops[op].role != HLO_ROLE_ELEMENTWISE)
+        return hlo_fail(diag, HLO_UNSUPPORTED, "%s has no example in lib/explain/examples.def", hlo_ops[op].name);
 
     /* The shape rule says which type it takes. */
     hlo_status status = build_elementwise(config, op, HLO_F32, module, diag);

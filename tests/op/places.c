@@ -6,6 +6,7 @@
 
 #include "oracle/judge/widen.h"
 #include "plan/passes.h"
+#include "run/kernels.h"
 #include "support/page.h"
 #include "trace/traced.h"
 
@@ -149,6 +150,32 @@ START_TEST(the_judge_allows_for_rounding)
 }
 END_TEST
 
+static bool has_reference_kernel(hlo_opcode op)
+{
+    for (unsigned id = op * HLO_KERNELS_PER_OP; id < (op + 1) * HLO_KERNELS_PER_OP; id++)
+        if (hlo_kernel_function(id) && strstr(hlo_kernel_name(id), "hlo_ref_"))
+            return true;
+    return false;
+}
+
+/* The judge never meets an op that prepare rewrites. This test includes the ops that only prepare makes. */
+START_TEST(the_judge_knows_how_each_sum_rounds)
+{
+    int count = 0;
+
+    for (hlo_opcode op = 1; op < HLO_OP_LIMIT; op++) {
+        if (!hlo_ops[op].name || hlo_ops[op].numeric != HLO_NUMERIC_SUM || !has_reference_kernel(op))
+            continue;
+        ck_assert_msg(
+            hlo_site_kind_of_sum(op) != HLO_SITE_PLAIN,
+            "%s: add it to hlo_site_kind_of_sum in lib/oracle/judge/widen.c, or rewrite it in lib/plan/lower/",
+            hlo_ops[op].name);
+        count++;
+    }
+    ck_assert_int_gt(count, 0);
+}
+END_TEST
+
 enum { POINTS = 1024, POINTS_PER_UNIT = 128 };
 
 /* The op on the points around zero, with -1.5 for any other operand. NULL if it takes no such operands. */
@@ -208,5 +235,6 @@ TESTS(places)
     tcase_add_loop_test(tc, the_sources_of_an_element, 0, count);
     tcase_add_loop_test(tc, bounded_dimensions, 0, count);
     tcase_add_loop_test(tc, the_judge_allows_for_rounding, 0, count);
+    tcase_add_test(tc, the_judge_knows_how_each_sum_rounds);
     tcase_add_loop_test(tc, the_judge_knows_which_functions_jump, 0, count);
 }

@@ -126,16 +126,39 @@ static bool is_open_for_some_ints(const hlo_node *op)
     }
 }
 
-static hlo_site_kind kind_of(const hlo_node *op)
+hlo_site_kind hlo_site_kind_of_sum(hlo_opcode op)
 {
-    hlo_opcode opcode = hlo_opcode_of(op);
-
-    switch (opcode) {
+    switch (op) {
     case HLO_OP_DOT_GENERAL:
     case HLO_OP_RAGGED_DOT:
     case HLO_OP_CONVOLUTION:
     case HLO_OP_SUM:
     case HLO_OP_WINDOW_SUM: return HLO_SITE_SUM;
+    case HLO_OP_FFT:
+    case HLO_OP_CHOLESKY:
+    case HLO_OP_TRY_CHOLESKY:
+    case HLO_OP_TRIANGULAR_SOLVE:
+    case HLO_OP_TRIDIAGONAL_SOLVE:
+    case HLO_OP_LU:
+    case HLO_OP_QR:
+    case HLO_OP_PIVOTED_QR:
+    case HLO_OP_FORM_Q:
+    case HLO_OP_APPLY_Q:
+    case HLO_OP_HESSENBERG:
+    case HLO_OP_TRIDIAGONALIZE:
+    case HLO_OP_EIGH:
+    case HLO_OP_SVD:
+    case HLO_OP_SCHUR:
+    case HLO_OP_EIG: return HLO_SITE_MATRIX;
+    default: return HLO_SITE_PLAIN;
+    }
+}
+
+static hlo_site_kind kind_of(const hlo_node *op)
+{
+    hlo_opcode opcode = hlo_opcode_of(op);
+
+    switch (opcode) {
     case HLO_OP_REDUCE:
     case HLO_OP_REDUCE_WINDOW: return HLO_SITE_FOLD;
     case HLO_OP_SCATTER: return HLO_SITE_SCATTER;
@@ -149,7 +172,7 @@ static hlo_site_kind kind_of(const hlo_node *op)
     default: break;
     }
     if (hlo_ops[opcode].numeric == HLO_NUMERIC_SUM)
-        return HLO_SITE_MATRIX;
+        return hlo_site_kind_of_sum(opcode);
     if (!hlo_makes_floats(op))
         return is_open_for_some_ints(op) ? HLO_SITE_INTS : HLO_SITE_PLAIN;
     if (hlo_only_moves(opcode) || hlo_sees_bits(opcode))

@@ -37,6 +37,10 @@ bool hlo_makes_floats(const hlo_node *op);
 /* Whether the op, though it makes floats of real floats, jumps at some values, as floor does. */
 bool hlo_has_jumps(hlo_opcode op);
 
+/* For an op of the numeric class SUM: HLO_SITE_SUM if sums.c takes its liberties, HLO_SITE_MATRIX if matrices.c does,
+ * and HLO_SITE_PLAIN if the judge does not know how it rounds. */
+hlo_site_kind hlo_site_kind_of_sum(hlo_opcode op);
+
 /* Fills `facts`, `has_subnormals` and the sites' `can_jump`. */
 void hlo_find_value_facts(hlo_widener *w, const hlo_copier *copier);
 
