@@ -1,6 +1,6 @@
 // Make y[t] = x[t - 2] + x[t - 1] + x[t].
 func.func @main() {
-  %x = stablehlo.constant dense<[[[1, 10, 100, 1000]]]> : tensor<1x1x4xi32>
+  %x = stablehlo.constant dense<[[[1, 10, 100, 1000]]]> : tensor<1x1x4xi32> // Given.
   %kernel = stablehlo.constant dense<1> : tensor<1x1x3xi32>
   %y = stablehlo.convolution(%x, %kernel)
       dim_numbers = [b, f, 0]x[o, i, 0]->[b, f, 0],

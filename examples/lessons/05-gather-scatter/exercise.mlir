@@ -1,7 +1,7 @@
 // Make table[:, indices]. As it stands, this is table[indices]; four attributes must change.
 func.func @main() {
-  %table = stablehlo.constant dense<[[0, 1, 2], [10, 11, 12], [20, 21, 22]]> : tensor<3x3xi32>
-  %indices = stablehlo.constant dense<[[2], [0], [2]]> : tensor<3x1xi32>
+  %table = stablehlo.constant dense<[[0, 1, 2], [10, 11, 12], [20, 21, 22]]> : tensor<3x3xi32> // Given.
+  %indices = stablehlo.constant dense<[[2], [0], [2]]> : tensor<3x1xi32> // Given.
   %picked = "stablehlo.gather"(%table, %indices) {
     dimension_numbers = #stablehlo.gather<
       offset_dims = [1], collapsed_slice_dims = [0], start_index_map = [0], index_vector_dim = 1>,

@@ -1,6 +1,6 @@
 // The state is two Fibonacci numbers in a row. Give the next two.
 func.func @main() {
-  %one = stablehlo.constant dense<1> : tensor<i32>
+  %one = stablehlo.constant dense<1> : tensor<i32> // Given.
   %limit = stablehlo.constant dense<100> : tensor<i32>
   %last:2 = stablehlo.while(%a = %one, %b = %one) : tensor<i32>, tensor<i32>
   cond {

@@ -1,7 +1,7 @@
 // The mean of a and b is 40960, but this gives infinity. Stay in f16.
 func.func @main() {
-  %a = stablehlo.constant dense<32768.0> : tensor<f16>
-  %b = stablehlo.constant dense<49152.0> : tensor<f16>
+  %a = stablehlo.constant dense<32768.0> : tensor<f16> // Given.
+  %b = stablehlo.constant dense<49152.0> : tensor<f16> // Given.
   %half = stablehlo.constant dense<0.5> : tensor<f16>
   %half_a = stablehlo.multiply %a, %half : tensor<f16>
   %half_b = stablehlo.multiply %b, %half : tensor<f16>
