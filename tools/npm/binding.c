@@ -35,12 +35,13 @@ const hlo_diag *EXPORT(last_error)(void)
     return &diag;
 }
 
-/* Before the first plan, ports are the module's. */
+/* Before the first plan, ports are the module's. A program may have one more result, which holds the sizes of the
+ * bounded ones. That is no port. */
 size_t EXPORT(port_count)(bool is_result)
 {
     if (HAS_READERS && !program)
         return is_result ? hlo_module_result_count(module) : hlo_module_parameter_count(module);
-    return is_result ? hlo_program_result_count(program) : hlo_program_parameter_count(program);
+    return is_result ? hlo_trim_results(program, NULL) : hlo_program_parameter_count(program);
 }
 
 static hlo_port port_at(bool is_result, size_t index)
@@ -55,12 +56,13 @@ const uintptr_t *EXPORT(describe_port)(bool is_result, size_t index)
 {
     static uintptr_t words[5];
     hlo_port port = port_at(is_result, index);
+    size_t position = is_result ? port_count(false) + index : index;
 
     words[0] = (uintptr_t)port.name;
     words[1] = (uintptr_t)hlo_dtype_name(port.tensor.dtype);
     words[2] = (uintptr_t)port.tensor.rank;
     words[3] = (uintptr_t)port.tensor.dims;
-    words[4] = buffers ? (uintptr_t)tensors[index + (is_result ? port_count(false) : 0)].data : 0;
+    words[4] = buffers ? (uintptr_t)tensors[position].data : 0;
     return words;
 }
 
@@ -83,10 +85,12 @@ static uint64_t room_for(const hlo_tensor *tensor)
 
 static hlo_status allocate_buffers(void)
 {
-    size_t args = port_count(false), count = args + port_count(true);
+    size_t args = port_count(false), count = args + hlo_program_result_count(program);
     uint64_t arena = padded(hlo_program_arena_size(program)), size = arena;
 
-    if (!tensors && !(tensors = calloc(count + 1, sizeof *tensors)))
+    free(tensors);
+    tensors = calloc(count + 1, sizeof *tensors);
+    if (!tensors)
         return out_of_memory();
     for (size_t i = 0; i < count; i++) {
         tensors[i] = port_at(i >= args, i < args ? i : i - args).tensor;
@@ -141,8 +145,21 @@ hlo_status EXPORT(plan)(hlo_kernels kernels, const int64_t *dims)
 hlo_status EXPORT(run)(uint64_t max_steps)
 {
     hlo_run_options options = {.size = sizeof options, .max_steps = max_steps};
-    size_t args = port_count(false);
+    size_t arg_count = port_count(false), result_count = hlo_program_result_count(program);
+    hlo_tensor *results = tensors + arg_count;
 
-    return hlo_run(program, buffers, (size_t)hlo_program_arena_size(program), tensors, args, tensors + args,
-                   port_count(true), &options, &diag);
+    /* The last run may have trimmed them. */
+    for (size_t i = 0; i < result_count; i++)
+        results[i].dims = hlo_program_result(program, i).tensor.dims;
+
+    hlo_status status = hlo_run(program, buffers, (size_t)hlo_program_arena_size(program), tensors, arg_count, results,
+                                result_count, &options, &diag);
+    if (status == HLO_OK)
+        hlo_trim_results(program, results);
+    return status;
+}
+
+const int64_t *EXPORT(result_dims)(size_t index)
+{
+    return tensors[port_count(false) + index].dims;
 }

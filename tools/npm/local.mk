@@ -1,5 +1,7 @@
 # Links a WASM file for JavaScript, in a wasm32 build. It exports what its sources mark.
-WASM_LINK = $(COMPILE) -nostartfiles -Wl,--no-entry,--strip-all,--compress-relocations \
+# At any level but -O0, clang passes the file through a wasm-opt that it finds on the PATH, which refuses a stripped
+# one. So only the compiler proper is told to optimize.
+WASM_LINK = $(COMPILE) -O0 -Xclang -Os -nostartfiles -Wl,--no-entry,--strip-all,--compress-relocations \
 	-Wl,--stack-first,-z,stack-size=2097152 -o $@
 
 # The npm package's two.

@@ -7,7 +7,7 @@ import { gzipSync } from "node:zlib";
 
 const root = join(import.meta.dirname, "../../..");
 const folder = join(import.meta.dirname, "..");
-const gzippedLimits = { images: 150_000, full: 350_000 };
+const gzippedLimits = { images: 220_000, full: 400_000 };
 
 mkdirSync(join(folder, "dist"), { recursive: true });
 copyFileSync(join(root, "LICENSE"), join(folder, "LICENSE"));

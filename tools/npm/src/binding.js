@@ -14,6 +14,7 @@ import { arrayTypeOf, lengthOf } from "./tensor.js";
  * @property {(bytes: number, size: number, entry: number) => number} read_module
  * @property {(kernels: number, dims: number) => number} plan
  * @property {(maxSteps: bigint) => number} run
+ * @property {(index: number) => number} result_dims
  */
 
 /** @typedef {import("./tensor.js").Port & {address: number}} BoundPort */
@@ -22,8 +23,17 @@ import { arrayTypeOf, lengthOf } from "./tensor.js";
 const errorCodes = { 1: "invalid", 2: "unsupported", 3: "no-memory", 4: "limit", 5: "failed" };
 const PAUSED = 7;
 
+// The C library's snprintf links these in, and never calls them.
+const ENOSYS = () => 52;
+const imports = { wasi_snapshot_preview1: { fd_close: ENOSYS, fd_seek: ENOSYS, fd_write: ENOSYS } };
+
 export class Binding {
     #wasm;
+
+    /** @param {WebAssembly.Module} module */
+    static async create(module) {
+        return new Binding(await WebAssembly.instantiate(module, imports));
+    }
 
     /** @param {WebAssembly.Instance} instance */
     constructor(instance) {
@@ -81,9 +91,16 @@ export class Binding {
         return Array.from({ length: this.#wasm.port_count(areResults) }, (_, index) => {
             const words = this.#wasm.describe_port(areResults, index) >>> 0;
             const [name, dtype, rank, dims, address] = new Uint32Array(this.buffer, words, 5);
-            const shape = Array.from(new BigInt64Array(this.buffer, rank && dims, rank), Number);
-            return { name: this.#text(name), dtype: this.#text(dtype), shape, address };
+            return { name: this.#text(name), dtype: this.#text(dtype), shape: this.#shape(dims, rank), address };
         });
+    }
+
+    /**
+     * @param {number} index Of a result of the last run.
+     * @param {number} rank
+     */
+    resultShape(index, rank) {
+        return this.#shape(this.#wasm.result_dims(index) >>> 0, rank);
     }
 
     /** @param {BoundPort} port */
@@ -99,6 +116,14 @@ export class Binding {
         }
         new Uint8Array(this.buffer).set(bytes, block);
         return block;
+    }
+
+    /**
+     * @param {number} address
+     * @param {number} rank
+     */
+    #shape(address, rank) {
+        return rank === 0 ? [] : Array.from(new BigInt64Array(this.buffer, address, rank), Number);
     }
 
     /** @param {number} address */

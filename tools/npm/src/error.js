@@ -17,3 +17,5 @@ export class HloError extends Error {
         this.column = column;
     }
 }
+
+export const disposedError = () => new HloError("invalid", "the model has been disposed of");

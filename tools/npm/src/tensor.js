@@ -82,7 +82,8 @@ export function checkArgument(port, index, argument) {
     /** @param {string} reason */
     const refusal = (reason) => {
         const dims = port.shape.map((size) => (size < 0 ? "?" : size));
-        return new HloError("invalid", `argument ${index} for ${port.dtype}[${dims}] ${reason}`);
+        const name = port.name && ` (its parameter is ${port.name})`;
+        return new HloError("invalid", `argument ${index} for ${port.dtype}[${dims}] ${reason}${name}`);
     };
     const given = ArrayBuffer.isView(argument) ? { data: argument } : { ...argument };
     const { data, dtype = port.dtype } = given;

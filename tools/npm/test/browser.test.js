@@ -1,13 +1,14 @@
-// Serves the package to headless Chromium.
+// Serves the package to each headless browser.
+/* global location */
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import { test } from "node:test";
-import { chromium } from "playwright-core";
-import { launchOptions } from "./chromium.js";
+import { browserNames, launchBrowser } from "./browsers.js";
 import * as digits from "./digits.js";
+import { countdown } from "./modules.js";
 
 /** @type {Record<string, string>} */
 const mediaTypes = { "": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
@@ -18,10 +19,14 @@ const files = {
     "/digits.hlopack": digits.pack("tile"),
 };
 
+/** @type {string[]} */
+const fetched = [];
+
 /** @type {import("node:http").RequestListener} */
 function serve(request, response) {
     const { pathname } = new URL(request.url ?? "/", "http://localhost");
     const path = join(import.meta.dirname, "..", pathname);
+    fetched.push(pathname);
     const body = files[pathname] ?? (existsSync(path) ? readFileSync(path) : undefined);
     response.writeHead(body ? 200 : 404, { "content-type": mediaTypes[extname(pathname)] ?? "text/plain" }).end(body);
 }
@@ -32,7 +37,7 @@ function serve(request, response) {
  */
 async function classify({ file, simd, pixels }) {
     const { load } = await import("libhlo");
-    const model = await load(await (await fetch(file)).arrayBuffer(), { kernels: "tile", simd });
+    const model = await load(new URL(file, location.href), { kernels: "tile", simd });
     return Array.from(model.run(Uint8Array.from(pixels))[0].data, Number);
 }
 
@@ -44,32 +49,57 @@ const cases = [
     ["digits.mlir", false, "full-nosimd.wasm"],
 ];
 
-test("in Chromium", async (t) => {
-    const server = createServer(serve).listen(0, "127.0.0.1");
-    t.after(() => server.close());
-    await once(server, "listening");
-    const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-    const browser = await chromium.launch(launchOptions);
-    t.after(() => browser.close());
-    const page = await browser.newPage();
-    /** @type {string[]} */
-    const fetched = [];
-    page.on("request", (request) => fetched.push(request.url()));
-    await page.goto(`http://127.0.0.1:${port}/`);
+/**
+ * Runs in the page.
+ * @param {string} text
+ */
+async function abortAndGoOn(text) {
+    const { loadInWorker } = await import("libhlo");
+    const model = await loadInWorker(new Response(text));
+    // The timer can only fire if the run leaves the page's thread free.
+    const aborted = await model
+        .run({ n: Int32Array.of(-1) }, { signal: AbortSignal.timeout(200) })
+        .catch((e) => e.name);
+    const { steps } = await model.run({ n: Int32Array.of(6) });
+    model.dispose();
+    return [aborted, steps.data[0]];
+}
 
-    for (const [file, simd, wasm] of cases) {
-        await t.test(`${file} runs on ${wasm} alone`, async () => {
-            fetched.length = 0;
-            digits.assertAgreesWithJax(await page.evaluate(classify, { file, simd, pixels: [...digits.images] }));
-            const binaries = fetched.filter((url) => url.endsWith(".wasm"));
-            assert.deepEqual(binaries, [`http://127.0.0.1:${port}/dist/${wasm}`]);
+for (const name of browserNames) {
+    test(`in ${name}`, async (t) => {
+        const server = createServer(serve).listen(0, "127.0.0.1");
+        t.after(() => server.close());
+        await once(server, "listening");
+        const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+        const browser = await launchBrowser(name);
+        t.after(() => browser.close());
+        const page = await browser.newPage();
+        await page.goto(`http://127.0.0.1:${port}/`);
+
+        for (const [file, simd, wasm] of cases) {
+            await t.test(`${file} runs on ${wasm} alone`, async () => {
+                fetched.length = 0;
+                digits.assertAgreesWithJax(await page.evaluate(classify, { file, simd, pixels: [...digits.images] }));
+                const binaries = fetched.filter((path) => path.endsWith(".wasm"));
+                assert.deepEqual(binaries, [`/dist/${wasm}`]);
+            });
+        }
+        await t.test("an error gives its place", async () => {
+            const place = await page.evaluate(async () => {
+                const { load } = await import("libhlo");
+                return load("HloModule m\nENTRY e {\n  ROOT x = f32[] negate(y)\n}").catch((e) => [e.name, e.line]);
+            });
+            assert.deepEqual(place, ["HloError", 3]);
         });
-    }
-    await t.test("an error gives its place", async () => {
-        const place = await page.evaluate(async () => {
-            const { load } = await import("libhlo");
-            return load("HloModule m\nENTRY e {\n  ROOT x = f32[] negate(y)\n}").catch((e) => [e.name, e.line]);
+        await t.test("a missing file is named", async () => {
+            const message = await page.evaluate(async () => {
+                const { load } = await import("libhlo");
+                return load(fetch("missing.hlopack")).catch((error) => error.message);
+            });
+            assert.equal(message, `cannot fetch http://127.0.0.1:${port}/missing.hlopack: status 404`);
         });
-        assert.deepEqual(place, ["HloError", 3]);
+        await t.test("a run in a worker is aborted, and the next one ends", async () => {
+            assert.deepEqual(await page.evaluate(abortAndGoOn, countdown), ["TimeoutError", 3]);
+        });
     });
-});
+}

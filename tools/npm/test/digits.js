@@ -7,7 +7,6 @@ import { join } from "node:path";
 import process from "node:process";
 
 const root = join(import.meta.dirname, "../../..");
-const modulePath = join(root, "examples/digits/digits.mlir");
 
 /** @param {string} name */
 function elementsOf(name) {
@@ -15,20 +14,20 @@ function elementsOf(name) {
     return new Uint8Array(npy.subarray(10 + npy.readUInt16LE(8)));
 }
 
-export const text = readFileSync(modulePath, "utf8");
+export const text = readFileSync(join(root, "examples/digits/digits.mlir"), "utf8");
 export const images = elementsOf("images.npy");
 const expected = new Float32Array(elementsOf("probabilities.npy").buffer);
 
 /**
- * Packs it with the command under WASI, which `tools/cross wasm32` builds.
+ * Packs it, or another module, with the command under WASI, which `tools/cross wasm32` builds.
  * @param {string} kernels
  */
-export function pack(kernels) {
+export function pack(kernels, input = text) {
     const folder = mkdtempSync(join(tmpdir(), "libhlo-"));
     const hlo = ["--no-warnings", join(root, "tools/npm/scripts/wasi.js"), join(root, "build-wasm32/tools/hlo")];
     try {
-        const words = ["pack", modulePath, "--kernels", kernels, "-o", "digits.hlopack"];
-        execFileSync(process.execPath, [...hlo, ...words], { cwd: folder });
+        const words = ["pack", "-", "--kernels", kernels, "-o", "digits.hlopack"];
+        execFileSync(process.execPath, [...hlo, ...words], { cwd: folder, input });
         return readFileSync(join(folder, "digits.hlopack"));
     } finally {
         rmSync(folder, { recursive: true });

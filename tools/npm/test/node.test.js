@@ -115,16 +115,49 @@ test("runs, new plans and refusals leak nothing", async () => {
     assert.equal(memoryAfter(10), memoryAfter(3000));
 });
 
-test("a model's memory goes with it", async () => {
-    const count = 20;
-    const before = process.memoryUsage().external;
-    let each = 0;
-    for (let i = 0; i < count; i++) {
-        each = (await load(binary("4000000xf32"))).memoryBytes;
+for (const disposes of [false, true]) {
+    test(`a model's memory goes when it is ${disposes ? "disposed of" : "forgotten"}`, async () => {
+        const before = process.memoryUsage().external;
+        const kept = [];
+        let each = 0;
+        for (let i = 0; i < 20; i++) {
+            const model = await load(binary("4000000xf32"));
+            each = model.memoryBytes;
+            if (disposes) {
+                kept.push(model);
+                model.dispose();
+            }
+        }
+        for (let tries = 0; process.memoryUsage().external - before > 3 * each; tries++) {
+            assert.ok(tries < 50, "the memory is still held");
+            globalThis.gc?.();
+            await setTimeout(20);
+        }
+        kept.forEach((model) => assert.throws(() => model.run(pair, pair), { code: "invalid", message: /disposed/ }));
+    });
+}
+
+test("a bounded result has its real size in each run", async () => {
+    const text = `HloModule m ENTRY e {
+      n = s32[] parameter(0)
+      x = s32[2,3] constant({{1, 2, 3}, {4, 5, 6}})
+      ROOT y = s32[2,<=3] set-dimension-size(x, n), dimensions={1}
+    }`;
+    for (const model of [await load(text), await load(digits.pack("reference", text))]) {
+        assert.equal(model.results.length, 1);
+        assert.deepEqual(model.run(Int32Array.of(1)), [{ dtype: "s32", shape: [2, 1], data: Int32Array.of(1, 4) }]);
+        assert.deepEqual(model.run(Int32Array.of(2))[0].data, Int32Array.of(1, 2, 4, 5));
     }
-    for (let tries = 0; process.memoryUsage().external - before > 3 * each; tries++) {
-        assert.ok(tries < 50, "the memory is still held");
-        globalThis.gc?.();
-        await setTimeout(20);
+});
+
+test("loads from a URL, a Response, a promise of one, and a Blob", async () => {
+    const file = new URL("../../../examples/digits/digits.mlir", import.meta.url);
+    const data = new URL(`data:,${encodeURIComponent(digits.text)}`);
+    for (const source of [file, data, new Response(digits.text), fetch(data), new Blob([digits.text])]) {
+        digits.assertAgreesWithJax((await load(source)).run(digits.images)[0].data);
     }
+    await assert.rejects(load(new URL("missing.mlir", file)), { code: "failed", message: /missing\.mlir: ENOENT/ });
+    await assert.rejects(load(new Response(digits.text, { status: 404 })), { code: "failed", message: /status 404/ });
+    await assert.rejects(load("model.hlopack"), { code: "invalid", message: /new URL\("model.hlopack"/ });
+    await assert.rejects(load(file, { signal: AbortSignal.abort() }), { name: "AbortError" });
 });
