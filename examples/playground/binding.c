@@ -11,6 +11,8 @@
 
 hlo_status IMPORT(host_write)(void *user, const void *bytes, size_t size);
 void IMPORT(host_source)(void *user, size_t operand, int64_t element);
+/* `failure` is "" if the check passed. */
+void IMPORT(host_check)(const char *target, const char *failure, uint32_t line, uint32_t column);
 
 /* A run that outgrows the trace goes on without it. */
 enum { MAX_EVENTS = 100000, MAX_BYTES = 256 << 20 };
@@ -25,7 +27,6 @@ static hlo_tensor *args, *results;
 static void *arena;
 static const char *report_target; /* of the custom calls that feed the trace */
 static bool is_full;
-static size_t passed_checks;
 static hlo_event ending; /* stands for the return of a run whose trace is full */
 
 /* The command's helpers report their failures through this. */
@@ -41,7 +42,12 @@ void complain(const char *place, const char *format, ...)
 
 void *EXPORT(allocate)(size_t size)
 {
-    return hold(&blocks, size, 1);
+    return malloc(size);
+}
+
+void EXPORT(release)(void *block)
+{
+    free(block);
 }
 
 const hlo_diag *EXPORT(last_error)(void)
@@ -79,6 +85,15 @@ hlo_status EXPORT(read_module)(const char *text, size_t size)
     return args ? hlo_trace_new(module, true, &trace, &diag) : HLO_NO_MEMORY;
 }
 
+hlo_status EXPORT(try_module)(const char *text, size_t size)
+{
+    hlo_module *tried = NULL;
+    hlo_status status = hlo_module_read(&config, text, size, NULL, &tried, &diag);
+
+    hlo_module_free(tried);
+    return status;
+}
+
 size_t EXPORT(parameter_count)(void)
 {
     return hlo_module_parameter_count(module);
@@ -112,7 +127,9 @@ static int read_argument(const char *literal, hlo_tensor *tensor)
 hlo_status EXPORT(set_argument)(size_t index, const char *literal)
 {
     args[index] = hlo_module_parameter(module, index).tensor;
-    return (*literal ? read_argument(literal, &args[index]) : count_up(&args[index])) == EXIT_OK ? HLO_OK : HLO_INVALID;
+
+    int outcome = *literal ? read_argument(literal, &args[index]) : count_up(&args[index]);
+    return outcome == EXIT_OK ? HLO_OK : HLO_INVALID;
 }
 
 static hlo_status report_to_trace(const hlo_step *step, hlo_diag *cause)
@@ -131,16 +148,25 @@ static hlo_status report_to_trace(const hlo_step *step, hlo_diag *cause)
     return HLO_OK;
 }
 
+/* The run goes on after a failed check, so that the check gets its event. The worker ends the run after that. */
+static hlo_status report_check(const hlo_step *step, hlo_diag *cause)
+{
+    hlo_status status = run_check(step, cause);
+    hlo_step_info info;
+
+    if (status != HLO_OK && status != HLO_FAILED)
+        return status;
+    hlo_step_describe(step, &info, sizeof info);
+    host_check(info.target, status == HLO_FAILED ? cause->message : "", info.line, info.column);
+    return HLO_OK;
+}
+
 static hlo_status custom_call(void *user, const hlo_step *step, hlo_diag *cause)
 {
     hlo_status status = report_to_trace(step, cause);
 
     (void)user;
-    if (status != HLO_UNSUPPORTED)
-        return status;
-    status = run_check(step, cause);
-    passed_checks += status == HLO_OK;
-    return status;
+    return status == HLO_UNSUPPORTED ? report_check(step, cause) : status;
 }
 
 /* One instruction at a time, so that the worker can look at the clock and at its messages. */
@@ -186,11 +212,6 @@ hlo_status EXPORT(start)(void)
 hlo_status EXPORT(resume)(void)
 {
     return note_ending(hlo_resume(program, arena, &stepwise, &diag));
-}
-
-size_t EXPORT(check_count)(void)
-{
-    return passed_checks;
 }
 
 bool EXPORT(trace_is_full)(void)

@@ -27,3 +27,15 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 
 /** @param {string} id Of an input, a menu, a text area or a button. */
 export const control = (id) => /** @type {HTMLInputElement} */ (byId(id));
+
+/**
+ * A hidden button cannot keep the focus, and the keyboard would start again from the top of the page.
+ * @param {string} id
+ * @param {string} heir The control that then gets the focus.
+ */
+export function hideButton(id, heir) {
+    if (document.activeElement === byId(id)) {
+        byId(heir).focus({ preventScroll: true });
+    }
+    byId(id).hidden = true;
+}

@@ -1,11 +1,14 @@
 // The program's text, with its error and the line of the current step.
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { bracketMatching, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
-import { EditorState, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, EditorView, keymap, lineNumbers, WidgetType } from "@codemirror/view";
+import { EditorSelection, EditorState, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
-import { html } from "./dom.js";
+import { offsetOf } from "./outline.js";
+
+/** The room, in pixels, that is kept below a line which is scrolled to: enough for its error. */
+const MARGIN = 48;
 
 /** @type {[RegExp, string | null][]} One set of tokens serves StableHLO and HLO. */
 const tokens = [
@@ -20,18 +23,6 @@ const tokens = [
 const language = StreamLanguage.define({
     token: (stream) => tokens.find(([pattern]) => stream.match(pattern))?.[1] ?? null,
 });
-
-class Message extends WidgetType {
-    /** @param {string} text */
-    constructor(text) {
-        super();
-        this.text = text;
-    }
-
-    toDOM() {
-        return html("div", { class: "line-error" }, this.text);
-    }
-}
 
 /** Decorations that an effect replaces, and that otherwise move with the text. */
 function layer() {
@@ -50,6 +41,9 @@ const [currentLine, errorMessage] = [layer(), layer()];
 export class Editor {
     #view;
     #extensions;
+    /** @type {Map<string, EditorState>} Those of the files that were open before, each with its own undo history. */
+    #states = new Map();
+    #key = "";
 
     /**
      * @param {HTMLElement} parent
@@ -71,17 +65,46 @@ export class Editor {
         return this.#view.state.doc.toString();
     }
 
-    set text(doc) {
-        this.#view.setState(EditorState.create({ doc, extensions: this.#extensions }));
+    /**
+     * Shows another file. That is no edit.
+     * @param {string} key Tells the files apart.
+     * @param {string} doc
+     */
+    open(key, doc) {
+        const earlier = this.#states.set(this.#key, this.#view.state).get(key);
+        const isCurrent = earlier?.doc.toString() === doc;
+        this.#key = key;
+        this.#view.setState(isCurrent ? earlier : EditorState.create({ doc, extensions: this.#extensions }));
         this.#view.scrollDOM.scrollTop = 0;
     }
 
-    /** @param {number} number 0 for none. */
-    markLine(number) {
+    /**
+     * Makes one edit, which Undo takes back. What is the same at both ends stays, so that the view does not jump.
+     * @param {string} text
+     */
+    replace(text) {
+        const old = this.text;
+        const shorter = Math.min(old.length, text.length);
+        let [head, tail] = [0, 0];
+        while (head < shorter && old[head] === text[head]) {
+            head++;
+        }
+        while (head + tail < shorter && old.at(-1 - tail) === text.at(-1 - tail)) {
+            tail++;
+        }
+        const changes = { from: head, to: old.length - tail, insert: text.slice(head, text.length - tail) };
+        this.#view.dispatch({ changes, annotations: isolateHistory.of("full") });
+    }
+
+    /**
+     * @param {number} number 0 for none.
+     * @param {boolean} scrolls
+     */
+    markLine(number, scrolls) {
         const line = this.#line(number);
         const marks = line ? [Decoration.line({ class: "current-line" }).range(line.from)] : [];
         this.#view.dispatch({ effects: currentLine.set.of(Decoration.set(marks)) });
-        if (line) {
+        if (line && scrolls) {
             this.#reveal(line.from);
         }
     }
@@ -97,17 +120,19 @@ export class Editor {
             this.#view.dispatch(setDiagnostics(state, []), { effects: errorMessage.set.of(Decoration.none) });
             return;
         }
-        const { message, column } = problem;
-        // libhlo counts columns in bytes.
-        const before = new TextDecoder().decode(new TextEncoder().encode(line.text).slice(0, Math.max(column - 1, 0)));
-        const from = Math.min(line.from + before.length, line.to);
-        const to = from + (line.text.slice(before.length).match(/^\S*/)?.[0].length ?? 0);
-        const widget = Decoration.widget({ widget: new Message(message), block: true, side: 1 }).range(line.to);
+        const { message } = problem;
+        const from = offsetOf(this.text, problem);
+        const to = from + (state.sliceDoc(from, line.to).match(/^\S*/)?.[0].length ?? 0);
+        // The style sheet draws the message. An element of its own, between two lines, would be part of what the
+        // browser edits, and CodeMirror would lose the line break beside it.
+        const mark = Decoration.line({ class: "line-error", attributes: { "data-message": message } });
         this.#view.dispatch(setDiagnostics(state, [{ from, to, severity: "error", message }]), {
-            effects: errorMessage.set.of(Decoration.set(widget)),
+            effects: errorMessage.set.of(Decoration.set(mark.range(line.from))),
         });
         if (scrolls) {
-            this.#reveal(line.from);
+            this.#view.dispatch({
+                effects: EditorView.scrollIntoView(EditorSelection.range(line.to, from), { yMargin: MARGIN }),
+            });
         }
     }
 
@@ -127,7 +152,7 @@ export class Editor {
         if (this.#view.hasFocus) {
             return;
         }
-        if (top < scroller.scrollTop || bottom + 40 > scroller.scrollTop + scroller.clientHeight) {
+        if (top < scroller.scrollTop || bottom + MARGIN > scroller.scrollTop + scroller.clientHeight) {
             scroller.scrollTop = top - scroller.clientHeight / 3;
         }
     }

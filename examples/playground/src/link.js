@@ -1,6 +1,6 @@
 // A link holds the program and its inputs after the #, which a browser sends to no host.
 
-/** @typedef {import("./session.js").Source & {topic: string, file: string}} State */
+/** @typedef {import("./session.js").Source} Source */
 
 const MAX_BYTES = 1 << 24;
 
@@ -8,17 +8,30 @@ const MAX_BYTES = 1 << 24;
  * @param {BlobPart} bytes
  * @param {CompressionStream | DecompressionStream} codec
  */
-function through(bytes, codec) {
+async function through(bytes, codec) {
+    const reader = new Blob([bytes]).stream().pipeThrough(codec).getReader();
+    const chunks = [];
     let size = 0;
-    const limit = new TransformStream({
-        transform: (chunk, out) => ((size += chunk.length) > MAX_BYTES ? out.error("too large") : out.enqueue(chunk)),
-    });
-    return new Response(new Blob([bytes]).stream().pipeThrough(codec).pipeThrough(limit));
+    for (let next = await reader.read(); !next.done; next = await reader.read()) {
+        size += next.value.length;
+        if (size > MAX_BYTES) {
+            throw new Error("The program is too large for a link.");
+        }
+        chunks.push(next.value);
+    }
+    return new Blob(chunks);
 }
 
-/** @param {State} state */
-export async function hashOf({ topic, file, program, inputs }) {
-    const packed = await through(JSON.stringify([program, inputs]), new CompressionStream("deflate")).arrayBuffer();
+/**
+ * @param {{topic: string, file: string}} place
+ * @param {Source} [source] Without one, the link only names the file.
+ */
+export async function hashOf({ topic, file }, source) {
+    if (!source) {
+        return `#${new URLSearchParams({ topic, file })}`;
+    }
+    const json = JSON.stringify([source.program, source.inputs]);
+    const packed = await (await through(json, new CompressionStream("deflate"))).arrayBuffer();
     const base64 = btoa(Array.from(new Uint8Array(packed), (byte) => String.fromCharCode(byte)).join(""));
     const code = base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
     return `#${new URLSearchParams({ topic, file, code })}`;
@@ -27,7 +40,7 @@ export async function hashOf({ topic, file, program, inputs }) {
 /**
  * Throws if the link is damaged.
  * @param {string} hash
- * @returns {Promise<{topic: string, file: string, source?: import("./session.js").Source}>}
+ * @returns {Promise<{topic: string, file: string, source?: Source}>}
  */
 export async function readHash(hash) {
     const { topic = "", file = "", code } = Object.fromEntries(new URLSearchParams(hash.slice(1)));
@@ -35,6 +48,7 @@ export async function readHash(hash) {
         return { topic, file };
     }
     const packed = Uint8Array.from(atob(code.replaceAll("-", "+").replaceAll("_", "/")), (c) => c.charCodeAt(0));
-    const [program, inputs] = await through(packed, new DecompressionStream("deflate")).json();
+    const json = await (await through(packed, new DecompressionStream("deflate"))).text();
+    const [program, inputs] = JSON.parse(json);
     return { topic, file, source: { program: String(program), inputs: String(inputs) } };
 }

@@ -17,9 +17,16 @@
  * @property {number} depth
  * @property {Value[]} operands
  * @property {Value[]} results
+ * @property {Check} [check] If the step is one; its op is then the check's name.
+ *
+ * @typedef {object} Check One of StableHLO's checks, which libhlo reads as a custom call.
+ * @property {string} target Such as "check.expect_eq".
+ * @property {string} failure "" if it passed.
+ * @property {number} line
+ * @property {number} column
  */
 
-const [OK, FAILED, PAUSED] = [0, 5, 7];
+const [OK, PAUSED] = [0, 7];
 const [STABLEHLO, HLO] = [0, 1];
 const ENOSYS = () => 52;
 const decoder = new TextDecoder();
@@ -29,10 +36,15 @@ export class Refusal extends Error {
     /** Lines and columns count from 1, and are 0 where there is none. */
     line = 0;
     column = 0;
-    isFailedCheck = false;
 }
 
 export class Machine {
+    passedChecks = 0;
+    /** @type {Check | undefined} The first, which ends the run. */
+    failedCheck;
+    #failedAt = Infinity;
+    /** @type {Map<number, Check>} By the step that comes next when the check runs. */
+    #checks = new Map();
     /** @type {Record<string, (...args: number[]) => number>} */
     #wasm = {};
     #memory = new WebAssembly.Memory({ initial: 0 });
@@ -63,8 +75,25 @@ export class Machine {
                 },
                 /** @type {(user: number, operand: number, element: bigint) => void} */
                 host_source: (_, operand, element) => this.#visit(operand, Number(element)),
+                /** @type {(target: number, failure: number, line: number, column: number) => void} */
+                host_check: (target, failure, line, column) =>
+                    this.#noteCheck({ target: this.#name(target), failure: this.#text(failure), line, column }),
             },
         };
+    }
+
+    /** @param {Check} check */
+    #noteCheck(check) {
+        if (this.failedCheck) {
+            return;
+        }
+        this.#checks.set(this.stepCount, check);
+        if (check.failure) {
+            this.failedCheck = check;
+            this.#failedAt = this.stepCount;
+        } else {
+            this.passedChecks++;
+        }
     }
 
     opNames() {
@@ -98,6 +127,18 @@ export class Machine {
     }
 
     /**
+     * Reads a text and forgets it, which leaves the run alone.
+     * @param {string} program
+     * @returns {Refusal | undefined}
+     */
+    firstProblemIn(program) {
+        const { address, size } = this.#copyIn(program);
+        const status = this.#wasm.try_module(address, size);
+        this.#wasm.release(address);
+        return status === OK ? undefined : this.#lastError();
+    }
+
+    /**
      * @param {number} index
      * @param {string} literal
      */
@@ -118,8 +159,10 @@ export class Machine {
         return this.#wasm.event_count();
     }
 
-    get checkCount() {
-        return this.#wasm.check_count();
+    /** The steps that are checks. A check in a reducer has no step, nor has one after the steps that are kept. */
+    checkSteps() {
+        const indices = [...this.#checks.keys()].filter((index) => index < this.stepCount);
+        return indices.map((index) => this.step(index)).filter(({ check }) => check);
     }
 
     get isFull() {
@@ -133,8 +176,9 @@ export class Machine {
     step(index) {
         const [op, within, line, column, depth, operands, results] = this.#words(this.#wasm.describe_event(index), 7);
         const values = Array.from({ length: operands + results }, (_, position) => this.#value(index, position));
+        const check = this.#name(op) === "stablehlo.custom_call" ? this.#checks.get(index) : undefined;
         return {
-            ...{ index, op: this.#name(op), within: this.#name(within), line, column, depth },
+            ...{ index, op: check?.target ?? this.#name(op), within: this.#name(within), line, column, depth, check },
             operands: values.slice(0, operands),
             results: values.slice(operands),
         };
@@ -168,7 +212,9 @@ export class Machine {
     #value(index, position) {
         const [name, dtype, rank, dims, step, result] = this.#words(this.#wasm.describe_value(index, position), 6);
         const shape = rank ? Array.from(new BigInt64Array(this.#memory.buffer, dims, rank), Number) : [];
-        return { name: this.#name(name), dtype: this.#name(dtype), shape, step, result };
+        // A check that holds its expected value becomes a constant, with a made-up name, and then a custom call.
+        const isExpected = this.#checks.has(step + 1) && /^_\d+$/.test(this.#name(name));
+        return { name: isExpected ? "expected" : this.#name(name), dtype: this.#name(dtype), shape, step, result };
     }
 
     /** @param {string} text */
@@ -213,15 +259,20 @@ export class Machine {
     /** @param {number} status */
     #isOver(status) {
         this.#check(status === PAUSED ? OK : status);
-        return status === OK;
+        // A failed check ends the run only once it has its step, which shows the two values side by side.
+        return status === OK || this.stepCount > this.#failedAt || (this.failedCheck !== undefined && this.isFull);
     }
 
     /** @param {number} status */
     #check(status) {
         if (status !== OK) {
-            const diag = this.#wasm.last_error();
-            const [line, column] = this.#words(diag, 2);
-            throw Object.assign(new Refusal(this.#text(diag + 8)), { line, column, isFailedCheck: status === FAILED });
+            throw this.#lastError();
         }
+    }
+
+    #lastError() {
+        const diag = this.#wasm.last_error();
+        const [line, column] = this.#words(diag, 2);
+        return Object.assign(new Refusal(this.#text(diag + 8)), { line, column });
     }
 }

@@ -1,19 +1,23 @@
-// Ties the menus, the editor, the run and the link together.
-import { byId, control } from "./dom.js";
+// The playground's page. It runs the open file whenever that changes, and shows the run.
+//
+// A topic is a lesson or an op, and has files. A file is a program with its inputs (workspace.js). A run takes place in
+// a worker (runner.js), which keeps its steps: a step is one instruction that ran, with its operands and its results.
+// The page asks the worker for just the step that it shows (stepper.js).
+import { byId, control, hideButton } from "./dom.js";
 import { Editor } from "./editor.js";
 import { GraphView } from "./graph.js";
-import { hashOf, readHash } from "./link.js";
 import { Runner } from "./runner.js";
 import { showOutcome, showProgress, showStatus } from "./status.js";
 import { Stepper } from "./stepper.js";
-import { fetchTopics, fillMenus, showTopic } from "./topics.js";
+import { fetchTopics, fillMenus } from "./topics.js";
+import { Workspace } from "./workspace.js";
 
-/** @typedef {import("./topics.js").Topic} Topic */
-/** @typedef {import("./topics.js").File} File */
-/** @typedef {import("./session.js").Source} Source */
+/** @typedef {import("./session.js").Outcome} Outcome */
+/** @typedef {"opening" | "typing" | "request"} Cause Why a run starts. */
 
 const TYPING_PAUSE_MS = 400;
-/** A program opens at its first step that does more than supply a value. */
+const COPIED_NOTE_MS = 3000;
+/** The ops that only supply a value. */
 const SUPPLIERS = /^(parameter|stablehlo\.constant|stablehlo\.iota)$/;
 
 const topics = await fetchTopics().catch((error) => {
@@ -22,129 +26,169 @@ const topics = await fetchTopics().catch((error) => {
 });
 const runner = new Runner(showProgress);
 const editor = new Editor(byId("editor"), onEdit);
+const workspace = new Workspace(topics, editor, onOpen);
 const graph = new GraphView(byId("graph"), (step) => stepper.go(step));
 const stepper = new Stepper(runner, (op) => topics.find(({ id }) => id === op)?.meaning, onStep);
-/** @type {Map<File, Source>} What the student has made of each file. */
-const drafts = new Map();
-let [topic] = topics;
-let [file] = topic.files;
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let typing;
-
-/** @returns {Source} */
-function source() {
-    return { program: editor.text, inputs: control("inputs").value };
-}
+/** The line of the last run's error, or 0. */
+let errorLine = 0;
 
 /** @param {import("./machine.js").Step} step */
-function onStep({ index, line }) {
-    editor.markLine(line);
+function onStep({ index, line, check }) {
+    // An exercise opens at its check, on the last lines, but the student must first read the task, on the first.
+    editor.markLine(line, !(check && workspace.file.goal));
     graph.mark(index);
 }
 
 function onEdit() {
-    drafts.set(file, source());
+    workspace.save();
+    withdrawOffers();
     clearTimeout(typing);
-    typing = setTimeout(runEdits, TYPING_PAUSE_MS);
+    typing = setTimeout(runEdits, TYPING_PAUSE_MS, "typing");
 }
 
-function runEdits() {
-    run();
-    saveLink();
-}
-
-async function saveLink() {
-    history.replaceState(null, "", await hashOf({ topic: topic.id, file: file.name, ...source() }));
-}
-
-/** @param {boolean} isNew Else the run opens at the step that the last one was at. */
-async function run(isNew = false) {
-    clearTimeout(typing);
-    stepper.reset(0);
-    control("stop").disabled = false;
-    showStatus("busy", "Running…");
-    const outcome = await runner.run(source()).finally(() => (control("stop").disabled = true));
-    // A failed check comes last, and the task that an exercise sets comes first.
-    editor.markProblem(outcome.problem, outcome.end !== "wrong");
-    editor.markLine(0);
-    if (outcome.steps > 0) {
-        const drawing = await runner.ask("drawing");
-        const opening = drawing.nodes.find(({ op }) => !SUPPLIERS.test(op))?.steps[0] ?? 0;
-        const ofOp = drawing.nodes.find(({ op }) => op === topic.id)?.steps[0];
-        graph.show(drawing);
-        stepper.reset(outcome.steps);
-        await stepper.go(isNew ? (ofOp ?? opening) : stepper.index);
-    }
-    showOutcome(outcome, file.name.startsWith("exercise"));
-}
-
-/**
- * @param {Topic} newTopic
- * @param {File} newFile
- */
-function open(newTopic, newFile) {
-    [topic, file] = [newTopic, newFile];
-    const { program, inputs } = drafts.get(file) ?? file;
-    editor.text = program;
-    control("inputs").value = inputs;
-    showTopic(topic, file, (picked) => visit(newTopic, picked));
+function onOpen() {
+    // The editor starts inert, because whatever was typed before a file was open would belong to none.
+    byId("program").inert = false;
+    withdrawOffers();
     stepper.clear();
     graph.show();
-    return run(true);
+    return run("opening");
+}
+
+/** @param {Cause} cause */
+function runEdits(cause) {
+    run(cause);
+    workspace.updateAddress();
+}
+
+/** @param {Cause} cause */
+async function run(cause) {
+    const { source, file } = workspace;
+    clearTimeout(typing);
+    stepper.reset(0);
+    showRunning(true);
+    showStatus("busy", "Running…");
+    const outcome = await runner.run({ ...source, goal: file.goal }).finally(() => showRunning(false));
+    markError(outcome, cause);
+    editor.markLine(0, false);
+    if (outcome.steps > 0) {
+        const drawing = await runner.ask("drawing");
+        const index = outcome.failedStep ?? (cause === "opening" ? openingStep(drawing) : stepper.index);
+        graph.show(drawing);
+        stepper.reset(outcome.steps);
+        await stepper.go(index);
+    }
+    showOutcome(outcome);
+    if (outcome.end === "refused" && outcome.problem?.line) {
+        await offerTypes(source.program);
+    }
+}
+
+/** @param {string} program libhlo has refused it. */
+async function offerTypes(program) {
+    const retyped = await runner.ask("retyped", program);
+    if (retyped !== program && editor.text === program) {
+        offer("retype", () => edit({ ...workspace.source, program: retyped }));
+    }
+}
+
+/** @param {boolean} isRunning */
+function showRunning(isRunning) {
+    if (!isRunning && document.activeElement === byId("stop")) {
+        byId("run").focus();
+    }
+    control("stop").disabled = !isRunning;
 }
 
 /**
- * Opens a file as a new entry of the browser's history.
- * @param {Topic} newTopic
- * @param {File} newFile
+ * @param {Outcome} outcome
+ * @param {Cause} cause
  */
-function visit(newTopic, newFile) {
-    history.pushState(null, "");
-    open(newTopic, newFile);
-    saveLink();
+function markError({ problem, end }, cause) {
+    // An error that was shown before must not pull the view away from a typist at every pause. Nor must a failed check,
+    // which the step's panel shows.
+    const isNew = cause === "opening" || problem?.line !== errorLine;
+    editor.markProblem(problem, cause === "request" || (isNew && end !== "wrong"));
+    errorLine = problem?.line ?? 0;
 }
 
-async function openLink() {
-    const link = await readHash(location.hash).catch(() => undefined);
-    const linked = topics.find(({ id, files }) => id === link?.topic && files.length > 0) ?? topics[0];
-    const linkedFile = linked.files.find(({ name }) => name === link?.file) ?? linked.files[0];
-    if (link?.source) {
-        drafts.set(linkedFile, link.source);
+/**
+ * An op's example opens at that op, and any other program at its first step that computes something.
+ * @param {import("./layout.js").Drawing} drawing
+ */
+function openingStep({ nodes }) {
+    const node = nodes.find(({ op }) => op === workspace.topic.id) ?? nodes.find(({ op }) => !SUPPLIERS.test(op));
+    return node?.steps[0] ?? 0;
+}
+
+/**
+ * Makes an edit on the student's behalf.
+ * @param {import("./session.js").Source} source
+ */
+function edit({ program, inputs }) {
+    control("inputs").value = inputs;
+    editor.replace(program);
+    onEdit();
+    runEdits("request");
+}
+
+/**
+ * Shows a button until the text changes.
+ * @param {"retype" | "undo-reset"} id
+ * @param {() => void} action
+ */
+function offer(id, action) {
+    Object.assign(byId(id), { hidden: false, onclick: action });
+}
+
+function withdrawOffers() {
+    hideButton("retype", "run");
+    hideButton("undo-reset", "run");
+}
+
+function reset() {
+    const dropped = workspace.source;
+    if (workspace.isEdited) {
+        edit(workspace.original);
+        offer("undo-reset", () => edit(dropped));
     }
-    await open(linked, linkedFile);
-    if (!link) {
+}
+
+async function openAddress() {
+    if (!(await workspace.openAddress())) {
         showStatus("bad", "The link is damaged, perhaps cut short. This is the first lesson instead.");
     }
 }
 
 async function copyLink() {
-    await saveLink();
+    await workspace.updateAddress(true);
     // A page that is served without TLS has no clipboard.
     const isCopied = await navigator.clipboard?.writeText(location.href).then(
         () => true,
         () => false,
     );
     byId("copied").textContent = isCopied ? "Copied." : "The link is in the address bar.";
-    setTimeout(() => byId("copied").replaceChildren(), 3000);
+    setTimeout(() => byId("copied").replaceChildren(), COPIED_NOTE_MS);
 }
 
-fillMenus(topics, (picked) => visit(picked, picked.files[0]));
+fillMenus(topics, ({ id, files }) => workspace.visit({ topic: id, file: files[0].name }));
 byId("inputs").oninput = onEdit;
-byId("run").onclick = runEdits;
+byId("run").onclick = () => runEdits("request");
 byId("stop").onclick = () => runner.stop();
 byId("share").onclick = copyLink;
 byId("widen").onclick = () => (byId("widen").ariaPressed = String(byId("widen").ariaPressed !== "true"));
-byId("reset").onclick = () => {
-    drafts.delete(file);
-    visit(topic, file);
-};
+byId("reset").onclick = reset;
 addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-        runEdits();
+        event.preventDefault();
+        runEdits("request");
     } else if (event.key === "Escape") {
         runner.stop();
+        stepper.unpin();
     }
 });
-addEventListener("popstate", openLink);
+addEventListener("popstate", openAddress);
 addEventListener("unhandledrejection", ({ reason }) => showStatus("bad", reason?.message ?? String(reason)));
-openLink();
+openAddress();

@@ -25,6 +25,19 @@ export function indexOf(shape, element) {
 }
 
 /**
+ * The reverse of indexOf. It gives nothing if the shape has no such index.
+ * @param {number[]} shape
+ * @param {number[]} index
+ */
+export function elementAt(shape, index) {
+    const fits = index.length === shape.length && index.every((i, d) => Number.isInteger(i) && i >= 0 && i < shape[d]);
+    return fits ? index.reduce((element, i, d) => element * shape[d] + i, 0) : undefined;
+}
+
+/** @param {number[]} shape */
+export const elementCount = (shape) => shape.reduce((count, size) => count * size, 1);
+
+/**
  * @param {Value} value
  * @param {number} element
  */

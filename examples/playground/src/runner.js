@@ -25,10 +25,10 @@ export class Runner {
     }
 
     /**
-     * @param {import("./session.js").Source} source
+     * @param {import("./session.js").Job} job
      * @returns {Promise<Outcome>}
      */
-    run(source) {
+    run(job) {
         return new Promise((resolve, reject) => {
             const finish = (/** @type {Outcome} */ outcome) => {
                 clearTimeout(this.#deadline);
@@ -40,7 +40,7 @@ export class Runner {
                 this.#replay = () => start(this.#progress);
                 this.#progress = 0;
                 if (lastStep > 0) {
-                    this.#send("run", [source, lastStep]).then(finish, reject);
+                    this.#send("run", [job, lastStep]).then(finish, reject);
                 } else {
                     finish({ end: "stopped", steps: 0, checks: 0, filled: 0, isFull: false });
                 }
@@ -62,7 +62,7 @@ export class Runner {
     }
 
     /**
-     * @template {"drawing" | "step" | "sources"} Method
+     * @template {"drawing" | "step" | "patch" | "sources" | "retyped"} Method
      * @param {Method} method
      * @param {Parameters<Session[Method]>} args
      * @returns {Promise<ReturnType<Session[Method]>>}

@@ -1,31 +1,33 @@
 // One run, and the questions that the page asks about it. It lives in the worker.
+import { departureFrom } from "./exercise.js";
+import { literalsOf } from "./inputs.js";
 import { drawingOf } from "./layout.js";
 import { Refusal } from "./machine.js";
-import { counted, elementName } from "./names.js";
+import { counted, elementName, nameOf, typeOf } from "./names.js";
+import { cornerOf, patchOf, tableSize } from "./patch.js";
+import { retyped } from "./retype.js";
 
 /**
- * @typedef {import("./machine.js").Value} Value
  * @typedef {{program: string, inputs: string}} Source
+ * @typedef {Source & {goal?: import("./exercise.js").Goal}} Job It has a goal if it is an exercise.
  * @typedef {{message: string, line: number, column: number}} Problem
  *
  * @typedef {object} Outcome
  * @property {"done" | "stopped" | "wrong" | "bad-input" | "refused"} end "wrong" means that a check failed.
  * @property {Problem} [problem]
+ * @property {number} [failedStep] That of the check.
+ * @property {{departure?: string}} [exercise] If one came to its verdict; see departureFrom.
  * @property {number} steps
  * @property {number} checks That passed.
  * @property {number} filled Arguments that the inputs left out.
  * @property {boolean} isFull The run went on past the steps that were kept.
  *
- * @typedef {object} Patch The part of a value that is shown. Its last dimension runs along the rows.
- * @property {Value} value
- * @property {{element: number, text: string}[][]} rows
- * @property {boolean} isPartial
- *
- * @typedef {object} Sources
+ * @typedef {object} Sources The operand elements that made an element of a result.
+ * @property {string} text That element's own.
  * @property {boolean} areKnown
  * @property {number} count
- * @property {[operand: number, element: number][]} elements The first of them,
- * @property {string[]} texts and fewer still, as "%x[1] = 2".
+ * @property {string[]} texts The first of them, as "%x[1] = 2".
+ * @property {{first?: number, shown: Set<number>}[]} byOperand The first in each, and those in its patch.
  *
  * @typedef {{result: number, element: number}} Spot An element of one of a step's results.
  */
@@ -33,19 +35,7 @@ import { counted, elementName } from "./names.js";
 const SLICE_MS = 30;
 /** Until then, every step is reported. */
 const EARLY_STEPS = 1000;
-const [MAX_VALUES, MAX_ROWS, MAX_COLUMNS, MAX_SOURCES, MAX_TEXTS] = [16, 32, 32, 20_000, 8];
-
-/** @param {number[]} dims */
-const product = (dims) => dims.reduce((a, b) => a * b, 1);
-
-/**
- * Up to `most` numbers in a row, below `count`, with `wanted` among them.
- * @type {(count: number, most: number, wanted: number) => number[]}
- */
-function around(count, most, wanted) {
-    const first = wanted < most ? 0 : Math.min(wanted - most / 2, count - most);
-    return Array.from({ length: Math.min(count, most) }, (_, i) => first + i);
-}
+const MAX_TEXTS = 8;
 
 export class Session {
     #machine;
@@ -58,23 +48,26 @@ export class Session {
     }
 
     /**
-     * @param {Source} source
+     * @param {Job} job
      * @param {number} lastStep The run stops when it has come this far.
      * @param {(steps: number) => void} onProgress
      * @returns {Promise<Outcome>}
      */
-    async run({ program, inputs }, lastStep, onProgress) {
+    async run({ program, inputs, goal }, lastStep, onProgress) {
         /** @type {Outcome["end"]} */
         let failure = "refused";
         try {
             const parameterCount = this.#machine.read(program);
             failure = "bad-input";
-            this.#setArguments(parameterCount, inputs);
+            this.#setArguments(parameterCount, literalsOf(inputs));
             failure = "refused";
-            return this.#outcome((await this.#runToEnd(lastStep, onProgress)) ? "done" : "stopped");
+            if (!(await this.#runToEnd(lastStep, onProgress))) {
+                return this.#outcome("stopped");
+            }
+            return { ...this.#verdict(), exercise: goal && { departure: departureFrom(goal, this.#machine) } };
         } catch (error) {
-            const { message, line, column, isFailedCheck } = error instanceof Refusal ? error : new Refusal(`${error}`);
-            return { ...this.#outcome(isFailedCheck ? "wrong" : failure), problem: { message, line, column } };
+            const { message, line, column } = error instanceof Refusal ? error : new Refusal(`${error}`);
+            return { ...this.#outcome(failure), problem: { message, line, column } };
         }
     }
 
@@ -86,54 +79,81 @@ export class Session {
         return drawingOf(this.#machine);
     }
 
+    /** @param {string} program */
+    retyped(program) {
+        return retyped(program, (text) => this.#machine.firstProblemIn(text));
+    }
+
+    /** @param {number} index */
+    step(index) {
+        return this.#machine.step(index);
+    }
+
     /**
-     * @param {number} index
-     * @param {Spot} [spot] Will be among the elements that are shown.
+     * @param {number} index The step's.
+     * @param {number} position The value's, among the step's operands and then its results.
+     * @param {number} element Will be in the patch.
      */
-    step(index, spot) {
-        const step = this.#machine.step(index);
-        const operands = step.operands.slice(0, MAX_VALUES).map((value) => this.#patch(value, 0));
-        const results = around(step.results.length, MAX_VALUES, spot?.result ?? 0).map((result) =>
-            this.#patch(step.results[result], result === spot?.result ? spot.element : 0),
-        );
-        return { step, operands, results };
+    patch(index, position, element) {
+        const { op, operands, results } = this.#machine.step(index);
+        const value = [...operands, ...results][position];
+        // A check has the values first, and then what it expects of each.
+        const counterpart = operands[(position + operands.length / 2) % operands.length];
+        const compares =
+            op === "check.expect_eq" && position < operands.length && typeOf(counterpart) === typeOf(value);
+        return patchOf(this.#machine, value, element, compares ? counterpart : undefined);
     }
 
     /**
      * @param {number} index
      * @param {Spot} spot
+     * @param {number[]} corners The first element of the patch that the page shows of each operand.
      * @returns {Sources}
      */
-    sources(index, spot) {
+    sources(index, spot, corners) {
         const { operands, results } = this.#machine.step(index);
-        /** @type {Sources["elements"]} */
-        const elements = [];
+        const widths = operands.map((operand) => tableSize(operand).width);
+        /** @type {Sources["byOperand"]} */
+        const byOperand = operands.map(() => ({ shown: new Set() }));
+        /** @type {[operand: number, element: number][]} */
+        const earliest = [];
         let count = 0;
         const areKnown = this.#machine.visitSources(results[spot.result], spot.element, (operand, element) => {
-            if (count++ < MAX_SOURCES) {
-                elements.push([operand, element]);
+            byOperand[operand].first ??= element;
+            if (cornerOf(widths[operand], element) === corners[operand]) {
+                byOperand[operand].shown.add(element);
+            }
+            if (count++ < MAX_TEXTS) {
+                earliest.push([operand, element]);
             }
         });
-        const texts = elements
-            .slice(0, MAX_TEXTS)
-            .map(([i, at]) => `${elementName(operands[i], at)} = ${this.#machine.elementText(operands[i], at)}`);
-        return { areKnown, count, elements, texts };
+        const texts = earliest.map(
+            ([i, at]) => `${elementName(operands[i], at)} = ${this.#machine.elementText(operands[i], at)}`,
+        );
+        return {
+            text: this.#machine.elementText(results[spot.result], spot.element),
+            areKnown,
+            count,
+            texts,
+            byOperand,
+        };
     }
 
     /**
      * @param {number} count
-     * @param {string} inputs
+     * @param {string[]} literals
      */
-    #setArguments(count, inputs) {
-        const literals = inputs.split("\n").filter((line) => line.trim());
+    #setArguments(count, literals) {
         if (literals.length > count) {
-            const given = counted(literals.length, "input");
-            throw new Refusal(`The program has ${counted(count, "parameter")}, but it got ${given}, one on each line.`);
+            const [wanted, given] = [counted(count, "parameter"), counted(literals.length, "input")];
+            throw new Refusal(
+                `The program has ${wanted}, but it got ${given}. Each new line outside brackets starts one.`,
+            );
         }
         this.#filled = count - literals.length;
         for (let i = 0; i < count; i++) {
             try {
-                this.#machine.setArgument(i, literals[i]?.trim() ?? "");
+                this.#machine.setArgument(i, literals[i] ?? "");
             } catch (error) {
                 throw new Refusal(`Input ${i + 1}: ${/** @type {Error} */ (error).message}`);
             }
@@ -162,29 +182,27 @@ export class Session {
         return isOver;
     }
 
+    /** @returns {Outcome} That of a run which is over. */
+    #verdict() {
+        const { failedCheck } = this.#machine;
+        if (!failedCheck) {
+            return this.#outcome("done");
+        }
+        const { failure, line, column } = failedCheck;
+        const step = this.#machine.checkSteps().find(({ check }) => check === failedCheck);
+        // The check knows its values only by their places, as in "element [0, 1] is 20, expected 10".
+        const name = step?.operands.length === 2 ? nameOf(step.operands[0]) : undefined;
+        const sentence = failure.replace(/^\S+ failed: /, "").replace(", expected ", ", but the check expects ");
+        const message = `${name ? sentence.replace(/^(element |the value)/, () => name) : sentence}.`;
+        return { ...this.#outcome("wrong"), problem: { message, line, column }, failedStep: step?.index };
+    }
+
     /**
      * @param {Outcome["end"]} end
      * @returns {Outcome}
      */
     #outcome(end) {
-        const { stepCount, checkCount, isFull } = this.#machine;
-        return { end, steps: stepCount, checks: checkCount, filled: this.#filled, isFull };
-    }
-
-    /**
-     * @param {Value} value
-     * @param {number} wanted An element to show.
-     * @returns {Patch}
-     */
-    #patch(value, wanted) {
-        const width = value.shape.at(-1) ?? 1;
-        const height = value.dtype === "token" || width === 0 ? 0 : product(value.shape.slice(0, -1));
-        const columns = around(width, MAX_COLUMNS, wanted % width);
-        const rows = around(height, MAX_ROWS, Math.floor(wanted / width)).map((row) =>
-            columns
-                .map((column) => row * width + column)
-                .map((element) => ({ element, text: this.#machine.elementText(value, element) })),
-        );
-        return { value, rows, isPartial: rows.length * columns.length < width * height };
+        const { stepCount, passedChecks, isFull } = this.#machine;
+        return { end, steps: stepCount, checks: passedChecks, filled: this.#filled, isFull };
     }
 }

@@ -20,15 +20,16 @@ export function showProgress(steps) {
     byId("status").dataset.progress = `${counted(steps, "step")} traced`;
 }
 
-/**
- * @param {import("./session.js").Outcome} outcome
- * @param {boolean} isExercise
- */
-export function showOutcome({ end, problem, steps, checks, filled, isFull }, isExercise) {
+/** @param {import("./session.js").Outcome} outcome */
+export function showOutcome({ end, problem, exercise, steps, checks, filled, isFull }) {
     byId("inputs").setAttribute("aria-invalid", String(end === "bad-input"));
+    if (exercise) {
+        const fault = exercise.departure ?? problem?.message;
+        showStatus(fault ? "bad" : "good", fault ? `Not yet. ${fault}` : "Solved! The check passed.");
+        return;
+    }
     if (problem) {
-        const verdict = end === "wrong" && isExercise ? "Not yet. " : "";
-        showStatus("bad", `${verdict}${problem.line ? `Line ${problem.line}: ` : ""}${problem.message}`);
+        showStatus("bad", `${problem.line ? `Line ${problem.line}: ` : ""}${problem.message}`);
         return;
     }
     const hasPassed = end === "done" && checks > 0;
@@ -36,7 +37,6 @@ export function showOutcome({ end, problem, steps, checks, filled, isFull }, isE
     const sentences = [
         isFull ? `${ending}. Only the first steps were kept.` : `${ending} after ${counted(steps, "step")}.`,
         hasPassed && `${counted(checks, "check")} passed.`,
-        isExercise && end === "done" && (hasPassed ? "Solved!" : "The exercise has lost its check."),
         filled > 0 && `${counted(filled, "missing input")} got 1, 2, 3, …`,
     ];
     showStatus(hasPassed ? "good" : "plain", sentences.filter(Boolean).join(" "));

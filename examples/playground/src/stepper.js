@@ -1,35 +1,42 @@
-// The current step: its op, its operands and results, and where an element came from.
+// The current step: its op, its operands and its results.
 import { byId, control, html } from "./dom.js";
 import { Grid } from "./grid.js";
 import { renderMeaning } from "./meaning.js";
-import { counted, elementName } from "./names.js";
+import { Origin } from "./origin.js";
 
 /** @typedef {import("./machine.js").Step} Step */
 /** @typedef {import("./session.js").Spot} Spot */
 
-const HINT = "Point at an element of a result to see what made it. Click one of an operand to follow it back.";
+/** More operands than this, or more results, are shown only on request. */
+const MAX_VALUES = 16;
+const CHECK_SUMMARY = "Compares a value with what is expected of it, and ends the run if they differ.";
 /** @type {Record<string, string>} The steps that are no ops. */
 const ports = { parameter: "An argument of the function or the region.", return: "The results of the program." };
 
-/** @param {import("./session.js").Sources} sources */
-function describe({ areKnown, count, texts }) {
-    if (!areKnown) {
-        return ". Any element of the operands may count.";
-    }
-    const rest = count > texts.length ? `, and ${counted(count - texts.length, "other")}` : "";
-    return count ? ` comes from ${texts.join(", ")}${rest}.` : " comes from no operand.";
+/**
+ * @param {string} kind The class that styles it.
+ * @param {string} title
+ * @param {Grid[]} grids
+ */
+function group(kind, title, grids) {
+    const heading = html("h3", {}, `${title}${grids.length === 1 ? "" : "s"}`);
+    const figures = html("div", {}, ...grids.map(({ figure }) => figure));
+    return grids.length > 0 ? [html("div", { class: kind }, heading, figures)] : [];
 }
 
 /**
- * @param {string} title
- * @param {Grid[]} grids
- * @param {number} count Of which the grids show some.
+ * @param {Step} step
+ * @param {Origin} origin
  */
-function group(title, grids, count) {
-    const heading = html("h3", {}, `${title}${count === 1 ? "" : "s"}`);
-    heading.append(grids.length < count ? `: ${grids.length} of ${count}` : "");
-    const figures = html("div", {}, ...grids.map(({ figure }) => figure));
-    return count ? [html("div", { class: `${title.toLowerCase()}s` }, heading, figures)] : [];
+function groupsOf(step, { operands, results }) {
+    if (!step.check) {
+        return [...group("operands", "Operand", operands), ...group("results", "Result", results)];
+    }
+    const half = step.operands.length / 2;
+    return [
+        ...group("operands", "Your value", operands.slice(0, half)),
+        ...group("operands expected", "Expected value", operands.slice(half)),
+    ];
 }
 
 export class Stepper {
@@ -38,10 +45,10 @@ export class Stepper {
     #runner;
     #meaningOf;
     #onStep;
-    /** @type {Grid[]} */
-    #operands = [];
-    /** @type {Grid[]} */
-    #results = [];
+    /** @type {Origin | undefined} */
+    #origin;
+    /** Counts the calls of `go`, so that only the newest shows its step. */
+    #turn = 0;
 
     /**
      * @param {import("./runner.js").Runner} runner
@@ -62,6 +69,7 @@ export class Stepper {
     /** @param {number} count The steps that there now are. While there are none, the last one shown stays, faded. */
     reset(count) {
         this.#count = count;
+        this.#origin = undefined;
         for (const id of ["step", "graph"]) {
             byId(id).inert = count === 0;
         }
@@ -76,68 +84,98 @@ export class Stepper {
         }
     }
 
+    unpin() {
+        this.#origin?.unpin();
+    }
+
     /**
      * @param {number} index
-     * @param {Spot} [spot] Gets the focus.
+     * @param {Spot} [spot] Is pinned, and gets the focus.
+     * @param {number} [most] Operands to show, and results.
      */
-    async go(index, spot) {
+    async go(index, spot, most = Math.max(MAX_VALUES, (spot?.result ?? 0) + 1)) {
         if (this.#count === 0) {
             return;
         }
+        const turn = ++this.#turn;
         this.index = Math.max(0, Math.min(index, this.#count - 1));
         control("slider").value = String(this.index);
-        const { step, operands, results } = await this.#runner.ask("step", this.index, spot);
+        const step = await this.#runner.ask("step", this.index);
+        const origin = await this.#gridsOf(step, most);
+        if (turn !== this.#turn) {
+            return;
+        }
+        this.#origin = origin;
         this.#showHeading(step);
-        this.#operands = operands.map((patch) => {
-            const { step: maker, result } = patch.value;
-            return new Grid(patch, { onPick: (element) => this.go(maker, { result, element }) });
-        });
-        this.#results = results.map((patch, position) => {
-            const onPoint = (/** @type {number} */ element, /** @type {string} */ text) =>
-                this.#showSources(patch.value, this.#results[position], element, text);
-            return new Grid(patch, { onPoint });
-        });
-        byId("values").replaceChildren(
-            ...group("Operand", this.#operands, step.operands.length),
-            ...group("Result", this.#results, step.results.length),
-        );
-        byId("origin").replaceChildren(html("span", { class: "hint" }, HINT));
+        byId("values").replaceChildren(...groupsOf(step, origin), this.#restButton(step, most));
+        origin.showHint();
         this.#onStep(step);
         if (spot) {
-            this.#results[results.findIndex(({ value }) => value.result === spot.result)].focus(spot.element);
+            const grid = origin.results[spot.result];
+            await grid.reveal(spot.element);
+            origin.pin(grid, spot.element);
+            grid.cells.get(spot.element)?.focus();
         }
     }
 
+    /**
+     * @param {Step} step
+     * @param {number} most
+     */
+    async #gridsOf(step, most) {
+        const origin = new Origin(this.#runner, step);
+        const onTurn = () => origin.refresh();
+        /** @type {(position: number) => import("./grid.js").Host["fetch"]} */
+        const fetcher = (position) => (element) => this.#runner.ask("patch", step.index, position, element);
+
+        const operands = step.operands.slice(0, most).map(async ({ step: maker, result }, position) => {
+            const fetch = fetcher(position);
+            return new Grid(await fetch(0), {
+                fetch,
+                onTurn,
+                onPick: (element) => this.go(maker, { result, element }),
+            });
+        });
+        const results = step.results.slice(0, most).map(async (_, result) => {
+            const fetch = fetcher(step.operands.length + result);
+            /** @type {Grid} */
+            const grid = new Grid(await fetch(0), {
+                fetch,
+                onTurn,
+                onPick: (element) => origin.toggle(grid, element),
+                onPoint: (element) => origin.point(grid, element),
+                onMove: (element) => origin.move(grid, element),
+            });
+            return grid;
+        });
+        origin.operands = await Promise.all(operands);
+        origin.results = await Promise.all(results);
+        return origin;
+    }
+
+    /**
+     * @param {Step} step
+     * @param {number} most
+     */
+    #restButton({ index, operands, results }, most) {
+        if (Math.max(operands.length, results.length) <= most) {
+            return "";
+        }
+        const button = html("button", {}, `Show all ${operands.length + results.length} values`);
+        button.onclick = () =>
+            this.go(index, undefined, Infinity).then(() => byId("next").focus({ preventScroll: true }));
+        return button;
+    }
+
     /** @param {Step} step */
-    #showHeading({ index, op, line, within }) {
-        const meaning = this.#meaningOf(op)?.split("\n\nIn the example")[0] ?? `${op}\n${ports[op] ?? ""}`;
-        const [, summary, ...details] = renderMeaning(meaning);
+    #showHeading({ index, op, line, within, check }) {
+        const fallback = `${op}\n${check ? CHECK_SUMMARY : (ports[op] ?? "")}`;
+        const [, summary, ...details] = renderMeaning(this.#meaningOf(op)?.split("\n\nIn the example")[0] ?? fallback);
         const [position, count] = [index + 1, this.#count].map((number) => number.toLocaleString("en"));
         byId("position").textContent = `Step ${position} of ${count}`;
         byId("op").textContent = op;
         byId("place").textContent = [line && `line ${line}`, within && `in ${within}`].filter(Boolean).join(" ");
         byId("summary").textContent = summary.textContent;
         byId("meaning").replaceChildren(...details);
-    }
-
-    /**
-     * @param {import("./machine.js").Value} value
-     * @param {Grid} grid
-     * @param {number} element
-     * @param {string} text
-     */
-    async #showSources(value, grid, element, text) {
-        const sources = await this.#runner.ask("sources", value.step, { result: value.result, element });
-        if (!this.#results.includes(grid)) {
-            return;
-        }
-        byId("values")
-            .querySelectorAll("td[class]")
-            .forEach((cell) => cell.removeAttribute("class"));
-        grid.cells.get(element)?.classList.add("asked");
-        for (const [operand, source] of sources.elements) {
-            this.#operands[operand]?.cells.get(source)?.classList.add("source");
-        }
-        byId("origin").replaceChildren(html("b", {}, `${elementName(value, element)} = ${text}`), describe(sources));
     }
 }

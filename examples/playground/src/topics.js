@@ -4,7 +4,8 @@ import { renderMeaning } from "./meaning.js";
 import { shortOp } from "./names.js";
 
 /**
- * @typedef {import("./session.js").Source & {name: string}} File
+ * @typedef {import("./session.js").Job & {name: string}} File
+ * @typedef {import("./drafts.js").Place} Place
  *
  * @typedef {object} Topic A lesson, which has a page, or an op, which has a meaning.
  * @property {string} id
@@ -40,29 +41,55 @@ export function fillMenus(topics, onPick) {
     }
 }
 
-/**
- * @param {Topic} topic
- * @param {File} current
- * @param {(file: File) => void} onPick
- */
-export function showTopic(topic, current, onPick) {
+/** @param {Topic} topic */
+export function showTopic(topic) {
     const page = byId("page");
-    if (page.dataset.topic !== topic.id) {
-        page.dataset.topic = topic.id;
-        page.innerHTML = topic.page ?? "";
-        if (topic.meaning) {
-            const [names, ...rest] = renderMeaning(topic.meaning);
-            page.append(html("h1", {}, shortOp(topic.title)), html("p", { class: "hint" }, ...names.childNodes));
-            page.append(...rest);
-        } else {
-            page.querySelector("pre:has(.language-console)")?.before(html("p", { class: "hint" }, ABOUT_COMMANDS));
-        }
-        page.scrollTop = 0;
-        control("lessons").value = topic.page ? topic.id : "";
-        control("ops").value = topic.page ? "" : topic.id;
-        byId("files").replaceChildren(
-            ...topic.files.map((file) => Object.assign(html("button", {}, file.name), { onclick: () => onPick(file) })),
-        );
+    control("lessons").value = topic.page ? topic.id : "";
+    control("ops").value = topic.page ? "" : topic.id;
+    if (page.dataset.topic === topic.id) {
+        return;
     }
-    topic.files.forEach((file, i) => byId("files").children[i].setAttribute("aria-pressed", String(file === current)));
+    page.dataset.topic = topic.id;
+    page.innerHTML = topic.page ?? "";
+    if (topic.meaning) {
+        const [names, ...rest] = renderMeaning(topic.meaning);
+        page.append(html("h1", {}, shortOp(topic.title)), html("p", { class: "hint" }, ...names.childNodes), ...rest);
+    } else {
+        page.querySelector("pre:has(.language-console)")?.before(html("p", { class: "hint" }, ABOUT_COMMANDS));
+        page.querySelectorAll("table").forEach(labelCells);
+    }
+    // The wide graph lies over the page, and the student has just asked for this one.
+    byId("widen").ariaPressed = "false";
+    page.scrollTop = 0;
+    document.title = `${shortOp(topic.title)} · libhlo playground`;
+}
+
+/**
+ * Where the page is too narrow for columns, the style sheet puts a row's cells one below another, with these labels.
+ * @param {HTMLTableElement} table
+ */
+function labelCells(table) {
+    for (const cell of table.querySelectorAll("td")) {
+        cell.dataset.label = table.rows[0].cells[cell.cellIndex].textContent ?? "";
+    }
+}
+
+/**
+ * Shows a button for each file. Those that are there already are used again, so that one of them can keep the focus.
+ * @param {{place: Place, isOpen: boolean, isEdited: boolean}[]} tabs
+ * @param {(place: Place) => void} onPick
+ */
+export function showTabs(tabs, onPick) {
+    const bar = byId("files");
+    const links = tabs.filter(({ place }) => place.linked);
+    [...bar.children].slice(tabs.length).forEach((button) => button.remove());
+    tabs.forEach((tab, i) => {
+        const button = /** @type {HTMLElement} */ (bar.children[i] ?? bar.appendChild(html("button")));
+        const number = links.length > 1 ? ` ${links.indexOf(tab) + 1}` : "";
+        button.textContent = tab.place.linked ? `${tab.place.file} (link${number})` : tab.place.file;
+        button.ariaPressed = String(tab.isOpen);
+        button.title = tab.isEdited ? "You have edited this file." : "";
+        button.classList.toggle("edited", tab.isEdited);
+        button.onclick = () => onPick(tab.place);
+    });
 }
