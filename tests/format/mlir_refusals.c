@@ -60,6 +60,8 @@ static const struct {
     {CONSTANT("dense_resource<w> : !V"), HLO_INVALID, "lacks the resource blob w"},
     {CONSTANT("() {value = dense<1> : tensor<i32>} : () -> !S"), HLO_INVALID,
      "has type s32[], but must have type f32[]"},
+    {MAIN("%s: !S", "check.expect_eq_const %s, dense<1> : tensor<2xi32>"), HLO_INVALID,
+     "the check expects a value of type s32[2], but gets one of type f32[]"},
     /* Attributes */
     {MAIN("%v: !V", "%r = stablehlo.reverse %v, dims = \"0\" : !V"), HLO_INVALID, "dimensions must hold integers"},
     {MAIN("%v: !V", "%r = stablehlo.dot %v, %v, precision = [LOW] : (!V, !V) -> !S"), HLO_INVALID,

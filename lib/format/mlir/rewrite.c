@@ -15,8 +15,9 @@ static hlo_value build_row(mlir_step *step)
     return finish_as(step, step->op->kind->opcode);
 }
 
-/* The attribute `value`, as a constant of `type`. A quantized one holds the integers that it stores. */
-static hlo_value build_value(mlir_step *step, hlo_type type)
+/* The attribute `value`, as a constant of `type`. A quantized one holds the integers that it stores. If it is what a
+ * check expects, a mismatch is laid at the check's operand, since that is what the user has to mend. */
+static hlo_value build_value(mlir_step *step, hlo_type type, bool is_expectation)
 {
     mlir_file *file = step->file;
     mlir_attr *value = hlo_mlir_get(step->op->attrs, "value");
@@ -32,7 +33,11 @@ static hlo_value build_value(mlir_step *step, hlo_type type)
     hlo_shape stored = hlo_type_storage(graph, type), given = hlo_type_storage(graph, own);
     bool is_storage = hlo_type_quantization(graph, type).count && hlo_dtype_is(given.dtype, HLO_KIND_INTEGER) &&
                       hlo_dtypes[given.dtype].bits == hlo_dtypes[stored.dtype].bits && hlo_shapes_agree(stored, given);
-    if (own != type && !is_storage)
+    bool fits = own == type || is_storage;
+    if (!fits && is_expectation)
+        return MLIR_FAIL(file, "the check expects a value of type %s, but gets one of type %s",
+                         hlo_type_text(graph, own).text, hlo_type_text(graph, type).text);
+    if (!fits)
         return MLIR_FAIL(file, "the value has type %s, but must have type %s", hlo_type_text(graph, own).text,
                          hlo_type_text(graph, type).text);
     return hlo_constant_in_place(step->builder, type, blob.data, blob.size);
@@ -46,7 +51,7 @@ static hlo_value build_constant(mlir_step *step)
         return hlo_emit_int(step->builder, result_shape(step).dtype, value->integer);
     if (hlo_mlir_has_scalars(step->op->kind) && value && value->kind == MLIR_FLOAT)
         return hlo_emit_real(step->builder, result_shape(step).dtype, value->real);
-    return build_value(step, step->types[0]);
+    return build_value(step, step->types[0], false);
 }
 
 /* As a list of layouts (op/layouts.h). With none, it holds one empty layout, which says that all are row-major. */
@@ -152,7 +157,7 @@ static hlo_value build_check(mlir_step *step)
     if (step->op->operand_count == 2) {
         operands[1] = step->operands[1];
     } else {
-        operands[1] = build_value(step, hlo_type_of(step->builder, operands[0]));
+        operands[1] = build_value(step, hlo_type_of(step->builder, operands[0]), true);
         target.length -= strlen("_const");
     }
     hlo_text config = check_config(step->op, target);
