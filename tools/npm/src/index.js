@@ -30,7 +30,8 @@ export { HloError, Model, WorkerModel };
 
 /** In the order of hlo_kernels. */
 const kernelNames = ["reference", "tile"];
-const imageMagic = "\x89HLO";
+/** 0x89, and then "HLO". A bundler may rewrite a string so that its meaning depends on the page's character set. */
+const imageMagic = [0x89, 0x48, 0x4c, 0x4f];
 
 /**
  * @param {Source | Promise<Source>} source
@@ -46,7 +47,7 @@ async function recipeFor(source, { kernels = "reference", entry, maxSteps = 0, s
         throw new HloError("invalid", `maxSteps must be a whole number, not ${maxSteps}`);
     }
     const bytes = await bytesOf(settled, signal);
-    const isImage = [...imageMagic].every((letter, i) => bytes[i] === letter.charCodeAt(0));
+    const isImage = imageMagic.every((byte, i) => bytes[i] === byte);
     const wasm = await compile(isImage, simd);
     signal?.throwIfAborted();
     return { wasm, bytes, kernels: isImage ? undefined : kernelNames.indexOf(kernels), entry, maxSteps };

@@ -1,4 +1,5 @@
 // Chooses one of the four WASM files, and compiles it once.
+import { HloError } from "./error.js";
 import { download } from "./source.js";
 
 /** A module whose one function takes a v128, so that it is valid only where SIMD128 is. */
@@ -25,6 +26,16 @@ function urlOf(isImage, simd) {
     return simd ? new URL("../dist/full.wasm", import.meta.url) : new URL("../dist/full-nosimd.wasm", import.meta.url);
 }
 
+/** @param {URL} url */
+async function downloadAndCompile(url) {
+    const bytes = await download(url);
+    // Many servers answer with a page where they have no file.
+    return WebAssembly.compile(bytes).catch((cause) => {
+        const hint = "see that your server or bundler provides the package's WASM files";
+        throw Object.assign(new HloError("failed", `cannot compile ${url}; ${hint}: ${cause.message}`), { cause });
+    });
+}
+
 /**
  * @param {boolean} isImage
  * @param {boolean} simd
@@ -34,7 +45,7 @@ export function compile(isImage, simd) {
     const url = urlOf(isImage, simd);
     let module = compiled.get(url.href);
     if (!module) {
-        module = download(url).then((bytes) => WebAssembly.compile(bytes));
+        module = downloadAndCompile(url);
         compiled.set(url.href, module);
         // The next load tries again.
         module.catch(() => compiled.delete(url.href));

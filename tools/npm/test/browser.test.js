@@ -76,6 +76,12 @@ for (const name of browserNames) {
         const page = await browser.newPage();
         await page.goto(`http://127.0.0.1:${port}/`);
 
+        await t.test("a page in place of a WASM file is named, and is not kept", async () => {
+            files["/dist/full.wasm"] = files["/"];
+            const failure = page.evaluate(classify, { file: "digits.mlir", simd: true, pixels: [] });
+            await assert.rejects(failure, /cannot compile http:\S+\/dist\/full\.wasm; see that your server/);
+            delete files["/dist/full.wasm"];
+        });
         for (const [file, simd, wasm] of cases) {
             await t.test(`${file} runs on ${wasm} alone`, async () => {
                 fetched.length = 0;
