@@ -6,6 +6,13 @@ export default [
     js.configs.recommended,
     {
         languageOptions: { globals: globals.browser },
-        rules: { curly: "error", eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
+        rules: {
+            curly: "error",
+            eqeqeq: "error",
+            "no-nested-ternary": "error",
+            "no-sequences": ["error", { allowInParentheses: false }],
+            "no-var": "error",
+            "prefer-const": "error",
+        },
     },
 ];

@@ -26,7 +26,9 @@ function nodeFor({ op, results, depth }) {
     const label = first?.name ? `${nameOf(first)} ${typeOf(first)}${results.length > 1 ? ", …" : ""}` : "";
     const lines = [shortOp(op), label].filter(Boolean).map(clip);
     const width = 16 + CHARACTER_WIDTH * Math.max(...lines.map((line) => line.length));
-    const kind = depth > 0 ? "inner" : op === "parameter" || op === "return" ? "port" : "outer";
+    const isPort = op === "parameter" || op === "return";
+    const kindAtTop = isPort ? "port" : "outer";
+    const kind = depth > 0 ? "inner" : kindAtTop;
     return { op, lines, kind, steps: [], x: 0, y: 0, width, height: 10 + 14 * lines.length };
 }
 
@@ -91,5 +93,9 @@ export function drawingOf(machine) {
     // dagre's width leaves out the edges.
     const points = edges.flatMap((edge) => edge.points);
     const width = points.reduce((most, { x }) => Math.max(most, x + 8), graph.graph().width);
+    // Where it has the choice, dagre puts the first operand on the right. The mirror image reads as the program does.
+    for (const point of [...nodes, ...points]) {
+        point.x = width - point.x;
+    }
     return { nodes, edges, width, height: graph.graph().height, isPartial };
 }

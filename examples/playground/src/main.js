@@ -68,9 +68,11 @@ async function run(cause) {
     const { source, file } = workspace;
     clearTimeout(typing);
     stepper.reset(0);
+    showInputs();
     showRunning(true);
     showStatus("busy", "Running…");
     const outcome = await runner.run({ ...source, goal: file.goal }).finally(() => showRunning(false));
+    showInputs(outcome.parameters);
     markError(outcome, cause);
     editor.markLine(0, false);
     if (outcome.steps > 0) {
@@ -91,6 +93,18 @@ async function offerTypes(program) {
     const retyped = await runner.ask("retyped", program);
     if (retyped !== program && editor.text === program) {
         offer("retype", () => edit({ ...workspace.source, program: retyped }));
+    }
+}
+
+/**
+ * A program without parameters, such as an exercise, leaves the room of the inputs to the editor.
+ * @param {number} [parameters] How many the program has, if that is known.
+ */
+function showInputs(parameters) {
+    const field = control("inputs");
+    const isInUse = field.value !== "" || field === document.activeElement;
+    if (isInUse || parameters !== undefined) {
+        byId("inputs-row").hidden = !isInUse && parameters === 0;
     }
 }
 

@@ -19,6 +19,7 @@ import { retyped } from "./retype.js";
  * @property {{departure?: string}} [exercise] If one came to its verdict; see departureFrom.
  * @property {number} steps
  * @property {number} checks That passed.
+ * @property {number} [parameters] How many the program has, if it could be read.
  * @property {number} filled Arguments that the inputs left out.
  * @property {boolean} isFull The run went on past the steps that were kept.
  *
@@ -39,6 +40,8 @@ const MAX_TEXTS = 8;
 
 export class Session {
     #machine;
+    /** @type {number | undefined} */
+    #parameterCount;
     #filled = 0;
     #isStopped = false;
 
@@ -57,9 +60,9 @@ export class Session {
         /** @type {Outcome["end"]} */
         let failure = "refused";
         try {
-            const parameterCount = this.#machine.read(program);
+            this.#parameterCount = this.#machine.read(program);
             failure = "bad-input";
-            this.#setArguments(parameterCount, literalsOf(inputs));
+            this.#setArguments(this.#parameterCount, literalsOf(inputs));
             failure = "refused";
             if (!(await this.#runToEnd(lastStep, onProgress))) {
                 return this.#outcome("stopped");
@@ -203,6 +206,7 @@ export class Session {
      */
     #outcome(end) {
         const { stepCount, passedChecks, isFull } = this.#machine;
-        return { end, steps: stepCount, checks: passedChecks, filled: this.#filled, isFull };
+        const parameters = this.#parameterCount;
+        return { end, steps: stepCount, checks: passedChecks, parameters, filled: this.#filled, isFull };
     }
 }

@@ -99,7 +99,7 @@ export class Stepper {
         }
         const turn = ++this.#turn;
         this.index = Math.max(0, Math.min(index, this.#count - 1));
-        control("slider").value = String(this.index);
+        this.#showPosition();
         const step = await this.#runner.ask("step", this.index);
         const origin = await this.#gridsOf(step, most);
         if (turn !== this.#turn) {
@@ -115,6 +115,17 @@ export class Stepper {
             await grid.reveal(spot.element);
             origin.pin(grid, spot.element);
             grid.cells.get(spot.element)?.focus();
+        }
+    }
+
+    #showPosition() {
+        control("slider").value = String(this.index);
+        // A button that is really disabled would drop the focus.
+        for (const id of ["first", "back"]) {
+            byId(id).ariaDisabled = String(this.index === 0);
+        }
+        for (const id of ["next", "last"]) {
+            byId(id).ariaDisabled = String(this.index === this.#count - 1);
         }
     }
 

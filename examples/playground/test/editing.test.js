@@ -108,6 +108,24 @@ inEachBrowser((student) => {
         assert.match(await student.run(exercise.replace("%a, dims = [1]", "%a, dims = [0]")), /^Solved!/);
     });
 
+    test("an answer of the wrong shape is told what the check expects", async () => {
+        await student.openTopic("04-convolution");
+        await student.openFile("exercise.mlir");
+        await student.run(lessonFile("04-convolution/exercise.mlir").replace("[[1, 1]]", "[[2, 1]]"));
+        await student.press("Put in the inferred types");
+        await student.sees("#status", "the check expects a value of type s32[1,1,4], but gets one of type s32[1,1,5]");
+    });
+
+    test("the inputs are shown only where they can matter", async () => {
+        const areShown = () => student.page.$eval("#inputs", (field) => field.checkVisibility());
+        await student.openFile("exercise.mlir");
+        assert.equal(await areShown(), false);
+        await student.run(shapes);
+        assert.equal(await areShown(), true);
+        assert.match(await student.run(exercise, "1"), /has 0 parameters, but it got 1 input/);
+        assert.equal(await areShown(), true);
+    });
+
     test("names stay text", async () => {
         await student.run(`func.func @"<img src=x>"(%x: tensor<i8>) -> tensor<i8> { return %x : tensor<i8> }`);
         await student.sees("#place", "in <img src=x>");

@@ -94,6 +94,19 @@ inEachBrowser((student) => {
         await student.sees("#origin", "%x[49, 69] = 3500");
     });
 
+    test("a large result is in view beside its operand", async () => {
+        await student.run(large);
+        await student.page.click(".node:has(+ .node):not(.port)");
+        await student.sees("#op", "transpose");
+        assert.ok(await (await nth(".results td", 0)).isIntersectingViewport());
+    });
+
+    test("the graph has an op's operands from left to right", async () => {
+        await student.openTopic("stablehlo.scatter");
+        const lefts = await student.page.$$eval(".node", (all) => all.map((node) => node.getBoundingClientRect().x));
+        assert.ok(lefts[0] < lefts[1] && lefts[1] < lefts[2], `${lefts}`);
+    });
+
     test("the operands past the 16th can be shown", async () => {
         const [names, types] = [Array(20).fill("%x"), Array(20).fill("tensor<1xi8>")];
         await student.run(`func.func @main(%x: tensor<1xi8>) -> tensor<20xi8> {
