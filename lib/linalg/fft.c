@@ -8,6 +8,12 @@
 
 enum { MAX_RADIX = 31 };
 
+/* Every loop over a whole signal asks this, since one pass over a long one can take seconds. */
+static bool goes_on(const hlo_fft_plan *plan)
+{
+    return !hlo_is_cancelled(plan->cancellation);
+}
+
 /* exp(-2 pi i k / n), for k < n. Folding the angle in integers keeps the roots exactly symmetric. */
 static hlo_complex root_of_unity(size_t k, size_t n)
 {
@@ -66,8 +72,8 @@ static void pass(const hlo_fft_plan *plan, size_t radix, size_t count, const hlo
     size_t step = plan->padded / radix;
     hlo_complex y[MAX_RADIX];
 
-    for (size_t start = 0; start < step; start += count)
-        for (size_t i = 0; i < count && !hlo_is_cancelled(plan->cancellation); i++) {
+    for (size_t start = 0; start < step && goes_on(plan); start += count)
+        for (size_t i = 0; i < count && goes_on(plan); i++) {
             butterfly(plan, radix, from + start + i, step, y);
             for (size_t j = 0; j < radix; j++) /* multiplying by the root 1 would turn an infinity into a NaN */
                 to[start * radix + j * count + i] = j && start ? hlo_cmul(y[j], plan->roots[j * start]) : y[j];
@@ -97,27 +103,28 @@ static void prepare_convolution(const hlo_fft_plan *plan)
 {
     size_t n = plan->length, padded = plan->padded, square = 0; /* k^2 modulo 2 n */
 
-    for (size_t k = 0; k < padded; k++)
+    for (size_t k = 0; k < padded && goes_on(plan); k++)
         plan->work[k] = (hlo_complex){0, 0};
-    for (size_t k = 0; k < n && !hlo_is_cancelled(plan->cancellation); k++) {
+    for (size_t k = 0; k < n && goes_on(plan); k++) {
         plan->chirp[k] = root_of_unity(square, 2 * n);
         plan->work[k] = plan->work[(padded - k) % padded] = hlo_conj(plan->chirp[k]);
         square = (square + 2 * k + 1) % (2 * n);
     }
     const hlo_complex *spectrum = transform_work(plan);
-    for (size_t k = 0; k < padded; k++)
+    for (size_t k = 0; k < padded && goes_on(plan); k++)
         plan->filter[k] = (hlo_complex){spectrum[k].re / (double)padded, spectrum[k].im / (double)padded};
 }
 
 static void transform_by_convolution(const hlo_fft_plan *plan, hlo_vector x)
 {
-    for (size_t k = 0; k < plan->padded; k++)
+    for (size_t k = 0; k < plan->padded && goes_on(plan); k++)
         plan->work[k] = k < x.size ? hlo_cmul(*hlo_vector_at(x, k), plan->chirp[k]) : (hlo_complex){0, 0};
     const hlo_complex *spectrum = transform_work(plan);
-    for (size_t k = 0; k < plan->padded; k++) /* conjugating before and after turns the next transform around */
+    for (size_t k = 0; k < plan->padded && goes_on(plan);
+         k++) /* conjugating before and after turns the next transform around */
         plan->work[k] = hlo_conj(hlo_cmul(spectrum[k], plan->filter[k]));
     const hlo_complex *convolution = transform_work(plan);
-    for (size_t k = 0; k < x.size; k++)
+    for (size_t k = 0; k < x.size && goes_on(plan); k++)
         *hlo_vector_at(x, k) = hlo_cmul(hlo_conj(convolution[k]), plan->chirp[k]);
 }
 
@@ -140,7 +147,7 @@ hlo_fft_plan hlo_fft_prepare(size_t length, hlo_complex *scratch, hlo_cancellati
         return plan;
     plan.work = plan.roots + plan.padded;
     plan.spare = plan.work + plan.padded;
-    for (size_t k = 0; k < plan.padded && !hlo_is_cancelled(cancellation); k++)
+    for (size_t k = 0; k < plan.padded && goes_on(&plan); k++)
         plan.roots[k] = 2 * k > plan.padded ? hlo_conj(plan.roots[plan.padded - k]) : root_of_unity(k, plan.padded);
     if (plan.padded != length) {
         plan.filter = plan.spare + plan.padded;
@@ -156,17 +163,17 @@ void hlo_fft_forward(const hlo_fft_plan *plan, hlo_vector x)
         transform_by_convolution(plan, x);
         return;
     }
-    for (size_t k = 0; k < x.size; k++)
+    for (size_t k = 0; k < x.size && goes_on(plan); k++)
         plan->work[k] = *hlo_vector_at(x, k);
     const hlo_complex *result = transform_work(plan);
-    for (size_t k = 0; k < x.size; k++)
+    for (size_t k = 0; k < x.size && goes_on(plan); k++)
         *hlo_vector_at(x, k) = result[k];
 }
 
 /* Exchanges real and imaginary parts. That is i conj(x), but changes the sign of no zero. */
-static void exchange_parts(hlo_vector x, double divisor)
+static void exchange_parts(const hlo_fft_plan *plan, hlo_vector x, double divisor)
 {
-    for (size_t k = 0; k < x.size; k++) {
+    for (size_t k = 0; k < x.size && goes_on(plan); k++) {
         hlo_complex *z = hlo_vector_at(x, k);
         *z = (hlo_complex){z->im / divisor, z->re / divisor};
     }
@@ -174,7 +181,7 @@ static void exchange_parts(hlo_vector x, double divisor)
 
 void hlo_fft_inverse(const hlo_fft_plan *plan, hlo_vector x)
 {
-    exchange_parts(x, 1);
+    exchange_parts(plan, x, 1);
     hlo_fft_forward(plan, x);
-    exchange_parts(x, (double)x.size);
+    exchange_parts(plan, x, (double)x.size);
 }
