@@ -2,9 +2,11 @@
 
 scaling.py HLO [TEXT]
 
-TEXT picks the rows whose names hold it. Time is the least processor time of five runs; memory is the resident peak.
+TEXT is a regular expression that picks rows, as "op: .* reference" does. A run fails once it has taken a minute.
+Time is the least processor time of five runs; memory is the resident peak.
 """
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -101,7 +103,8 @@ MODULES: dict[str, Callable[[int], Iterator[str]]] = {
 }
 
 # A child's peak starts at its parent's, so a new, small Python starts it.
-MEASURE = """import os, sys
+MEASURE = """import os, resource, sys
+resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
 print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 sys.exit(status != 0)"""
@@ -125,12 +128,19 @@ def growth(values: list[float]) -> str:
     return ", ".join(f"{larger / smaller:.1f}" for smaller, larger in pairwise(values))
 
 
+def chosen_kernels(name: str) -> list[str]:
+    pattern = sys.argv[2] if sys.argv[2:] else ""
+    return [kernels for kernels in ("reference", "tile") if re.search(pattern, f"{name} {kernels}")]
+
+
 def show_weights() -> None:
-    print("\n| 1 GB of weights as | Kernels | Peak, over their size |\n|---|---|---|")
+    print("\n| 1 GB of | Kernels | Peak, over their size |\n|---|---|---|")
     for name, write in scaling_programs.WEIGHTS.items():
+        if not chosen_kernels(name):
+            continue
         with tempfile.TemporaryDirectory() as folder:
             module, *inputs = write(Path(folder))
-            for kernels in "reference", "tile":
+            for kernels in chosen_kernels(name):
                 _, megabytes = cost(module, kernels, *map(str, inputs))
                 print(f"| {name} | {kernels} | {megabytes * 2**20 / scaling_programs.WEIGHT_BYTES:.2f} |", flush=True)
 
@@ -138,18 +148,17 @@ def show_weights() -> None:
 def main() -> None:
     print("| Module | Kernels | Largest: s | MB | Growth in time | In memory |\n|---|---|---|---|---|---|")
     for name, lines in MODULES.items():
-        if sys.argv[2:] and sys.argv[2] not in name:
+        if not chosen_kernels(name):
             continue
         with tempfile.TemporaryDirectory() as folder:
             modules = [Path(folder, str(size)) for size in SIZES]
             for size, module in zip(SIZES, modules, strict=True):
                 module.write_text("\n".join(lines(size)))
-            for kernels in "reference", "tile":
+            for kernels in chosen_kernels(name):
                 times, peaks = map(list, zip(*least_costs(modules, kernels), strict=True))
                 row = f"{times[-1]:.2f} | {peaks[-1]:.0f} | {growth(times)} | {growth(peaks)}"
                 print(f"| {name} | {kernels} | {row} |", flush=True)
-    if not sys.argv[2:] or sys.argv[2] in "weights":
-        show_weights()
+    show_weights()
 
 
 if __name__ == "__main__":

@@ -163,4 +163,7 @@ def as_constants(folder: Path) -> list[Path]:
     return [folder / "model.pb"]
 
 
-WEIGHTS: dict[str, Callable[[Path], list[Path]]] = {"arguments": as_arguments, "binary constants": as_constants}
+WEIGHTS: dict[str, Callable[[Path], list[Path]]] = {
+    "weights as arguments": as_arguments,
+    "weights as binary constants": as_constants,
+}
