@@ -34,7 +34,7 @@ int watch_begin(watch *w)
 
 static int save(watch *w, const char *name, size_t length, size_t earlier, const hlo_tensor *tensor)
 {
-    size_t dims_size = (size_t)tensor->rank * sizeof(int64_t), name_size = length + 24;
+    size_t dims_size = (size_t)tensor->rank * sizeof(int64_t), name_size = length + sizeof "@18446744073709551615";
     struct sighting *seen = hold(&w->memory, 1, sizeof *seen + dims_size + name_size);
 
     if (!seen)

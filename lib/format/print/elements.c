@@ -93,9 +93,13 @@ static void put_hex(printer *p, hlo_shape shape, const void *data)
     hlo_put(p, "\"0x");
     for (size_t i = 0; i < count && p->status == HLO_OK; i++) {
         uint64_t bits = hlo_get_bits(part, data, i);
-        char text[16];
-        for (size_t at = 0; at < 2 * width; at++)
-            text[at] = digits[bits >> 4 * (at ^ 1) & 15];
+        char text[2 * sizeof bits];
+        /* The lowest byte comes first. */
+        for (size_t at = 0; at < width; at++, bits >>= 8) {
+            uint8_t byte = (uint8_t)bits;
+            text[2 * at] = digits[byte / 16];
+            text[2 * at + 1] = digits[byte % 16];
+        }
         hlo_put_bytes(p, text, 2 * width);
     }
     hlo_put(p, "\"");

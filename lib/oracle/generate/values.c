@@ -23,9 +23,10 @@ static double extreme_real(hlo_generator *g, hlo_dtype dtype)
                              hlo_float_decode(dtype, 1),
                              hlo_float_decode(dtype, least_normal),
                              hlo_float_decode(dtype, top_exponent - 1)};
+    const uint64_t same_nan_on_every_target = UINT64_C(0x7ff8) << 48;
 
     if (hlo_gen_chance(g, 12))
-        return hlo_double_of_bits(UINT64_C(0x7ff8) << 48);
+        return hlo_double_of_bits(same_nan_on_every_target);
     double value = values[hlo_gen_between(g, 0, HLO_COUNT(values) - 1)];
     return hlo_gen_chance(g, 50) ? -value : value;
 }

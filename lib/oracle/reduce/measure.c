@@ -62,8 +62,9 @@ static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
 /* Candidates are all built in one way, so equal ones have equal tables. */
 uint64_t hlo_test_case_hash(const hlo_test_case *c)
 {
+    const uint64_t fnv_offset_basis = UINT64_C(0xcbf29ce484222325);
     const hlo_store *store = &c->module->store;
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    uint64_t hash = fnv_offset_basis;
 
     hash = hash_bytes(hash, store->pool.at, store->pool.count * sizeof(int64_t));
     hash = hash_bytes(hash, store->ids.at, store->ids.count * sizeof(uint32_t));
