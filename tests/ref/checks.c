@@ -74,6 +74,7 @@ static const example nans[] = {
     {"f32[2] broadcast(f32[] nan), dimensions={}", "nan nan"},
     {"f32[] bitcast-convert(u32[] 2139095040)", "inf"},
     {"f32[1] log(f32[1] {-1})", "!element 0 of result 0 is NaN"},
+    {"f32[2] log(f32[2] {-1, inf})", "!element 0 of result 0 is NaN"},
     {"f32[1] add(f32[1] {1}, f32[1] {inf})", "inf"},
     {"f32[1] add(f32[1] {inf}, f32[1] {1})", "inf"},
     {"i = f32[70] iota(), iota_dimension=0; k = f32[70] broadcast(f32[] 66), dimensions={}; "

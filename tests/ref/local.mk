@@ -1,6 +1,7 @@
 check_PROGRAMS += tests/ref/ref_test
 TESTS += tests/ref/ref_test
-tests_ref_ref_test_SOURCES = tests/ref/checks.c \
+tests_ref_ref_test_SOURCES = tests/ref/assumptions.c \
+	tests/ref/checks.c \
 	tests/ref/elementwise.c \
 	tests/ref/folds.c \
 	tests/ref/linalg.c \

@@ -106,6 +106,9 @@ static const example ragged_exchanges[] = {
                                                    "), channel_id=" #channel " " value " = " type             \
                                                    " get-tuple-element(d" #channel "), index=0\n"
 #define PASS(pairs) SEND("x", "s32[2]", 1, pairs) RECV("r", "s32[2]", 1, pairs)
+/* Sends x between the first pairs, and then -x between the second. */
+#define SEND_TWICE(first, second) \
+    SEND("x", "s32[2]", 1, first) "y = s32[2] negate(x) again = (s32[2], u32[], token[]) send(y, t)" ON(1, second)
 #define RING "{0,1},{1,0}"
 #define SEND_THREE                                                                                          \
     "y = s32[2] negate(x) z = s32[2] add(x, x)\n" SEND("x", "s32[2]", 1, RING) SEND("y", "s32[2]", 2, RING) \
@@ -117,6 +120,9 @@ static const example channels[] = {
     {GRID(3, 1, "s32[6]", PASS("{2,1},{1,0}")), "2 20 3 30 0 0"},
     {GRID(3, 1, "s32[6]", PASS("{0,2}")), "0 0 0 0 1 10"},
     {FOUR(PASS("{1,0}")), "2 20 0 0 4 40 0 0"},
+    /* On one channel, a recv takes only a message that is for its process, and that comes from its source. */
+    {GRID(3, 1, "s32[6]", SEND_TWICE("{0,2}", "{0,1}") RECV("r", "s32[2]", 1, "{0,1}")), "0 0 -1 -10 0 0"},
+    {GRID(3, 1, "s32[6]", SEND_TWICE("{0,2}", "{1,2}") RECV("r", "s32[2]", 1, "{1,2}")), "0 0 0 0 -2 -20"},
     /* Messages are taken from the middle, the end and the start of an outbox. */
     {TWO("s32[12]", SEND_THREE RECV("b", "s32[2]", 2, RING) RECV("c", "s32[2]", 3, RING)
                         RECV("a", "s32[2]", 1, RING) "r = s32[6] concatenate(a, b, c), dimensions={0}"),
