@@ -121,22 +121,29 @@ static hlo_list list_of(const hlo_folder *folder, hlo_value value, int64_t room[
     return (hlo_list){room, (int)shape.count};
 }
 
+const void *hlo_fold_elements(hlo_folder *folder, hlo_value value)
+{
+    hlo_builder *builder = folder->builder;
+
+    if (!cover_all_values(folder))
+        return NULL;
+    folder->pending.count = 0;
+    for (hlo_value next = value; !folder->known.at[value].data;) {
+        if (next && !hlo_builder_ok(builder, HLO_PUSH(hlo_builder_config(builder), &folder->pending, next)))
+            return NULL;
+        next = settle(folder, folder->pending.at[folder->pending.count - 1]);
+        folder->pending.count -= next == 0;
+    }
+    return folder->known.at[value].data == unknown ? NULL : folder->known.at[value].data;
+}
+
 bool hlo_fold_ints(hlo_folder *folder, hlo_value value, int64_t room[HLO_FOLD_LIMIT], hlo_list *list)
 {
     hlo_builder *builder = folder->builder;
     hlo_shape shape = hlo_shape_of_value(builder, value);
 
     if (!hlo_dtype_is(shape.dtype, HLO_KIND_INTEGER | HLO_KIND_PRED) || shape.count > HLO_FOLD_LIMIT ||
-        !cover_all_values(folder))
-        return false;
-    folder->pending.count = 0;
-    for (hlo_value next = value; !folder->known.at[value].data;) {
-        if (next && !hlo_builder_ok(builder, HLO_PUSH(hlo_builder_config(builder), &folder->pending, next)))
-            return false;
-        next = settle(folder, folder->pending.at[folder->pending.count - 1]);
-        folder->pending.count -= next == 0;
-    }
-    if (folder->known.at[value].data == unknown)
+        !hlo_fold_elements(folder, value))
         return false;
     *list = list_of(folder, value, room);
     if (!folder->known.at[value].rests_on_argument)

@@ -26,6 +26,9 @@ void hlo_folder_release(hlo_folder *folder, const hlo_config *config);
 /* Says what a parameter holds. Borrows `data`. */
 void hlo_fold_assume(hlo_folder *folder, hlo_value parameter, const void *data);
 
+/* The elements of a tensor, which last as long as the module; NULL if they are not known before the run. */
+const void *hlo_fold_elements(hlo_folder *folder, hlo_value value);
+
 /* The elements of an integer or pred tensor, as a list over `room`; false if they are not known before the run. */
 bool hlo_fold_ints(hlo_folder *folder, hlo_value value, int64_t room[HLO_FOLD_LIMIT], hlo_list *list);
 

@@ -41,14 +41,14 @@ hlo_pass_fn hlo_distribute;
 /* Writes each op that has no kernel in terms of ops that have. */
 hlo_pass_fn hlo_lower;
 
-/* Moves each update after the last reader of its operand, so that it needs no copy. If none moves, `*copy` is NULL. */
-hlo_pass_fn hlo_delay_updates;
-
 /* The tile path: the first makes tiled products, windows and folds, and the second fuses what is left into loops. */
 hlo_pass_fn hlo_tile_contractions, hlo_tile_fuse;
 
 /* Makes constants of the arguments that have data, and of what depends on those alone. */
 hlo_pass_fn hlo_freeze;
+
+/* Moves each update after the last reader of its operand, so that it needs no copy. If none moves, `*copy` is NULL. */
+hlo_pass_fn hlo_delay_updates;
 
 /* A caller's own pass, which comes after all of the above. */
 typedef struct {
