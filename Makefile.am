@@ -28,6 +28,7 @@ include lib/tensor/local.mk
 include lib/op/local.mk
 include lib/ref/local.mk
 include lib/tile/local.mk
+include lib/plan/tile/local.mk
 include lib/run/local.mk
 include lib/graph/local.mk
 include lib/plan/local.mk

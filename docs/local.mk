@@ -23,6 +23,7 @@ dist_pages_DATA = \
 	docs/reducing-and-fuzzing.md \
 	docs/semantics.md \
 	docs/targets.md \
+	docs/tile-program.md \
 	docs/tracing.md \
 	docs/webassembly.md
 

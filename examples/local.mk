@@ -19,7 +19,9 @@ CLEANFILES += examples/custom_call.so
 endif
 
 EXTRA_DIST += examples/firmware examples/custom_call.c examples/custom_call.mlir examples/digits/README.md examples/digits/digits.mlir \
-	examples/digits/images.npy examples/digits/probabilities.npy examples/digits/train.py
+	examples/digits/images.npy examples/digits/probabilities.npy examples/digits/quantize.py examples/digits/train.py
 EXTRA_DIST += examples/lessons
 EXTRA_DIST += examples/export.py
 EXTRA_DIST += examples/xla_faults
+
+EXTRA_DIST += examples/distances.hlo examples/layer.hlo

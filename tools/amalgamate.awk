@@ -1,8 +1,14 @@
-# Joins `files` into one, with the project's headers in place of their #include lines. A private name that an earlier
-# file has taken gets a number, and a file's macros end with it. `mode` is "header" or "source".
+# Joins `files` into one, with the project's headers in place of their #include lines. A private name gets a number if
+# another file has taken it, or if it is one word, which a later file's variable could shadow. A file's macros end with
+# it. `mode` is "header" or "source".
 
 function is_private(path) {
     return path ~ /\.c$/ || path ~ /\/micro\//
+}
+
+# Such a file only sets the macros for the micro-kernels, which follow once for all instruction sets.
+function is_instruction_set(path) {
+    return path ~ /\/isa\/.*\.c$/
 }
 
 # The project's file that the line includes, or "".
@@ -17,7 +23,7 @@ function included(line,    path) {
 function claim(name) {
     if (name ~ /^[A-Za-z_][A-Za-z0-9_]*$/ && name !~ /^(struct|enum|union)$/ && !((file, name) in owns)) {
         owns[file, name] = 1
-        if (name in owner && !(file ~ /\/isa\// && owner[name] ~ /\/isa\//))
+        if (name in owner || (name ~ /^[a-z]+$/ && file !~ /\/micro\//))
             clashes[file] = clashes[file] " " name
         else
             owner[name] = file
@@ -36,18 +42,21 @@ function claim_constants(line,    count, i, items) {
 }
 
 # Finds the names that a file declares outside its functions. It relies on the layout that .clang-format gives.
-function scan(path,    line, in_enum) {
+function scan(path,    line, in_enum, words) {
     scanned[file, path] = 1
     while ((getline line < path) > 0) {
-        if (is_private(included(line)) && !((file, included(line)) in scanned))
+        if (is_private(included(line)) && !is_instruction_set(path) && !((file, included(line)) in scanned))
             scan(included(line))
+        # A macro pastes this name into those of kernels, so it must stay.
+        if (split(line, words, /[()]/) == 3 && words[1] ~ /^HLO_[A-Z_]*KERNELS$/)
+            sub(" " words[2] "( |$)", " ", clashes[file])
         in_enum = in_enum || line ~ /^(typedef )?enum.*\{/
         if (in_enum)
             claim_constants(line)
         if (line ~ /^(\}|typedef enum.*\}) [a-z]/)
             sub(/.*\} /, "static ", line)
         in_enum = in_enum && line !~ /\}|^static/
-        if (line ~ /^(static|INLINE|typedef) / && line !~ /^[^(=]*\{$/) {
+        if (line ~ /^(static|INLINE|SHARED|typedef) / && line !~ /^[^(=]*\{$/) {
             gsub(/__attribute__\(\([a-z_]*\)\)|\(\*(const )?/, "", line)
             sub(/ *[][()=;].*/, "", line)
             sub(/.*[ *]/, "", line)
@@ -64,15 +73,15 @@ function rename(directive,    count, i, names) {
 }
 
 function emit(path,    line, status, words) {
-    # Tables are included again and again, and the micro-kernels once for each instruction set. Of the public
-    # headers, the runtime's own holds all but the builder's.
-    if ((path, is_private(path) ? file : "") in emitted || (mode == "source" && path ~ /^include\// && path !~ /builder/))
+    # Of the public headers, the runtime's own holds all but the builder's.
+    if (path in emitted || (mode == "source" && path ~ /^include\// && path !~ /builder/))
         return
-    if (path !~ /\.def$/)
-        emitted[path, is_private(path) ? file : ""] = 1
+    if (path !~ /\.(def|inc)$/)
+        emitted[path] = 1
     while ((status = (getline line < path)) > 0) {
         if (included(line) != "") {
-            emit(included(line))
+            if (!is_instruction_set(path) || !is_private(included(line)))
+                emit(included(line))
             continue
         }
         if (path == file && !renamed[file] && line ~ /^[a-zA-Z]/ && ++renamed[file])
@@ -80,7 +89,8 @@ function emit(path,    line, status, words) {
         if (is_private(path) && line ~ /^#define /) {
             split(line, words, /[ (]/)
             print "#undef " words[2]
-            undefs = undefs "#undef " words[2] "\n"
+            if (!is_instruction_set(path))
+                undefs = undefs "#undef " words[2] "\n"
         }
         print line
     }
@@ -93,7 +103,7 @@ function emit(path,    line, status, words) {
 
 BEGIN {
     count = split(files, list, /[ \n]+/)
-    # Backward, so that the micro-kernels keep their names, which are also those of their table's members.
+    # Backward, so that the micro-kernels keep their names, many of which macros paste together.
     for (i = count; i >= 1; i--) {
         number[file = list[i]] = i
         scan(file)

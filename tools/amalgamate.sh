@@ -11,9 +11,15 @@ join() {
     awk -v mode="$1" -v files="$2" -f tools/amalgamate.awk
 }
 
+public() {
+    join header include/hlo/image.h | awk -v mode="$1" -f tools/amalgamate_header.awk
+}
+
 {
     echo "/* The libhlo runtime, for programs that hlo pack has written as C. Generated; licensed under Apache-2.0. */"
-    join header include/hlo/image.h
+    printf '#ifndef HLO_RUNTIME_H\n#define HLO_RUNTIME_H\n'
+    public header
+    echo "#endif"
 } >"$out/hlo_runtime.h"
 
 {
@@ -41,6 +47,11 @@ join() {
 #pragma STDC FP_CONTRACT OFF
 #endif
 
+/* Vectors are passed between this file's own functions alone. */
+#ifdef __GNUC__
+#pragma GCC diagnostic ignored "-Wpsabi"
+#endif
+
 /* The headers have inline functions that only the rest of libhlo calls. */
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wunused-function"
@@ -48,7 +59,11 @@ join() {
 
 #include "hlo_runtime.h"
 END
-    join source "lib/base/diag.c $(echo lib/base/float_*.c lib/math/*.c lib/linalg/*.c lib/tensor/*.c) lib/op/frame.c $(echo lib/ref/*.c)
+    public source
+    join source "lib/base/diag.c $(echo lib/base/float_*.c lib/math/*.c lib/linalg/*.c lib/tensor/*.c)
+        lib/op/frame.c $(echo lib/ref/*.c)
         lib/run/observer.c lib/run/program.c lib/run/run.c lib/run/trusted.c lib/run/walker.c
-        lib/op/tile.c $(echo lib/tile/*.c | sed 's|lib/tile/absent.c||') lib/tile/isa/cortex_m4.c lib/tile/isa/plain.c"
+        lib/op/tile.c lib/op/product.c lib/op/matrices.c
+        $(echo lib/tile/*.c lib/tile/matrices/*.c | sed -e 's|lib/tile/absent.c||' -e 's|lib/tile/isa.c||')
+        lib/tile/isa/cortex_m4.c lib/tile/isa/plain.c lib/tile/micro/all.h"
 } >"$out/hlo_runtime.c"

@@ -8,7 +8,7 @@
 #include "support/job.h"
 #include "support/show.h"
 
-static bool wants_memory;
+static bool wants_memory, wants_plan;
 
 /* Returns whether every parameter's shape is static. */
 static bool show_signature(const job *j)
@@ -104,6 +104,16 @@ static int show_memory(job *j)
     return EXIT_OK;
 }
 
+static int show_plan(const job *j)
+{
+    hlo_diag diag = {0};
+    output out;
+
+    fflush(stdout);
+    TRY(output_open(&out, "-"));
+    return output_close(&out, hlo_program_print(j->program, output_write, &out, &diag), &diag);
+}
+
 static int describe(job *j, const char *path)
 {
     hlo_diag diag = {0};
@@ -123,7 +133,9 @@ static int describe(job *j, const char *path)
     if (status == HLO_OK) {
         printf("  arena: %" PRIu64 " bytes\n", hlo_program_arena_size(j->program));
         if (wants_memory)
-            return show_memory(j);
+            TRY(show_memory(j));
+        if (wants_plan)
+            TRY(show_plan(j));
     } else if (status == HLO_UNSUPPORTED) {
         fputs("  valid, but libhlo cannot run it: ", stdout);
         if (diag.line)
@@ -149,6 +161,7 @@ static int check(int count, char **words)
 
 static const option options[] = {
     {"--memory", NULL, "show what fills the arena, and its lower bound", .flag = &wants_memory},
+    {"--plan", NULL, "list the prepared instructions, with their kernels and tile plans", .flag = &wants_plan},
     {0},
 };
 

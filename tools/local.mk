@@ -67,6 +67,9 @@ tools_hlo_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/tools -D_DEFAULT_SO
 tools_hlo_LDADD = libhlo.la $(COMMAND_LIBS)
 tools_hlo_LDFLAGS = -static $(COMMAND_LDFLAGS)
 
+lines_as_strings = sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n",/'
+
 include tools/backend/local.mk
 include tools/diff/local.mk
 include tools/hunt/local.mk
+include tools/pack/local.mk

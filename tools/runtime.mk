@@ -1,5 +1,6 @@
 # `make runtime` writes the runtime as one .c and .h pair. --enable-runtime-only builds its library from that pair.
-runtime/hlo_runtime.c: $(libhlo_la_SOURCES) $(hloinclude_HEADERS) tools/amalgamate.sh tools/amalgamate.awk
+amalgamators = tools/amalgamate.sh tools/amalgamate.awk tools/amalgamate_header.awk
+runtime/hlo_runtime.c: $(libhlo_la_SOURCES) $(hloinclude_HEADERS) $(amalgamators)
 	$(AM_V_GEN)$(SHELL) $(srcdir)/tools/amalgamate.sh runtime
 runtime/hlo_runtime.h: runtime/hlo_runtime.c
 
@@ -14,4 +15,4 @@ else
 endif
 
 CLEANFILES += runtime/hlo_runtime.c runtime/hlo_runtime.h
-EXTRA_DIST += tools/amalgamate.sh tools/amalgamate.awk
+EXTRA_DIST += $(amalgamators)

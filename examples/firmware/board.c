@@ -1,29 +1,21 @@
 /* Start-up code and services. They use no library, so that all that a model pulls in counts toward its size. */
 #include "board.h"
+#include "core.h"
 
-extern uint32_t data_image[], data_start[], data_end[], bss_end[], stack_bottom[], stack_top[];
+extern uint32_t data_image[], data_start[], data_end[], bss_end[], stack_bottom[];
 int main(void);
-void board_reset(void);
 
-#define REGISTER(address) (*(volatile uint32_t *)(address)) /* NOLINT(performance-no-int-to-ptr) */
-#define COPROCESSOR_ACCESS REGISTER(0xe000ed88)
-#define TIMER_CONTROL REGISTER(0x40000000)
-#define TIMER_VALUE REGISTER(0x40000004)
-#define TIMER_RELOAD REGISTER(0x40000008)
 #define PAINT UINT32_C(0xa5c3e187)
 
 enum { SYS_OPEN = 1, SYS_CLOSE = 2, SYS_WRITE = 5, SYS_READ = 6, SYS_EXIT_EXTENDED = 0x20 };
 enum { READ_BINARY = 1, WRITE_BINARY = 5, APPLICATION_EXIT = 0x20026 };
-enum { FAILED_FILE = 100, FAULTED = 101, NANOSECONDS_PER_TICK = 40 };
+enum { FAILED_FILE = 100, FAULTED = 101 };
 
 static uintptr_t call_host(uintptr_t operation, uintptr_t first, uintptr_t second, uintptr_t third)
 {
     uintptr_t arguments[] = {first, second, third};
-    register uintptr_t r0 __asm__("r0") = operation;
-    register uintptr_t *r1 __asm__("r1") = arguments;
 
-    __asm__ volatile("bkpt 0xab" : "+r"(r0) : "r"(r1) : "memory");
-    return r0;
+    return core_call_host(operation, arguments);
 }
 
 static void stop(int status)
@@ -55,17 +47,12 @@ void board_write_file(const char *name, const void *from, size_t size)
     transfer(name, WRITE_BINARY, SYS_WRITE, from, size);
 }
 
-uint64_t board_instructions(void)
-{
-    return (uint64_t)(UINT32_MAX - TIMER_VALUE) * NANOSECONDS_PER_TICK;
-}
-
 /* Both are leaves that need no frame, so the stack pointer in them is their caller's. */
 void board_paint_stack(void)
 {
     uint32_t *in_use;
 
-    __asm__ volatile("mov %0, sp" : "=r"(in_use));
+    __asm__ volatile(READ_STACK_POINTER : "=r"(in_use));
     for (volatile uint32_t *word = stack_bottom; word < in_use; word++)
         *word = PAINT;
 }
@@ -75,31 +62,22 @@ uint32_t board_stack_used(void)
     const volatile uint32_t *word = stack_bottom;
     uintptr_t in_use;
 
-    __asm__ volatile("mov %0, sp" : "=r"(in_use));
+    __asm__ volatile(READ_STACK_POINTER : "=r"(in_use));
     while (*word == PAINT)
         word++;
     return (uint32_t)(in_use - (uintptr_t)word);
 }
 
-static void fault(void)
+void board_fault(void)
 {
     stop(FAULTED);
 }
 
-void board_reset(void)
+void board_start(void)
 {
     const uint32_t *from = data_image;
 
     for (volatile uint32_t *to = data_start; to < bss_end; to++)
         *to = to < data_end ? *from++ : 0;
-    COPROCESSOR_ACCESS |= 0xf << 20; /* the FPU */
-    __asm__ volatile("dsb; isb");
-    TIMER_RELOAD = TIMER_VALUE = UINT32_MAX;
-    TIMER_CONTROL = 1;
     stop(main());
 }
-
-__attribute__((section(".vectors"), used)) static const struct {
-    uint32_t *stack;
-    void (*handlers[6])(void);
-} vectors = {stack_top, {board_reset, fault, fault, fault, fault, fault}};

@@ -1,7 +1,7 @@
-"""Packs a module, links it into bare-metal firmware, and runs that on QEMU's mps2-an386, a Cortex-M4.
+"""Packs a module, links it into bare-metal firmware, and runs that under QEMU: on a Cortex-M4, unless --core says.
 
-Needs Debian's gcc-arm-none-eabi, libnewlib-arm-none-eabi and qemu-system-arm. The command is $HLO, or this tree's
-build of it. Other options, such as --bind and --random, go to `hlo pack`.
+Needs the Debian packages that cores.py names. The command is $HLO, or this tree's build of it. Other options, such as
+--bind and --random, go to `hlo pack`.
 """
 
 from __future__ import annotations
@@ -22,13 +22,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cores import ARM, CORES, RISCV, Board
+
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "libhlo" / "firmware"
-GCC = "arm-none-eabi-gcc"
-CORE = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"]
-CFLAGS = [*CORE, "-std=c11", "-Wall", "-Wextra", "-ffunction-sections", "-fdata-sections", "-fno-math-errno"]
-QEMU = "qemu-system-arm -M mps2-an386 -display none -serial none -monitor none -nic none -semihosting -icount shift=0"
+CFLAGS = ["-std=c11", "-Wall", "-Wextra", "-ffunction-sections", "-fdata-sections", "-fno-math-errno"]
+RUNTIME_WARNINGS = ["-Wshadow", "-Wdouble-promotion", "-Wmissing-prototypes", "-Werror"]
+QEMU_OPTIONS = "-display none -serial none -monitor none -nic none -semihosting -icount shift=0"
+DEFAULT_BOARD = Board()
 # main.c exits with 10 plus an hlo_status.
 FAILURES = {
     11: "the image is invalid",
@@ -83,7 +85,8 @@ def call(*command: object, folder: Path | None = None) -> str:
     try:
         done = subprocess.run(list(map(str, command)), cwd=folder, capture_output=True, text=True, check=False)
     except FileNotFoundError as error:
-        raise Failure(f"{command[0]} is not installed\n{__doc__}") from error
+        packages = f"Arm needs {ARM.packages}; RISC-V needs {RISCV.packages}"
+        raise Failure(f"{command[0]} is not installed. {packages}") from error
     # QEMU warns that the board's network port leads nowhere.
     sys.stderr.write(re.sub(r".*has no peer\n", "", done.stderr))
     if done.returncode:
@@ -102,19 +105,33 @@ def find_hlo() -> str:
     return str(ROOT / "build/tools/hlo")
 
 
-def runtime_object(work: Path, rank: int, tile: bool) -> Path:
+def runtime_compiler(board: Board) -> list[str]:
+    if board.compiler == "gcc":
+        return board.core.gcc
+    if board.core.family is not ARM:
+        raise Failure("this script uses Clang for Arm cores only")
+    # Clang takes the headers of GCC's C library, and the enumerations of GCC's ABI.
+    library = Path(call(f"{ARM.triple}-gcc", "-print-file-name=libc.a").strip())
+    headers = os.path.normpath(library.parent / "../include")
+    command = ["clang", f"--target={ARM.triple}", *board.core.flags.split(), "-fshort-enums", "-isystem", headers]
+    # These two are GCC's defaults. Without them the code is twice as large, and half as fast.
+    return [*command, "-fno-unroll-loops", *([] if "m0" in board.core_name else ["-munaligned-access"])]
+
+
+def runtime_object(work: Path, board: Board, rank: int, tile: bool) -> Path:
     """Compiles the runtime's one file, or finds what an earlier run made from the same text and flags."""
     call(ROOT / "tools/amalgamate.sh", work)
     bound = next(bound for bound in (4, 8, 32) if rank <= bound)
-    flags = [*CFLAGS, f"-DHLO_MAX_RANK={bound}", *(["-O2", "-DHLO_WITH_TILE"] if tile else ["-Os"])]
+    command = [*runtime_compiler(board), *CFLAGS, *RUNTIME_WARNINGS, f"-DHLO_MAX_RANK={bound}"]
+    command += ["-O2", "-DHLO_WITH_TILE"] if tile else ["-Os"]
     texts = [(work / name).read_text() for name in ("hlo_runtime.c", "hlo_runtime.h")]
-    digest = hashlib.sha256(repr([texts, flags, call(GCC, "--version")]).encode()).hexdigest()
+    digest = hashlib.sha256(repr([texts, command, call(command[0], "--version")]).encode()).hexdigest()
     cached = CACHE / f"{digest[:24]}.o"
     CACHE.mkdir(parents=True, exist_ok=True)
     with cached.with_suffix(".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not cached.exists():
-            call(GCC, *flags, "-c", "hlo_runtime.c", "-o", cached.with_suffix(".part"), folder=work)
+            call(*command, "-c", "hlo_runtime.c", "-o", cached.with_suffix(".part"), folder=work)
             cached.with_suffix(".part").rename(cached)
     return cached
 
@@ -163,29 +180,20 @@ def write_npz(path: str, outcome: Outcome) -> None:
             archive.writestr(f"arr_{index}.npy", start + header.encode() + elements)
 
 
-def link(work: Path, name: str, *more: object) -> int:
+def link(work: Path, board: Board, name: str, *more: object) -> int:
     """Gives the bytes of flash that the firmware takes, but for the image."""
-    sources = [HERE / "main.c", HERE / "board.c"]
-    options = ["-nostartfiles", "--specs=nano.specs", "-Wl,--gc-sections", "-T", HERE / "board.ld"]
-    call(
-        GCC,
-        *CFLAGS,
-        "-O2",
-        "-fno-tree-loop-distribute-patterns",
-        "-I.",
-        *sources,
-        *more,
-        *options,
-        "-lm",
-        "-o",
-        name,
-        folder=work,
-    )
-    sections = call("arm-none-eabi-size", "-A", name, folder=work)
+    family = board.core.family
+    sources = [HERE / "main.c", HERE / "board.c", HERE / f"{family.name}.c", *more]
+    compiling = [*CFLAGS, "-O2", "-fno-tree-loop-distribute-patterns", "-I."]
+    linking = ["-nostartfiles", "-Wl,--gc-sections,-z,noexecstack", "-L", HERE, "-T", HERE / f"{family.name}.ld", "-lm"]
+    call(*board.core.gcc, *compiling, *sources, *linking, "-o", name, folder=work)
+    sections = call(f"{family.triple}-size", "-A", name, folder=work)
     return sum(int(size) for size in re.findall(r"^\.(?:text|data|ARM\.exidx) +(\d+)", sections, re.MULTILINE))
 
 
-def run_on_board(work: Path, pack_words: Sequence[object], loops: Sequence[object] = ()) -> Outcome:
+def run_on_board(
+    work: Path, pack_words: Sequence[object], board: Board = DEFAULT_BOARD, loops: Sequence[object] = ()
+) -> Outcome:
     """`loops` are compiler arguments that put plain C in the model's place."""
     call(
         find_hlo(), "pack", *pack_words, "-o", work / "model.c", "--section", ".model", "--save-inputs", work / "in.npz"
@@ -198,10 +206,10 @@ def run_on_board(work: Path, pack_words: Sequence[object], loops: Sequence[objec
     (work / "ports.h").write_text(ports_header(inputs, outputs))
     (work / "in.bin").write_bytes(b"".join(data + bytes(-len(data) % 16) for data in read_npz(work / "in.npz")))
 
-    runtime = runtime_object(work, sizes["MAX_RANK"], "hlo_tile_" in (work / "model.c").read_text())
-    code = link(work, "model.elf", *(["-DLOOPS", *loops] if loops else ["model.c", runtime]))
-    code -= link(work, "empty.elf", "-DEMPTY")
-    call(*QEMU.split(), "-kernel", "model.elf", folder=work)
+    runtime = runtime_object(work, board, sizes["MAX_RANK"], bool(sizes["USES_TILE"]))
+    code = link(work, board, "model.elf", *(["-DLOOPS", *loops] if loops else ["model.c", runtime]))
+    code -= link(work, board, "empty.elf", "-DEMPTY")
+    call(*board.core.emulator.split(), *QEMU_OPTIONS.split(), "-kernel", "model.elf", folder=work)
 
     out = (work / "out.bin").read_bytes()
     results = [out[offset : offset + port.size] for port, offset in zip(outputs, offsets_of(outputs), strict=False)]
@@ -223,6 +231,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(usage=usage, description=__doc__, allow_abbrev=False)
     parser.add_argument("-o", "--output", required=True, metavar="OUT.npz", help="where the results go")
     parser.add_argument("--keep", metavar="FOLDER", type=Path, help="build there, and keep the sources and model.elf")
+    parser.add_argument("--core", choices=list(CORES), default=DEFAULT_BOARD.core_name)
+    parser.add_argument("--compiler", choices=["gcc", "clang"], default=DEFAULT_BOARD.compiler, help="of the runtime")
     options, words = parser.parse_known_args()
     if not words:
         parser.error("a MODULE is needed")
@@ -230,7 +240,7 @@ def main() -> int:
         with tempfile.TemporaryDirectory() as scratch:
             work = (options.keep or Path(scratch)).resolve()
             work.mkdir(parents=True, exist_ok=True)
-            outcome = run_on_board(work, [*module_options(words[0]), *words])
+            outcome = run_on_board(work, [*module_options(words[0]), *words], Board(options.core, options.compiler))
         write_npz(options.output, outcome)
     except (Failure, OSError) as error:
         print(f"run: {error}", file=sys.stderr)

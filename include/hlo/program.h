@@ -11,6 +11,12 @@ typedef enum {
     HLO_KERNELS_TILE = 1       /* vectorized where that pays */
 } hlo_kernels;
 
+/* What the tile path cuts its blocks for. A program runs on either, and is only slower or larger on the other. */
+typedef enum {
+    HLO_TARGET_HOST = 0,           /* a processor with vectors and caches, or WebAssembly */
+    HLO_TARGET_MICROCONTROLLER = 1 /* a core without them, where memory is scarce */
+} hlo_target;
+
 typedef struct {
     size_t size;
     hlo_kernels kernels;
@@ -33,6 +39,8 @@ typedef struct {
      * dimension of replicas * partitions. If not, the processes that collectives need all get the same arguments, and
      * the results are the first one's. */
     int replicas, partitions;
+
+    int64_t target; /* an hlo_target; this wide, so that it does not lie in the padding of an older caller's struct */
 } hlo_prepare_options;
 
 /* Plans `module`, with the module's allocator and limits. `options` may be NULL. The program does not borrow the
@@ -52,10 +60,10 @@ HLO_API hlo_port hlo_program_result(const hlo_program *program, size_t index);
 /* The working memory that one run needs, exactly. */
 HLO_API uint64_t hlo_program_arena_size(const hlo_program *program);
 
-/* The most of the arena that is in use at one time: no placing of the same buffers could need less. */
+/* The most of the arena that tensors take at one time. The rest is overhead: gaps, and the kernels' scratch. */
 HLO_API uint64_t hlo_program_arena_bound(const hlo_program *program);
 
-/* A buffer that is in use at that time. */
+/* A buffer that is in use when the arena is fullest. */
 typedef struct {
     hlo_tensor tensor; /* without data; an op's working memory and a callee's frame are vectors of u64 */
     uint64_t offset;   /* in the arena */

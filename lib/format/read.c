@@ -7,6 +7,8 @@
 #include "format/text.h"
 
 #define PRINT_A_MODULE "jax.jit(f).lower(*args).as_text() gives a module"
+#define LOWER_THE_NETWORK \
+    "load its weights into JAX, or into Keras on JAX, and lower the network as docs/embedding.md shows: " PRINT_A_MODULE
 #define MAGIC(offset, bytes) offset, sizeof(bytes) - 1, bytes
 
 static const struct {
@@ -22,7 +24,7 @@ static const struct {
     {MAGIC(257, "ustar\0"), "a tar archive; unpack it first"},
     {MAGIC(257, "ustar  \0"), "a tar archive; unpack it first"},
     {MAGIC(0, "\x7f\x45LF"), "a compiled program or library, not a module"},
-    {MAGIC(4, "TFL3"), "a TensorFlow Lite model, not HLO or StableHLO"},
+    {MAGIC(4, "TFL3"), "a TensorFlow Lite model, not HLO or StableHLO; " LOWER_THE_NETWORK},
     {MAGIC(0, "\x80\4\x95"), "a Python pickle, not a module; " PRINT_A_MODULE},
     {MAGIC(0, "\x80\5\x95"), "a Python pickle, not a module; " PRINT_A_MODULE},
     {MAGIC(0, "\xff\xfe\0\0"), "UTF-32 text; save it as UTF-8"},
@@ -48,6 +50,18 @@ static const struct {
 static bool has_bytes(const hlo_source *file, size_t offset, size_t size, const char *bytes)
 {
     return file->size >= offset + size && memcmp(file->bytes + offset, bytes, size) == 0;
+}
+
+/* ONNX has no magic number. A model starts with field 1, its small IR version, and goes on with its producer's name,
+ * version or domain, its own version or description, or its graph. An HLO proto has no number in field 1. */
+static bool is_onnx(const hlo_source *file)
+{
+    enum { IR_VERSION_TAG = 0x08, MOST_IR_VERSIONS = 32 };
+    static const char next_tags[] = "\x12\x1a\x22\x28\x32\x3a";
+    const char *start = file->bytes;
+
+    return file->size > 3 && start[0] == IR_VERSION_TAG && start[1] > 0 && start[1] <= MOST_IR_VERSIONS &&
+           memchr(next_tags, start[2], sizeof next_tags - 1);
 }
 
 /* The start of a file is enough to tell text from binary data. */
@@ -186,6 +200,8 @@ static hlo_status read_any_form(const hlo_config *config, const void *bytes, siz
     for (size_t i = 0; i < HLO_COUNT(foreign_files); i++)
         if (has_bytes(&file, foreign_files[i].offset, foreign_files[i].size, foreign_files[i].bytes))
             return hlo_fail(diag, HLO_INVALID, "this file is %s", foreign_files[i].what);
+    if (is_onnx(&file))
+        return hlo_fail(diag, HLO_INVALID, "this file is an ONNX model, not HLO or StableHLO; " LOWER_THE_NETWORK);
     /* Its table of small offsets would pass for UTF-16. */
     if (hlo_is_jax_export(&file))
         return hlo_read_jax_export(&file, module, diag);

@@ -107,6 +107,15 @@ bool hlo_refuse(hlo_copier *copier, hlo_status status, const char *format, ...)
     return true;
 }
 
+uint32_t hlo_label_in_copy(hlo_copier *copier, const hlo_node *op)
+{
+    uint32_t label = op->instr->label;
+
+    if (!copier->labels[label])
+        copier->labels[label] = hlo_store_label_of(&copier->to->module->store, op->graph, label);
+    return copier->labels[label];
+}
+
 void hlo_copy_body(hlo_copier *copier, hlo_function function)
 {
     const hlo_graph *graph = hlo_module_graph(copier->from);
@@ -117,9 +126,7 @@ void hlo_copy_body(hlo_copier *copier, hlo_function function)
         hlo_node op = hlo_body_node(graph, record, i);
         if (!copier->live[op.instr - graph->instrs])
             continue;
-        if (!copier->labels[op.instr->label])
-            copier->labels[op.instr->label] = hlo_store_label_of(&copier->to->module->store, graph, op.instr->label);
-        copier->to->label = copier->labels[op.instr->label];
+        copier->to->label = hlo_label_in_copy(copier, &op);
 
         hlo_value first_new = (hlo_value)copier->to->module->store.values.count;
         if (!copier->pass->rewrite || !copier->pass->rewrite(copier, &op))

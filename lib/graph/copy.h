@@ -53,6 +53,7 @@ hlo_value *hlo_mapped_values(hlo_copier *copier, hlo_span values);
 bool hlo_map_results(hlo_copier *copier, const hlo_node *op, hlo_value first);
 
 hlo_type hlo_copy_type(hlo_copier *copier, hlo_type type);
+uint32_t hlo_label_in_copy(hlo_copier *copier, const hlo_node *op);
 
 /* Opens a function's copy, and maps its parameters. */
 void hlo_open_copy(hlo_copier *copier, hlo_function function);

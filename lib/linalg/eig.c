@@ -211,9 +211,9 @@ int32_t hlo_linalg_eig(hlo_matrix a, hlo_linalg_field field, hlo_complex *values
     int32_t info = a.rows ? decompose(a, field, values, left, right, scratch) : 0;
 
     if (info != 0) {
-        hlo_matrix_fill(left, (hlo_complex){NAN, NAN});
-        hlo_matrix_fill(right, (hlo_complex){NAN, NAN});
-        hlo_matrix_fill(hlo_matrix_of(values, 1, a.rows), (hlo_complex){NAN, NAN});
+        hlo_matrix_fill(left, (hlo_complex){(double)NAN, (double)NAN});
+        hlo_matrix_fill(right, (hlo_complex){(double)NAN, (double)NAN});
+        hlo_matrix_fill(hlo_matrix_of(values, 1, a.rows), (hlo_complex){(double)NAN, (double)NAN});
     }
     return info;
 }

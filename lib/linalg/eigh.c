@@ -110,9 +110,9 @@ int32_t hlo_linalg_eigh(hlo_matrix a, hlo_linalg_triangle triangle, bool want_ve
     int32_t info = a.rows ? decompose(a, triangle, want_vectors, values, scratch) : 0;
 
     if (info != 0) {
-        hlo_matrix_fill(a, (hlo_complex){NAN, NAN});
+        hlo_matrix_fill(a, (hlo_complex){(double)NAN, (double)NAN});
         for (size_t i = 0; i < a.rows; i++)
-            values[i] = NAN;
+            values[i] = (double)NAN;
     }
     return info;
 }

@@ -247,8 +247,8 @@ int32_t hlo_linalg_schur(hlo_matrix a, hlo_linalg_field field, hlo_complex *valu
         hlo_matrix_scale(value_list, exponent);
         return 0;
     }
-    hlo_matrix_fill(a, (hlo_complex){NAN, NAN});
-    hlo_matrix_fill(z, (hlo_complex){NAN, NAN});
-    hlo_matrix_fill(value_list, (hlo_complex){NAN, NAN});
+    hlo_matrix_fill(a, (hlo_complex){(double)NAN, (double)NAN});
+    hlo_matrix_fill(z, (hlo_complex){(double)NAN, (double)NAN});
+    hlo_matrix_fill(value_list, (hlo_complex){(double)NAN, (double)NAN});
     return finite ? HLO_LINALG_NO_CONVERGENCE : HLO_LINALG_NOT_FINITE;
 }

@@ -203,9 +203,9 @@ int32_t hlo_linalg_svd(hlo_matrix a, double *values, hlo_matrix u, hlo_matrix vh
     }
     if (info != 0) {
         for (size_t i = 0; i < smaller(a.rows, a.cols); i++)
-            values[i] = NAN;
-        hlo_matrix_fill(u, (hlo_complex){NAN, NAN});
-        hlo_matrix_fill(vh, (hlo_complex){NAN, NAN});
+            values[i] = (double)NAN;
+        hlo_matrix_fill(u, (hlo_complex){(double)NAN, (double)NAN});
+        hlo_matrix_fill(vh, (hlo_complex){(double)NAN, (double)NAN});
     }
     return info;
 }

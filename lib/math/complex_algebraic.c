@@ -49,9 +49,9 @@ hlo_complex hlo_cdiv(hlo_complex a, hlo_complex b)
         return quotient;
     /* The formula loses these infinities and zeros; C and XLA both recover them. */
     if (complex_is_zero(b))
-        return times_real(a, copysign(INFINITY, b.re));
+        return times_real(a, copysign(HUGE_VAL, b.re));
     if (complex_is_infinite(a) && complex_is_finite(b))
-        return times_real(hlo_cmul(direction(a), hlo_conj(b)), INFINITY);
+        return times_real(hlo_cmul(direction(a), hlo_conj(b)), HUGE_VAL);
     if (complex_is_finite(a) && complex_is_infinite(b)) {
         hlo_complex toward = hlo_cmul(a, hlo_conj(direction(b)));
         return (hlo_complex){copysign(0, toward.re), copysign(0, toward.im)};
@@ -64,7 +64,7 @@ hlo_complex hlo_csign(hlo_complex z)
     hlo_cwide w = cwide_of(z);
 
     if (complex_has_nan(z))
-        return (hlo_complex){NAN, NAN};
+        return (hlo_complex){(double)NAN, (double)NAN};
     return complex_is_zero(z) ? (hlo_complex){0, 0} : cwide_round(cwide_over(w, hlo_wide_hypot(w.re, w.im)));
 }
 
@@ -86,7 +86,7 @@ hlo_complex hlo_crsqrt(hlo_complex z)
     hlo_cwide w = cwide_of(z);
 
     if (complex_is_zero(z))
-        return (hlo_complex){INFINITY, NAN};
+        return (hlo_complex){HUGE_VAL, (double)NAN};
     if (complex_is_infinite(z))
         return (hlo_complex){isinf(z.re) ? copysign(0, z.re) : 0, -copysign(0, z.im)};
     return cwide_round(cwide_over(cwide_conj(hlo_cwide_sqrt(w)), hlo_wide_hypot(w.re, w.im)));

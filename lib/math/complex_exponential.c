@@ -24,7 +24,7 @@ static hlo_complex exponential(hlo_cwide z)
 
     /* C gives these for an infinite imaginary part too, where StableHLO has NaN. */
     if (isinf(x.hi) && isnan(wide_lead(z.im)))
-        return x.hi > 0 ? (hlo_complex){INFINITY, NAN} : (hlo_complex){0, 0};
+        return x.hi > 0 ? (hlo_complex){HUGE_VAL, (double)NAN} : (hlo_complex){0, 0};
     hlo_wide modulus = hlo_wide_exp(x);
     hlo_cwide turn = rotation(z.im);
 
@@ -125,8 +125,8 @@ hlo_complex hlo_cpow(hlo_complex base, hlo_complex exponent)
         return (hlo_complex){1, 0};
     if (exponent.im == 0 && exponent.re > 0 && complex_is_zero(base))
         return (hlo_complex){0, 0};
-    if (exponent.im == 0 && base.re == INFINITY && base.im == 0 && !isnan(exponent.re))
-        return (hlo_complex){exponent.re > 0 ? INFINITY : 0, 0};
+    if (exponent.im == 0 && base.re == HUGE_VAL && base.im == 0 && !isnan(exponent.re))
+        return (hlo_complex){exponent.re > 0 ? HUGE_VAL : 0, 0};
     if (exponent.im == 0 && fabs(exponent.re) <= MAX_MULTIPLIED_POWER && floor(exponent.re) == exponent.re &&
         complex_is_finite(base) && !complex_is_zero(base))
         return integer_power(base, (int)exponent.re);

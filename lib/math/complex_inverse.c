@@ -19,7 +19,7 @@ static arcsine_parts split_arcsine(hlo_complex z)
     /* On the imaginary axis the angle is known even when y is NaN. */
     hlo_wide leg = z.re == 0 ? hlo_wide_of(1) : hlo_cwide_mul(a, b).re;
 
-    return (arcsine_parts){x, leg, copysign(complex_is_infinite(z) ? INFINITY : height, z.im)};
+    return (arcsine_parts){x, leg, copysign(complex_is_infinite(z) ? HUGE_VAL : height, z.im)};
 }
 
 hlo_complex hlo_casin(hlo_complex z)
@@ -52,7 +52,7 @@ hlo_complex hlo_cacosh(hlo_complex z)
 hlo_complex hlo_catanh(hlo_complex z)
 {
     if (isnan(z.im) && (z.re == 0 || isinf(z.re)))
-        return (hlo_complex){copysign(0, z.re), NAN};
+        return (hlo_complex){copysign(0, z.re), (double)NAN};
     hlo_wide x = wide_finite(isnan(z.re) && isinf(z.im) ? 0 : fabs(z.re)), y = wide_finite(z.im);
     hlo_wide gap = wide_plus(wide_neg(x), 1);
     hlo_wide logarithm = hlo_wide_log1p(hlo_wide_div(wide_shift(x, 2), cwide_norm((hlo_cwide){gap, y})));
@@ -82,7 +82,7 @@ hlo_complex hlo_catan2(hlo_complex y, hlo_complex x)
     double agreement = wide_lead(wide_dot(root.re, quotient.re, root.im, quotient.im));
 
     if (isnan(agreement))
-        return (hlo_complex){NAN, NAN};
+        return (hlo_complex){(double)NAN, (double)NAN};
     if (agreement < 0) /* 0 - im, so that a quotient on the negative real axis has the angle pi */
         root = (hlo_cwide){wide_neg(root.re), wide_plus(wide_neg(root.im), 0)};
     /* log|v / u| / 2, from |v|^2 - |u|^2 = 4 Im(y conj(x)). */

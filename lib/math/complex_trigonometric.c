@@ -5,7 +5,7 @@
 static hlo_complex combine(hlo_wide a, hlo_wide b, hlo_complex z)
 {
     if (isinf(z.re) && !isfinite(z.im))
-        return (hlo_complex){copysign(INFINITY, wide_lead(a)), NAN};
+        return (hlo_complex){copysign(HUGE_VAL, wide_lead(a)), (double)NAN};
     return cwide_round(
         (hlo_cwide){wide_mul_keeping_zero(a, hlo_wide_cos(z.im)), wide_mul_keeping_zero(b, hlo_wide_sin(z.im))});
 }

@@ -49,7 +49,7 @@ double hlo_erf_inv(double x)
     double y = fabs(x);
 
     if (!(y < 1))
-        return y == 1 ? x * INFINITY : NAN;
+        return y == 1 ? x * HUGE_VAL : (double)NAN;
     if (y < LINEAR)
         return hlo_wide_round(hlo_wide_div(hlo_wide_of(x), wide_of_dd(TWO_OVER_SQRT_PI)));
     double s = sqrt(y < 0.5 ? -hlo_log1p(-y * y) : -hlo_log((1 - y) * (1 + y)));

@@ -19,7 +19,7 @@ static const double TANH_IS_X = 0x1p-28;
 double hlo_exp(double x)
 {
     if (!(fabs(x) < EXP_IS_ZERO_OR_INFINITE))
-        return x < 0 ? 0 : x + INFINITY;
+        return x < 0 ? 0 : x + HUGE_VAL;
     double k = f64_nearest_integer(x * INVERSE_LN2);
     double r_high = x - k * LN2_HIGH, r_low = k * -LN2_LOW, r = r_high + r_low;
     double tail = r * r * (0.5 + r * POLYNOMIAL(EXP_TAIL, r));

@@ -48,7 +48,7 @@ double hlo_lgamma(double x)
     if (isnan(x))
         return x;
     if (isinf(x) || hlo_is_gamma_pole(x))
-        return INFINITY;
+        return HUGE_VAL;
     if (x == 1 || x == 2)
         return 0;
     if (is_near(&LGAMMA_AT_1, x))
@@ -78,7 +78,7 @@ static hlo_dd recurrent_digamma(hlo_dd z)
 double hlo_digamma(double x)
 {
     if (isnan(x) || hlo_is_gamma_pole(x))
-        return NAN;
+        return (double)NAN;
     if (fabs(x) < 1 / LEADING_TERMS_FROM)
         return -1 / x;
     if (x > LEADING_TERMS_FROM)

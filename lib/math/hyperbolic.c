@@ -45,7 +45,7 @@ double hlo_acosh(double x)
 {
     hlo_wide w = hlo_wide_of(x);
 
-    return x < 1 ? NAN : hlo_wide_round(hlo_wide_log(hlo_wide_add(w, hlo_wide_sqrt(wide_plus(wide_square(w), -1)))));
+    return x < 1 ? (double)NAN : hlo_wide_round(hlo_wide_log(hlo_wide_add(w, hlo_wide_sqrt(wide_plus(wide_square(w), -1)))));
 }
 
 /* log1p(2 |x| / (1 - |x|)) / 2. */
@@ -53,5 +53,5 @@ double hlo_atanh(double x)
 {
     hlo_wide ratio = hlo_wide_div(hlo_wide_of(2 * fabs(x)), wide_of_dd(dd_sum(1, -fabs(x))));
 
-    return fabs(x) > 1 ? NAN : copysign(hlo_wide_round(wide_shift(hlo_wide_log1p(ratio), -1)), x);
+    return fabs(x) > 1 ? (double)NAN : copysign(hlo_wide_round(wide_shift(hlo_wide_log1p(ratio), -1)), x);
 }

@@ -32,7 +32,7 @@ static hlo_wide first_quadrant_angle(hlo_wide y, hlo_wide x)
 hlo_wide hlo_wide_atan2(hlo_wide y, hlo_wide x)
 {
     if (isnan(wide_lead(y)) || isnan(wide_lead(x)))
-        return hlo_wide_of(NAN);
+        return hlo_wide_of((double)NAN);
     hlo_wide angle = first_quadrant_angle(wide_abs(y), wide_abs(x));
     return wide_copysign(signbit(wide_lead(x)) ? wide_sub(wide_of_dd(PI), angle) : angle, wide_lead(y));
 }

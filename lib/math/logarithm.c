@@ -8,8 +8,8 @@
 static double special_log(double x)
 {
     if (x == 0)
-        return -INFINITY;
-    return x < 0 ? NAN : x;
+        return -HUGE_VAL;
+    return x < 0 ? (double)NAN : x;
 }
 
 /* log(x) + correction, in plain doubles so that it is small in firmware. */
@@ -17,7 +17,7 @@ static double corrected_log(double x, double correction)
 {
     int k;
 
-    if (!(x > 0 && x < INFINITY))
+    if (!(x > 0 && x < HUGE_VAL))
         return special_log(x);
     double m = f64_split(x, &k);
     int halve = m > SQRT2;

@@ -16,7 +16,7 @@ static double power_of_magnitude(double x, double y)
     if (x == 1)
         return 1;
     if (x == 0 || isinf(x) || fabs(y) > HUGE_POWER)
-        return (x > 1) == (y > 0) ? INFINITY : 0;
+        return (x > 1) == (y > 0) ? HUGE_VAL : 0;
     return hlo_wide_round(hlo_wide_exp(dd_mul(hlo_dd_log(dd_of(x)), dd_of(y))));
 }
 
@@ -25,7 +25,7 @@ double hlo_pow(double x, double y)
     if (y == 0 || x == 1)
         return 1;
     if (isnan(x) || isnan(y) || (x < 0 && isfinite(x) && floor(y) != y))
-        return NAN;
+        return (double)NAN;
     if (y == 2) /* common, and rounds correctly this way */
         return x * x;
     double magnitude = power_of_magnitude(fabs(x), y);

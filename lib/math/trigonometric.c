@@ -63,7 +63,7 @@ static inline reduced_angle reduce(double x)
         if (k == 0 || fabs(rest.hi) > much_has_cancelled)
             return (reduced_angle){(unsigned)(int)k, dd_ordered_sum(rest.hi, rest.lo - k * HALF_PI_LOW)};
     }
-    return isfinite(x) ? reduce_exactly(x) : (reduced_angle){0, dd_of(NAN)};
+    return isfinite(x) ? reduce_exactly(x) : (reduced_angle){0, dd_of((double)NAN)};
 }
 
 static inline hlo_dd small_sin(hlo_dd r)

@@ -76,7 +76,7 @@ hlo_wide hlo_wide_sqrt(hlo_wide a)
     int odd = a.exponent % 2 != 0;
 
     if (wide_lead(a) < 0)
-        return special(NAN);
+        return special((double)NAN);
     if (!wide_is_ordinary(a))
         return a;
     return hlo_wide_make(dd_sqrt(dd_scale(a.digits, 1 + odd)), (a.exponent - odd) / 2);
@@ -85,6 +85,6 @@ hlo_wide hlo_wide_sqrt(hlo_wide a)
 hlo_wide hlo_wide_hypot(hlo_wide a, hlo_wide b)
 {
     if (isinf(wide_lead(a)) || isinf(wide_lead(b)))
-        return special(INFINITY);
+        return special(HUGE_VAL);
     return hlo_wide_sqrt(wide_dot(a, a, b, b));
 }

@@ -54,7 +54,7 @@ static double sum_across_zero(hlo_dd log_factor, double s, double q)
     if (even)
         return hlo_wide_round(wide_sub(hlo_wide_add(above, below), beyond));
     if (first_above.hi != first_below.hi && isinf(hlo_wide_round(above)) && isinf(hlo_wide_round(below)))
-        return first_above.hi < first_below.hi ? INFINITY : -INFINITY; /* both may have saturated */
+        return first_above.hi < first_below.hi ? HUGE_VAL : -HUGE_VAL; /* both may have saturated */
     return hlo_wide_round(hlo_wide_add(wide_sub(above, below), beyond));
 }
 
@@ -62,11 +62,11 @@ static double sum_across_zero(hlo_dd log_factor, double s, double q)
 static double scaled_zeta(hlo_dd log_factor, double s, double q)
 {
     if (s == 1)
-        return INFINITY;
+        return HUGE_VAL;
     if (!(s > 1) || isnan(q) || (q <= 0 && floor(s) != s))
-        return NAN;
+        return (double)NAN;
     if (hlo_is_gamma_pole(q))
-        return isfinite(s) && floor(s / 2) == s / 2 ? INFINITY : NAN;
+        return isfinite(s) && floor(s / 2) == s / 2 ? HUGE_VAL : (double)NAN;
     if (isinf(q))
         return 0;
     s = s < MAX_ORDER ? s : MAX_ORDER;
@@ -82,7 +82,7 @@ double hlo_zeta(double x, double q)
 double hlo_polygamma(double n, double x)
 {
     if (n < 0 || floor(n) != n || isinf(n))
-        return NAN;
+        return (double)NAN;
     if (n == 0)
         return hlo_digamma(x);
     double value = scaled_zeta(hlo_dd_lgamma(n < MAX_ORDER ? n + 1 : MAX_ORDER), n + 1, x);

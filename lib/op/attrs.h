@@ -42,8 +42,7 @@ enum { FUSION_ATTRS(HLO_ATTR_INDEX) };
  *
  * The layouts are lists of layouts (op/layouts.h), one for each array, through tuples. A call that has no
  * `operand_layouts` at all gets the layouts that its library assumes. The rest describe cuDNN's convolutions, with
- * `window` and `dim_labels` as HLO text has them. An image may lack everything from the layouts on, so no kernel reads
- * those. */
+ * `window` and `dim_labels` as HLO text has them. */
 #define CUSTOM_CALL_ATTRS(A) \
     A(CALL_TARGET,      "call_target_name",    TEXT, HLO_REQUIRED, "") \
     A(CALL_CONFIG,      "backend_config",      TEXT, 0,            "") \
@@ -324,40 +323,57 @@ enum { ASSUMPTION_ATTRS(HLO_ATTR_INDEX) };
 #define JUMP_ATTRS(A) A(JUMP_TARGETS, "targets", INTS, 0, "")
 enum { JUMP_ATTRS(HLO_ATTR_INDEX) };
 
-/* The tile path's ops. op/tile.h and op/strips.h describe their plans. */
+/* The tile path's ops with nests, which op/tile.h describes. Each result may start as an operand, which `updated` then
+ * names, or may overwrite any of those in its bits of `replaceable`. */
 #define TILE_ATTRS(A) \
-    A(TILE_PLAN,    "plan",    INTS, 0, "") \
-    A(TILE_THREADS, "threads", INT,  1, "")
-enum { TILE_ATTRS(HLO_ATTR_INDEX) };
+    A(TILE_NESTS,        "nests",        INTS, 0, "") \
+    A(TILE_THREADS,      "threads",      INT,  1, "") \
+    A(TILE_THREAD_BYTES, "thread_bytes", INT,  0, "") \
+    A(TILE_SPARE,        "spare_bytes",  INT,  0, "") \
+    A(TILE_UPDATED,      "updated",      INTS, 0, "") \
+    A(TILE_REPLACEABLE,  "replaceable",  INTS, 0, "")
 
-/* The parts take turns, a slice at a time, so that what they write side by side is still in the cache. */
-#define TILE_LOOP_ATTRS(A) TILE_ATTRS(A) A(TILE_LOOP_SLICES, "slices", INT, 1, "")
-enum { TILE_LOOP_SLICES = 2 };
+/* The nests take turns, a slice at a time, so that what they write side by side is still in the cache; threads share
+ * the slices. Or the nests run `turns` times, in one slice, which makes a small counted loop one op. */
+#define TILE_LOOP_ATTRS(A) TILE_ATTRS(A) \
+    A(TILE_SLICES, "slices", INT, 1, "") \
+    A(TILE_TURNS,  "turns",  INT, 1, "")
+enum { TILE_LOOP_ATTRS(HLO_ATTR_INDEX) };
 
-/* The sums have the element type `type`. The epilogue is a part over m and n that rewrites them in place. */
-#define TILE_DOT_ATTRS(A) TILE_ATTRS(A) \
-    A(TILE_DOT_TYPE,     "type",     INT,  HLO_REQUIRED, "") \
-    A(TILE_DOT_EPILOGUE, "epilogue", INTS, 0,            "")
-enum { TILE_DOT_TYPE = 2, TILE_DOT_EPILOGUE };
-
-/* The plan has a stride in the input for each dimension of the result but the last, which holds the channels. `taps`
- * are the offsets in a window. With a `fold` of 0, operand 1 has a weight for each tap and channel; otherwise that is
- * a step's code, and operand 1 the init value. */
-#define TILE_WINDOW_ATTRS(A) TILE_ATTRS(A) \
-    A(TILE_WINDOW_TAPS, "taps", INTS, 0, "") \
-    A(TILE_WINDOW_FOLD, "fold", INT,  0, "")
-enum { TILE_WINDOW_TAPS = 2, TILE_WINDOW_FOLD };
+/* op/product.h describes the plan. */
+#define TILE_PRODUCT_ATTRS(A) TILE_ATTRS(A) A(TILE_PLAN, "plan", INTS, 0, "")
+enum { TILE_PLAN = TILE_REPLACEABLE + 1 };
 
 #define TILE_ARGMAX_ATTRS(A) DIMENSION_ATTRS(A) A(TILE_ARGMAX_SMALLEST, "smallest", INT, 0, "")
 enum { TILE_ARGMAX_SMALLEST = 1 };
 
-#define TILE_JOIN_ATTRS(A) TILE_ATTRS(A) A(TILE_JOIN_ROWS, "rows", INT, HLO_REQUIRED, "")
-enum { TILE_JOIN_ROWS = 2 };
+/* The first `key_count` operands are the keys: signed integers, the most significant first. Of each sorted line, the
+ * first `kept` are given. Result 0 holds the places that they come from; a result for each other operand follows. */
+#define TILE_SORT_ATTRS(A) DIMENSION_ATTRS(A) \
+    A(TILE_SORT_KEYS, "key_count", INT, HLO_REQUIRED, "") \
+    A(TILE_SORT_KEPT, "kept",      INT, HLO_REQUIRED, "")
+enum { TILE_SORT_KEYS = 1, TILE_SORT_KEPT };
 
-#define TILE_COUNTER_ATTRS(A) A(TILE_COUNTER_CODE, "code", INT, HLO_REQUIRED, "")
-enum { TILE_COUNTER_ATTRS(HLO_ATTR_INDEX) };
-enum { HLO_COUNTER_ADD, HLO_COUNTER_SUBTRACT, HLO_COUNTER_MULTIPLY,
-       HLO_COUNTER_EQ, HLO_COUNTER_NE, HLO_COUNTER_LT, HLO_COUNTER_LE };
+/* `step` is the code of the step that combines. */
+#define TILE_RUNNING_ATTRS(A) DIMENSION_ATTRS(A) \
+    A(TILE_RUNNING_STEP,    "step",       INT, HLO_REQUIRED, "") \
+    A(TILE_RUNNING_REVERSE, "is_reverse", INT, 0,            "")
+enum { TILE_RUNNING_STEP = 1, TILE_RUNNING_REVERSE };
+
+/* Operand 1 holds the roots of unity for the dimension's size, which is the product of the radices. */
+#define TILE_FFT_ATTRS(A) DIMENSION_ATTRS(A) A(TILE_FFT_RADICES, "radices", INTS, 0, "")
+enum { TILE_FFT_RADICES = 1 };
+
+/* The element for the indices i lies at offset + the sum of i[d] * strides[d], counted in the flattened tensor. With
+ * one more operand, of the same dimensions, it lies further on by index_stride times that one's element i. That is
+ * clamped to 0 .. last_index; but a tile_put that `drops` skips the element instead. */
+#define TILE_VIEW_ATTRS(A) \
+    A(VIEW_OFFSET,       "offset",       INT,  0, "") \
+    A(VIEW_STRIDES,      "strides",      INTS, 0, "") \
+    A(VIEW_LAST_INDEX,   "last_index",   INT,  0, "") \
+    A(VIEW_INDEX_STRIDE, "index_stride", INT,  0, "") \
+    A(VIEW_DROPS,        "drops",        INT,  0, "")
+enum { TILE_VIEW_ATTRS(HLO_ATTR_INDEX) };
 /* clang-format on */
 
 #endif

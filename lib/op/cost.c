@@ -1,31 +1,21 @@
 #include "op/cost.h"
 
-#include "op/strips.h"
+#include "op/product.h"
 
-static int64_t loop_operations(hlo_list plan)
+static int64_t nest_operations(const hlo_node *op)
 {
+    hlo_list nests = hlo_attr_list(op, TILE_NESTS);
     int64_t total = 0;
 
-    for (const hlo_tile_part *part = (const hlo_tile_part *)plan.at; (const int64_t *)part < plan.at + plan.count;
-         part = hlo_next_part(part)) {
-        int64_t steps = part->mode != HLO_PART_MAP;
-        for (int64_t s = part->setup_count; s < part->step_count; s++)
-            steps += hlo_part_steps(part)[s].code != HLO_STEP_LOAD;
-        total = hlo_saturating_add(
-            total, hlo_saturating_mul(steps, hlo_shape_of(HLO_PRED, (int)part->axis_count, part->sizes).count));
+    HLO_EACH_NEST (nest, nests) {
+        int64_t steps = 0, elements = hlo_shape_of(HLO_PRED, (int)nest->axis_count, nest->sizes).count;
+        for (ptrdiff_t s = (ptrdiff_t)nest->setup_count; s < nest->step_count; s++) {
+            hlo_tile_step step = hlo_nest_step(nest, s);
+            steps += hlo_step_computes(&step) || step.code == HLO_STEP_FOLD || step.code == HLO_STEP_FOLD_VIEW;
+        }
+        total = hlo_saturating_add(total, hlo_saturating_mul(steps, elements));
     }
-    return total;
-}
-
-static int64_t strip_operations(hlo_list plan)
-{
-    int64_t total = 0;
-
-    for (int at = 0; at < plan.count; at += HLO_STRIP_STEP_ITEMS) {
-        const hlo_strip_step *step = (const hlo_strip_step *)(plan.at + at);
-        total += step->code > 0 ? step->count : 0;
-    }
-    return total;
+    return hlo_saturating_mul(total, hlo_attr_int(op, TILE_TURNS));
 }
 
 static int64_t operations_per_result(const hlo_node *op)
@@ -39,9 +29,9 @@ static int64_t operations_per_result(const hlo_node *op)
         return 2 * terms;
     case HLO_OP_CONVOLUTION:
         return 2 * hlo_operand_shape(op, 1).count / hlo_operand_shape(op, 1).dims[hlo_attr_int(op, CONV_KERNEL_OUTPUT)];
-    case HLO_OP_TILE_DOT: return 2 * ((const hlo_tile_dot *)hlo_attr_list(op, TILE_PLAN).at)->k;
-    case HLO_OP_TILE_WINDOW:
-        return (hlo_attr_int(op, TILE_WINDOW_FOLD) ? 1 : 2) * (int64_t)hlo_attr_list(op, TILE_WINDOW_TAPS).count;
+    case HLO_OP_TILE_PRODUCT:
+    case HLO_OP_TILE_LAYER: return 2 * ((const hlo_sums_plan *)hlo_attr_list(op, TILE_PLAN).at)->k;
+    case HLO_OP_TILE_RUNNING: return 1;
     case HLO_OP_WINDOW_SUM:
         return hlo_shape_of(HLO_PRED, hlo_result_shape(op, 0).rank, hlo_attr_list(op, WINDOW_DIMENSIONS).at).count;
     case HLO_OP_SUM:
@@ -64,9 +54,7 @@ hlo_cost hlo_cost_of(const hlo_node *op)
     cost.bytes = hlo_saturating_add(role == HLO_ROLE_MOVE ? hlo_min(read, written) : read,
                                     role == HLO_ROLE_UPDATE ? read : written);
     if (hlo_opcode_of(op) == HLO_OP_TILE_LOOP)
-        cost.operations = loop_operations(hlo_attr_list(op, TILE_PLAN));
-    else if (hlo_opcode_of(op) == HLO_OP_TILE_STRIPS)
-        cost.operations = strip_operations(hlo_attr_list(op, TILE_PLAN));
+        cost.operations = nest_operations(op);
     else if (written > 0 && hlo_result_shape(op, 0).count > 0)
         cost.operations = hlo_saturating_mul(hlo_result_shape(op, 0).count, operations_per_result(op));
     return cost;

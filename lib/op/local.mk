@@ -5,12 +5,20 @@ libhlo_la_SOURCES += \
 	lib/op/cost.h \
 	lib/op/frame.c \
 	lib/op/frame.h \
+	lib/op/functions.h \
 	lib/op/graph.c \
 	lib/op/graph.h \
 	lib/op/groups.h \
+	lib/op/in_place.c \
+	lib/op/isa.h \
 	lib/op/layouts.c \
 	lib/op/layouts.h \
+	lib/op/matrices.c \
+	lib/op/matrices.h \
+	lib/op/micro.def \
 	lib/op/ops.def \
+	lib/op/product.c \
+	lib/op/product.h \
 	lib/op/routes.c \
 	lib/op/rule.c \
 	lib/op/rule.h \
@@ -25,9 +33,9 @@ libhlo_la_SOURCES += \
 	lib/op/rules/processes.c \
 	lib/op/rules/random.c \
 	lib/op/rules/reduction.c \
-	lib/op/rules/strips.c \
-	lib/op/strips.h \
-	lib/op/rules/tile.c \
+	lib/op/rules/tile_functions.c \
+	lib/op/rules/tile_nests.c \
+	lib/op/rules/tile_products.c \
 	lib/op/steps.def \
 	lib/op/table.c \
 	lib/op/table.h \

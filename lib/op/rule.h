@@ -22,7 +22,8 @@ struct hlo_rule {
     void *owner;
 
     int yielded, regions;
-    int64_t scratch; /* the bytes of working memory that the kernel needs; the rule sets it */
+    int64_t scratch;              /* the bytes of working memory that the kernel needs; the rule sets it */
+    struct hlo_tile_needs *needs; /* unless NULL, the rule of a tile op adds the steps and micro-kernels that it uses */
 };
 
 /* Runs the op's rule, and the checks that all ops share. The message does not name the instruction yet. */

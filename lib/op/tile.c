@@ -1,72 +1,94 @@
+/* The tables of steps and micro-kernels, as prepare, the shape rules and the printer see them. */
 #include "op/tile.h"
 
-enum { WIDTH_none = 0, WIDTH_u8 = 1, WIDTH_u16 = 2, WIDTH_f64 = 8, WIDTH_s64 = 8 };
-enum { WIDTH_f32 = 4, WIDTH_s32 = 4, WIDTH_u32 = 4, WIDTH_hf32 = 4, WIDTH_hs32 = 4 };
+const uint8_t hlo_step_widths[HLO_STEP_LIMIT][4] = {
+#define HLO_STEP(number, id, serves, traits, result, a, b, c, formula) \
+    [number] = {HLO_WIDTH_##result, HLO_WIDTH_##a, HLO_WIDTH_##b, HLO_WIDTH_##c},
+#include "op/steps.def"
+#undef HLO_STEP
+};
 
-const uint8_t hlo_step_widths[HLO_STEP_COUNT][4] = {
-#define HLO_STEP(number, id, result, a, b, c, formula) [number] = {WIDTH_##result, WIDTH_##a, WIDTH_##b, WIDTH_##c},
+const uint8_t hlo_fold_kernels[HLO_STEP_LIMIT] = {
+#define KERNEL_FOLDS(id) HLO_MICRO_FOLD_##id
+#define KERNEL_COMMUTES(id) HLO_NO_MICRO
+#define KERNEL_COSTLY(id) HLO_NO_MICRO
+#define KERNEL_PLAIN(id) HLO_NO_MICRO
+#define HLO_STEP(number, id, serves, traits, ...) [number] = KERNEL_##traits(id),
 #include "op/steps.def"
 #undef HLO_STEP
 };
 
 hlo_step_code hlo_widening_step(hlo_dtype dtype)
 {
-    switch (dtype) {
-    case HLO_PRED: return HLO_STEP_WIDEN_PRED;
-    case HLO_S8: return HLO_STEP_WIDEN_S8;
-    case HLO_U8: return HLO_STEP_WIDEN_U8;
-    case HLO_S16: return HLO_STEP_WIDEN_S16;
-    case HLO_U16: return HLO_STEP_WIDEN_U16;
-    case HLO_BF16: return HLO_STEP_WIDEN_BF16;
-    case HLO_F16: return HLO_STEP_WIDEN_F16;
-    default: return HLO_STEP_LOAD;
+    static const uint16_t steps[HLO_DTYPE_COUNT] = {
+#define WIDENS_WIDEN(type) [HLO_##type] = KEPT
+#define WIDENS_NARROW(type) DROPPED
+#define WIDENS_ROUND(type) DROPPED
+#define WIDENS_OP(op, lanes) DROPPED
+#define WIDENS_COMPARE(direction, lanes) DROPPED
+#define WIDENS_CONVERT(from, to) DROPPED
+#define WIDENS_PART DROPPED
+#define KEPT(number) number,
+#define DROPPED(number)
+#define HLO_STEP(number, id, serves, ...) WIDENS_##serves(number)
+#include "op/steps.def"
+#undef HLO_STEP
+    };
+
+    return (hlo_step_code)steps[dtype];
+}
+
+const char *hlo_step_name(unsigned code)
+{
+    static const char *const names[HLO_STEP_LIMIT] = {
+#define HLO_STEP(number, id, ...) [number] = #id,
+#include "op/steps.def"
+#undef HLO_STEP
+    };
+    static const char *const moves[HLO_STEP_END - HLO_STEP_CONSTANT] = {"CONSTANT", "REPEAT", "SPREAD", "LOAD",
+                                                                        "GATHER",   "STORE",  "ZIP",    "COPY",
+                                                                        "SCATTER",  "MERGE",  "FOLD",   "FOLD_VIEW"};
+
+    if (code >= HLO_STEP_CONSTANT && code < HLO_STEP_END)
+        return moves[code - HLO_STEP_CONSTANT];
+    return code < HLO_STEP_LIMIT && names[code] ? names[code] : "";
+}
+
+const char *hlo_micro_name(unsigned code)
+{
+    static const char *const names[HLO_MICRO_LIMIT] = {
+#define HLO_MICRO(number, id, ...) [number] = #id,
+#include "op/micro.def"
+#undef HLO_MICRO
+    };
+
+    return code < HLO_MICRO_LIMIT && names[code] ? names[code] : "";
+}
+
+int hlo_step_input_count(const hlo_tile_step *step)
+{
+    if (hlo_step_computes(step)) {
+        const uint8_t *widths = hlo_step_widths[step->code];
+        return (widths[1] > 0) + (widths[2] > 0) + (widths[3] > 0);
+    }
+    switch (step->code) {
+    case HLO_STEP_SPREAD:
+    case HLO_STEP_GATHER:
+    case HLO_STEP_STORE:
+    case HLO_STEP_MERGE:
+    case HLO_STEP_FOLD: return 1;
+    case HLO_STEP_SCATTER: return 2;
+    case HLO_STEP_ZIP: return step->detail;
+    default: return 0;
     }
 }
 
-/* Six rows of `a` fit the first-level cache beside what streams through it, and a block of `b` half of the second. */
-enum {
-    MOST_K_BYTES = 2048,
-    B_BLOCK_BYTES = 256 * 1024,
-    FEW_ROWS = 128,
-    K_FOR_ONE_SLIVER = 32,
-    STAGED_ROWS = 16,
-    MOST_KEPT_ROWS = 1024
-};
-
-/* Cuts `size` into the fewest equal pieces of at most about `most`, each a multiple of `unit`. */
-static ptrdiff_t even_piece(int64_t size, int64_t most, int64_t unit)
+int64_t hlo_turns_work(hlo_list nests)
 {
-    return (ptrdiff_t)hlo_align_up(hlo_ceil_div(size, hlo_ceil_div(size, most)), unit);
-}
+    int64_t calls = 0;
 
-hlo_dot_blocks hlo_dot_blocks_of(const hlo_node *op)
-{
-    const hlo_tile_dot *dot = (const hlo_tile_dot *)hlo_attr_list(op, TILE_PLAN).at;
-    ptrdiff_t w = hlo_dtypes[hlo_attr_int(op, TILE_DOT_TYPE)].bytes;
-    bool packs_a = hlo_dtypes[hlo_operand_shape(op, 0).dtype].bytes != w || !hlo_dot_reads_a_in_place(dot, w);
-    /* With few rows, reading `b` is much of the work, and long runs of its rows read fastest. */
-    bool is_flat = dot->m <= FEW_ROWS && dot->b_n == 1 && !dot->b_is_packed && dot->n >= 256;
-    int64_t most_k = !is_flat ? MOST_K_BYTES / w : dot->m <= HLO_DOT_ROWS ? K_FOR_ONE_SLIVER : MOST_K_BYTES / w / 2;
-    hlo_dot_blocks blocks;
-
-    blocks.k = even_piece(dot->k, most_k, 16);
-    blocks.n = even_piece(dot->n, hlo_min(B_BLOCK_BYTES / (blocks.k * w), 1024) / 64 * 64, dot->n > 64 ? 64 : 16);
-    blocks.keeps_a = packs_a && blocks.n < dot->n;
-    blocks.m = even_piece(dot->m, blocks.keeps_a ? MOST_KEPT_ROWS : dot->m, 16);
-    blocks.a_bytes =
-        packs_a ? (ptrdiff_t)hlo_min(hlo_min(blocks.m, dot->m), blocks.keeps_a ? blocks.m : HLO_DOT_BLOCK_ROWS) *
-                      blocks.k * w
-                : 0;
-    blocks.b_bytes = dot->b_is_packed ? 0 : blocks.k * blocks.n * w;
-    blocks.staging_bytes = (ptrdiff_t)hlo_max(STAGED_ROWS * blocks.k, blocks.n) * w + 2 * (blocks.k + blocks.n) * w;
-    return blocks;
-}
-
-int64_t hlo_dot_scratch(const hlo_node *op)
-{
-    hlo_list epilogue = hlo_attr_list(op, TILE_DOT_EPILOGUE);
-    hlo_dot_blocks blocks = hlo_dot_blocks_of(op);
-
-    return blocks.a_bytes + blocks.b_bytes + blocks.staging_bytes +
-           (epilogue.count ? hlo_part_scratch((const hlo_tile_part *)epilogue.at) : 0);
+    /* One more is for a guard. */
+    HLO_EACH_NEST (nest, nests)
+        calls += nest->step_count + 1;
+    return calls * HLO_BOUND_STEP_BYTES;
 }

@@ -57,19 +57,39 @@ hlo_status hlo_program_write_header(const hlo_program *program, const hlo_c_opti
                 "#ifdef __has_include\n#if !__has_include(\"hlo_runtime.h\")\n#include <hlo/image.h>\n#endif\n#endif\n"
                 "#ifndef HLO_IMAGE_VERSION\n#include \"hlo_runtime.h\"\n#endif\n\n");
     hlo_c_print(&out,
+                "#if HLO_IMAGE_VERSION != %d\n"
+                "#error \"This model needs the runtime of the release that packed it.\"\n#endif\n\n"
+                "/* Of the sizes and the ports below. */\n#define @_FINGERPRINT %" PRIu32 "u\n",
+                HLO_IMAGE_VERSION, hlo_c_fingerprint(&out));
+    hlo_c_print(&out,
                 "#define @_ARENA_BYTES %" PRIu64 "\n#define @_IMAGE_BYTES %" PRIu64 "\n"
                 "/* The least HLO_MAX_RANK that the runtime can be compiled with. */\n#define @_MAX_RANK %d\n\n",
-                hlo_program_arena_size(program), program->image->size, (int)hlo_max(program->image->max_rank, 1));
+                out.options.arena_size, program->image->size, (int)hlo_max(program->image->max_rank, 1));
+    hlo_c_print(&out, "/* Whether the runtime must be compiled with HLO_WITH_TILE. */\n#define @_USES_TILE %d\n\n",
+                hlo_has_tile_kernels(program));
     hlo_c_print(&out, "/* Working memory. It keeps nothing between runs, so models can share one through a union. */\n"
                       "typedef struct {\n    uint64_t words[@_ARENA_BYTES / 8];\n} $_arena;\n\n");
     for (hlo_c_group group = 0; group < HLO_C_GROUPS; group++)
         if (hlo_c_has_group(program, group))
             print_group(&out, group);
+    hlo_c_print(
+        &out,
+        "typedef struct {\n    hlo_program_room program;\n    hlo_kernel_fn *kernels[%zu];\n} $_update_room;\n\n"
+        "/* Opens a .hlopack that lies in flash or RAM, at a multiple of 8, in place of the image that is\n"
+        " * compiled in. Refuses one that is damaged, or that does not fit this model's kernels, ports or arena.\n"
+        " * `*program` lasts as long as `image` and `room`. */\n"
+        "HLO_LINKAGE hlo_status $_open_update(const void *image, size_t size, $_update_room *room,\n"
+        "    const hlo_program **program);\n\n",
+        hlo_c_kernel_count(program));
     hlo_c_print(&out, "/* Checks the image's checksum. `*program` lasts as long as `room`. */\n"
                       "HLO_LINKAGE hlo_status $_open(hlo_program_room *room, const hlo_program **program);\n\n"
                       "/* `options` may be NULL. If they set max_steps, hlo_resume goes on after HLO_PAUSED. */\n"
                       "HLO_LINKAGE ");
     hlo_c_print_signature(&out);
-    hlo_c_print(&out, ";\n\n#endif\n");
+    hlo_c_print(&out, ";\n\n");
+    if (out.options.declares_test)
+        hlo_c_print(&out, "/* Runs the test vector. Gives HLO_FAILED if the results are not the workstation's. */\n"
+                          "HLO_LINKAGE hlo_status $_self_test(const hlo_program *program, $_arena *arena);\n\n");
+    hlo_c_print(&out, "#endif\n");
     return hlo_c_end(&out, diag);
 }

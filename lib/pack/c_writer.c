@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "base/crc32.h"
+#include "run/kernels.h"
+
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define DIGITS "0123456789"
 
@@ -43,6 +46,12 @@ hlo_status hlo_c_begin(hlo_c_writer *out, const hlo_program *program, const hlo_
     if (!out->options.alignment)
         out->options.alignment = 8;
     HLO_TRY(check_options(&out->options, diag));
+    if (out->options.arena_size == 0)
+        out->options.arena_size = hlo_program_arena_size(program);
+    if (out->options.arena_size < hlo_program_arena_size(program) || out->options.arena_size > HLO_MAX_ARENA_BYTES)
+        return hlo_fail(diag, HLO_LIMIT, "the arena cannot have %" PRIu64 " bytes: the program needs %" PRIu64,
+                        out->options.arena_size, hlo_program_arena_size(program));
+    out->options.arena_size -= out->options.arena_size % HLO_ARENA_ALIGNMENT;
     for (size_t i = 0; out->options.prefix[i]; i++) {
         char c = out->options.prefix[i];
         out->capitals.text[i] = (char)(c >= 'a' ? c - 'a' + 'A' : c);
@@ -175,4 +184,45 @@ void hlo_c_print_signature(hlo_c_writer *out)
             hlo_c_print(out, " %s$_%s *%s,", group == HLO_C_STATE ? "" : "const ", hlo_c_group_names[group],
                         hlo_c_group_names[group]);
     hlo_c_print(out, " const hlo_run_options *options)");
+}
+
+size_t hlo_c_kernel_count(const hlo_program *program)
+{
+    const uint16_t *ids = hlo_section(program->image, HLO_SECTION_KERNELS);
+    size_t count = hlo_record_count(program->image, HLO_SECTION_KERNELS);
+
+    while (ids[count - 1] >= HLO_FIRST_STEP_ID)
+        count--;
+    return count;
+}
+
+static uint32_t extend_checksum(uint32_t crc, const char *text)
+{
+    for (; *text; text++)
+        crc = hlo_crc_shift_byte(crc ^ (uint8_t)*text);
+    return crc;
+}
+
+uint32_t hlo_c_fingerprint(const hlo_c_writer *out)
+{
+    hlo_text sizes = {""};
+
+    hlo_append(sizes.text, sizeof sizes.text, "%" PRIu64 " %" PRIu64 " %zu", out->options.arena_size,
+               out->program->image->size, hlo_c_kernel_count(out->program));
+
+    uint32_t crc = extend_checksum(UINT32_MAX, sizes.text);
+    for (size_t slot = 0; slot < hlo_c_slot_count(out->program); slot++) {
+        hlo_c_member member = hlo_c_member_at(out->program, slot);
+        crc = extend_checksum(extend_checksum(crc, hlo_c_group_names[member.group]), member.name.text);
+        crc = extend_checksum(crc, hlo_tensor_text(&member.tensor).text);
+    }
+    return crc;
+}
+
+void hlo_c_print_include(hlo_c_writer *out)
+{
+    hlo_c_print(out,
+                "#include \"%s\"\n\n#if @_FINGERPRINT != %" PRIu32 "u\n"
+                "#error \"This source and its header come from different models.\"\n#endif\n\n",
+                out->options.header ? out->options.header : "$.h", hlo_c_fingerprint(out));
 }

@@ -20,6 +20,15 @@ hlo_status hlo_c_end(const hlo_c_writer *out, hlo_diag *diag);
 /* In `format`, $ stands for the prefix, and @ for the same in capitals. */
 void hlo_c_print(hlo_c_writer *out, const char *format, ...) HLO_PRINTF(2);
 
+/* How many of the image's kernels are those of ops, with the unused first one. */
+size_t hlo_c_kernel_count(const hlo_program *program);
+
+/* A checksum of what the header says, by which the source refuses another model's. */
+uint32_t hlo_c_fingerprint(const hlo_c_writer *out);
+
+/* Includes the header, and makes that check. */
+void hlo_c_print_include(hlo_c_writer *out);
+
 /* The structs that a run takes. */
 typedef enum { HLO_C_INPUTS, HLO_C_STATE, HLO_C_OUTPUTS, HLO_C_GROUPS } hlo_c_group;
 extern const char *const hlo_c_group_names[HLO_C_GROUPS];

@@ -35,15 +35,17 @@ static hlo_value add_scratch(hlo_planner *planner, int64_t size, uint32_t start)
 static hlo_status complete(hlo_planner *planner, hlo_instr *instr, uint32_t start)
 {
     hlo_node op = {&planner->store.graph, instr};
-    hlo_rule rule = {.op = &op, .diag = planner->diag, .in_program = true};
+    hlo_rule rule = {.op = &op, .diag = planner->diag, .in_program = true, .needs = &planner->needs};
     uint64_t limit = planner->store.config.max_instructions;
 
     if (planner->store.instrs.count > limit)
         return hlo_fail(planner->diag, HLO_LIMIT, "the program exceeds the limit of %" PRIu64 " instructions", limit);
     HLO_TRY(hlo_apply_rule(&rule));
     HLO_TRY(choose_kernel(planner, instr));
-    if (rule.scratch > 0)
+    if (rule.scratch > 0) {
         instr->scratch = add_scratch(planner, rule.scratch, start);
+        hlo_buffer_of(planner, instr->scratch)->is_scratch = !hlo_has_callees(&op);
+    }
     return planner->status;
 }
 

@@ -2,6 +2,7 @@
  *
  * Often a result is a tensor from outside with a few elements changed, or with none. If nothing needs that tensor
  * afterwards, it becomes the result's donor: the result lies in its buffer, and the branches update it in place. */
+#include "op/tile.h"
 #include "plan/planner.h"
 
 /* Keeps the search for donors linear, however many results share one long chain of updates. */
@@ -37,9 +38,11 @@ static hlo_value donor_behind(search *s, hlo_value value)
         int index = (int)(value - maker.instr->results.first);
         if (opcode == HLO_OP_IF || opcode == HLO_OP_CASE)
             return donor_of_result(s, &maker, index);
-        if (opcode != HLO_OP_WHILE && opcode != HLO_OP_RESHAPE && hlo_ops[opcode].role != HLO_ROLE_UPDATE)
+
+        int operand = opcode == HLO_OP_WHILE || opcode == HLO_OP_RESHAPE ? index : hlo_updated_operand(&maker, index);
+        if (operand < 0)
             return 0;
-        value = hlo_operand_value(&maker, index);
+        value = hlo_operand_value(&maker, operand);
     }
     return 0;
 }

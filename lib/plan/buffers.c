@@ -2,7 +2,7 @@
 #include "plan/offsets.h"
 #include "plan/planner.h"
 
-/* On the tile path, buffers that fill a cache line start at one. */
+/* On the tile path, buffers that fill a cache line start at one; on a microcontroller, at a word of 64 bits. */
 enum { CACHE_LINE = 64, WORTH_SHARING = 1024 };
 
 hlo_type hlo_planned_type(hlo_planner *planner, hlo_value module_value)
@@ -33,7 +33,7 @@ static hlo_value add_value(hlo_planner *planner, hlo_type type, uint32_t buffer,
 static int64_t alignment_for(const hlo_planner *planner, hlo_shape shape)
 {
     if (planner->options->kernels == HLO_KERNELS_TILE && hlo_shape_bytes(shape) >= CACHE_LINE)
-        return CACHE_LINE;
+        return planner->options->target == HLO_TARGET_HOST ? CACHE_LINE : HLO_ARENA_ALIGNMENT;
     return hlo_max(hlo_dtypes[hlo_real_dtype(shape.dtype)].bytes, 1);
 }
 
@@ -164,7 +164,7 @@ void hlo_merge_into(hlo_planner *planner, hlo_value value, hlo_value target)
 
 static void note_peak(hlo_planner *planner, const hlo_block *blocks, size_t count, const hlo_packing *packing)
 {
-    planner->arena_bound = packing->lower_bound;
+    planner->arena_bound = packing->tensor_bound;
     planner->peak.count = 0;
     for (size_t i = 0; i < count && !planner->options->strips_names; i++) {
         hlo_peak_record record = planner->unit->buffers.at[blocks[i].id].origin;
@@ -186,7 +186,7 @@ uint64_t hlo_place_unit(hlo_planner *planner, int64_t header_size)
     for (uint32_t i = 1; blocks && i < unit->buffers.count; i++) {
         const hlo_buffer *buffer = &unit->buffers.at[i];
         if (!buffer->parent && buffer->home == HLO_HOME_FRAME && buffer->size > 0)
-            blocks[count++] = (hlo_block){buffer->size, buffer->alignment, buffer->start, buffer->end, i, 0};
+            blocks[count++] = (hlo_block){buffer->size, buffer->alignment, buffer->start, buffer->end, i, 0, buffer->is_scratch};
     }
     if (hlo_planner_ok(planner, blocks != NULL) &&
         hlo_planner_ok(planner, hlo_pack_blocks(config, blocks, count, header_size, &packing))) {

@@ -2,14 +2,24 @@
 #include "run/image.h"
 #include "plan/planner.h"
 
+/* The results are listed only if one has a name. */
+static size_t count_port_names(const hlo_module *module)
+{
+    for (size_t i = 0; i < module->results.count; i++)
+        if (*hlo_module_result(module, i).name)
+            return module->parameters.count + module->results.count;
+    return module->parameters.count;
+}
+
 static uint32_t *store_port_names(hlo_planner *planner)
 {
     const hlo_module *module = planner->module;
-    uint32_t *names = hlo_planner_room(planner, module->parameters.count, sizeof *names);
+    size_t parameters = module->parameters.count, count = count_port_names(module);
+    uint32_t *names = hlo_planner_room(planner, count, sizeof *names);
 
-    for (size_t i = 0; names && i < module->parameters.count; i++) {
-        const char *name = hlo_module_parameter(module, i).name;
-        names[i] = hlo_store_name(&planner->store, name, strlen(name));
+    for (size_t i = 0; names && i < count; i++) {
+        hlo_port port = i < parameters ? hlo_module_parameter(module, i) : hlo_module_result(module, i - parameters);
+        names[i] = hlo_store_name(&planner->store, port.name, strlen(port.name));
     }
     return names;
 }
@@ -31,20 +41,17 @@ static void lay_out(const hlo_planner *planner, const uint32_t *port_names, hlo_
         [HLO_SECTION_LABELS] = {store->labels.at, store->labels.count * sizeof(hlo_label)},
         [HLO_SECTION_TEXT] = {store->text.at, store->text.count},
         [HLO_SECTION_KERNELS] = {planner->kernels.at, planner->kernels.count * sizeof(uint16_t)},
-        [HLO_SECTION_PORT_NAMES] = {port_names, planner->module->parameters.count * sizeof(uint32_t)},
+        [HLO_SECTION_PORT_NAMES] = {port_names, count_port_names(planner->module) * sizeof(uint32_t)},
         [HLO_SECTION_STATE] = {planner->state, planner->state_count * sizeof(hlo_state_pair)},
         [HLO_SECTION_PEAK] = {planner->peak.at, planner->peak.count * sizeof(hlo_peak_record)},
         [HLO_SECTION_CONSTANTS] = {NULL, (uint64_t)planner->constants_size},
     };
-    int64_t end = sizeof *header;
 
     for (int i = 0; i < HLO_SECTION_COUNT; i++) {
-        header->sections[i].offset = (uint64_t)hlo_align_up(end, i == HLO_SECTION_CONSTANTS ? HLO_IMAGE_ALIGNMENT : 8);
         header->sections[i].size = sections[i].size;
         tables[i] = sections[i].at;
-        end = hlo_saturating_add((int64_t)header->sections[i].offset, (int64_t)sections[i].size);
     }
-    header->size = (uint64_t)end;
+    hlo_place_sections(header);
 }
 
 static void fill_image(const hlo_planner *planner, const hlo_image_header *header, const void *const *tables,
@@ -52,10 +59,7 @@ static void fill_image(const hlo_planner *planner, const hlo_image_header *heade
 {
     char *constants = image + header->sections[HLO_SECTION_CONSTANTS].offset;
 
-    memcpy(image, header, sizeof *header);
-    for (int i = 0; i < HLO_SECTION_COUNT; i++)
-        if (tables[i])
-            memcpy(image + header->sections[i].offset, tables[i], (size_t)header->sections[i].size);
+    hlo_fill_sections(image, header, tables);
     for (size_t i = 0; i < planner->constants.count; i++) {
         const hlo_placed_blob *constant = &planner->constants.at[i];
         if (constant->blob.size > 0)
@@ -85,8 +89,9 @@ hlo_status hlo_write_program(hlo_planner *planner, hlo_program **program)
     const void *tables[HLO_SECTION_COUNT];
     char *image;
 
-    if (!hlo_planner_ok(planner, true))
+    if (!hlo_planner_ok(planner, HLO_RESERVE(config, &planner->kernels, HLO_MOST_NEEDS)))
         return planner->status;
+    planner->kernels.count += hlo_list_needs(&planner->needs, planner->kernels.at + planner->kernels.count);
     memcpy(header.magic, HLO_IMAGE_MAGIC, sizeof header.magic);
     lay_out(planner, port_names, &header, tables);
 

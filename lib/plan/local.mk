@@ -54,6 +54,8 @@ libhlo_la_SOURCES += \
 	lib/plan/planner.h \
 	lib/plan/prepare.c \
 	lib/plan/quantize.c \
+	lib/plan/quantize.h \
+	lib/plan/quantize_integers.c \
 	lib/plan/refine.c \
 	lib/plan/refine.h \
 	lib/plan/refine_calls.c \

@@ -38,18 +38,23 @@ static int64_t end_of(const hlo_block *block)
     return hlo_saturating_add(block->offset, block->size);
 }
 
-static int64_t peak_of_live_bytes(const hlo_block *starting, const hlo_block *ending, size_t count, uint32_t *time)
+static void find_bounds(const hlo_block *starting, const hlo_block *ending, size_t count, int64_t base,
+                        hlo_packing *packing)
 {
-    int64_t live = 0, peak = 0;
+    int64_t live = base, in_tensors = base;
 
-    for (size_t i = 0, ended = 0; i < count && peak < INT64_MAX; i++) {
-        for (; ending[ended].end < starting[i].start; ended++)
+    for (size_t i = 0, ended = 0; i < count && packing->lower_bound < INT64_MAX; i++) {
+        for (; ending[ended].end < starting[i].start; ended++) {
             live -= ending[ended].size;
+            in_tensors -= ending[ended].is_scratch ? 0 : ending[ended].size;
+        }
         live = hlo_saturating_add(live, starting[i].size);
-        *time = live > peak ? starting[i].start : *time;
-        peak = hlo_max(peak, live);
+        in_tensors = hlo_saturating_add(in_tensors, starting[i].is_scratch ? 0 : starting[i].size);
+        if (live > packing->lower_bound)
+            packing->peak_time = starting[i].start;
+        packing->lower_bound = hlo_max(packing->lower_bound, live);
+        packing->tensor_bound = hlo_max(packing->tensor_bound, in_tensors);
     }
-    return peak;
 }
 
 /* Puts each block in turn at the lowest offset that is free for all its life. `placed` is kept sorted by offset.
@@ -125,7 +130,7 @@ bool hlo_pack_blocks(const hlo_config *config, hlo_block *blocks, size_t count, 
 {
     bool has_hindsight = count <= MOST_WITH_HINDSIGHT, allocated = true;
 
-    *packing = (hlo_packing){base, base, 0};
+    *packing = (hlo_packing){base, base, 0, base};
     if (count == 0)
         return true;
 
@@ -138,7 +143,7 @@ bool hlo_pack_blocks(const hlo_config *config, hlo_block *blocks, size_t count, 
         spare[i].offset = (int64_t)i;
     }
     qsort(spare, count, sizeof *spare, by_end);
-    packing->lower_bound = hlo_saturating_add(base, peak_of_live_bytes(blocks, spare, count, &packing->peak_time));
+    find_bounds(blocks, spare, count, base, packing);
     if (has_hindsight)
         pack_with_hindsight(blocks, spare, spare + count, count, base, packing);
     else

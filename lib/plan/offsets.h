@@ -9,12 +9,14 @@ typedef struct {
     uint32_t start, end;     /* it is live at both times, and between them */
     uint32_t id;             /* the caller's own */
     int64_t offset;          /* the answer */
+    bool is_scratch;
 } hlo_block;
 
 typedef struct {
     int64_t size;        /* where the highest block ends; it saturates */
     int64_t lower_bound; /* the most bytes that are live at one time, with those below `base` */
     uint32_t peak_time;  /* that time */
+    int64_t tensor_bound; /* the lower bound if there were no scratch */
 } hlo_packing;
 
 /* Sets each block's offset, from `base` up, and may reorder them. Gives false if memory runs out. */

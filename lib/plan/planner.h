@@ -19,6 +19,7 @@ typedef struct {
     hlo_peak_record origin; /* its first value, and the module's label of the instruction that needed it */
     uint32_t holders;       /* how many values that are still needed lie in it */
     bool is_writable;
+    bool is_scratch;     /* of a kernel, so it holds none of the module's tensors */
     bool is_pinned;      /* a loop or a branch counts on its place, so it cannot become part of another */
     bool is_overwritten; /* by the moves that are being ordered */
 } hlo_buffer;
@@ -54,6 +55,7 @@ typedef struct {
 
     HLO_VECTOR(uint16_t) kernels;
     uint16_t kernel_indices[HLO_KERNEL_LIMIT];
+    hlo_tile_needs needs;
     HLO_VECTOR(hlo_placed_blob) constants;
     hlo_map equal_constants[5]; /* small ones by their element width, which byte order goes by; then large ones */
     int64_t constants_size;

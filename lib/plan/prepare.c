@@ -1,7 +1,9 @@
+#include <string.h>
+
 #include "base/float_mode.h"
 #include "plan/passes.h"
 
-enum { MAX_THREADS = 1024, MAX_PASSES = 16 };
+enum { MAX_THREADS = 1024, MAX_PASSES = 24 };
 
 static hlo_status resolve_options(const hlo_prepare_options *given, hlo_prepare_options *options, hlo_diag *diag)
 {
@@ -13,6 +15,8 @@ static hlo_status resolve_options(const hlo_prepare_options *given, hlo_prepare_
         return hlo_fail(diag, HLO_UNSUPPORTED,
                         "this build of libhlo has no tile path: it was configured with --disable-tile");
 #endif
+    if (options->target != HLO_TARGET_HOST && options->target != HLO_TARGET_MICROCONTROLLER)
+        return hlo_fail(diag, HLO_INVALID, "%" PRId64 " names no target", options->target);
     if (options->threads < 0 || options->threads > MAX_THREADS)
         return hlo_fail(diag, HLO_INVALID, "a program can use from 1 to %d threads, not %d", MAX_THREADS,
                         options->threads);
@@ -45,8 +49,35 @@ static hlo_status apply(pipeline *passes, hlo_pass_fn *pass, hlo_diag *diag)
     return HLO_OK;
 }
 
+#ifdef HLO_WITH_TILE
+static hlo_status apply_tile_passes(pipeline *passes, hlo_diag *diag)
+{
+    /* For example, a dot becomes a sum of narrow columns, that two sums, and the second of those elementwise ops. */
+    enum { ROUNDS = 3 };
+
+    for (int round = 0; round < ROUNDS; round++) {
+        HLO_TRY(apply(passes, hlo_tile_simplify, diag));
+        HLO_TRY(apply(passes, hlo_tile_expand, diag));
+    }
+    HLO_TRY(apply(passes, hlo_tile_simplify, diag));
+    return apply(passes, hlo_tile_fuse, diag);
+}
+#endif
+
+/* The passes keep the results in their order, but not their names. */
+static hlo_status name_results(const hlo_module *original, hlo_module *copy, hlo_diag *diag)
+{
+    for (size_t i = 0; i < original->results.count && i < copy->results.count; i++) {
+        const char *name = hlo_module_result(original, i).name;
+        copy->results.at[i].name = hlo_store_name(&copy->store, name, strlen(name));
+    }
+    return copy->store.failed ? hlo_out_of_memory(diag) : HLO_OK;
+}
+
 static hlo_status run_passes(pipeline *passes, const hlo_last_pass *last, hlo_program **program, hlo_diag *diag)
 {
+    const hlo_module *original = passes->newest;
+
     HLO_TRY(apply(passes, hlo_specialize, diag));
     if (passes->newest->has_quantized_types)
         HLO_TRY(apply(passes, hlo_unquantize, diag));
@@ -59,15 +90,14 @@ static hlo_status run_passes(pipeline *passes, const hlo_last_pass *last, hlo_pr
     if (passes->options->freezes_args)
         HLO_TRY(apply(passes, hlo_freeze, diag));
 #ifdef HLO_WITH_TILE
-    if (passes->options->kernels == HLO_KERNELS_TILE) {
-        HLO_TRY(apply(passes, hlo_tile_contractions, diag));
-        HLO_TRY(apply(passes, hlo_tile_fuse, diag));
-    }
+    if (passes->options->kernels == HLO_KERNELS_TILE)
+        HLO_TRY(apply_tile_passes(passes, diag));
 #endif
     if (last) {
         HLO_TRY(last->run(last->user, passes->newest, &passes->copies[passes->count], diag));
         passes->newest = passes->copies[passes->count++];
     }
+    HLO_TRY(name_results(original, passes->copies[passes->count - 1], diag));
     return hlo_schedule(passes->newest, passes->options, program, diag);
 }
 

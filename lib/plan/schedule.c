@@ -1,5 +1,6 @@
 /* Writes a lowered module's instructions as a program's, in their order, and decides where each result lies. */
 #include "op/rule.h"
+#include "op/tile.h"
 #include "plan/passes.h"
 #include "plan/planner.h"
 
@@ -59,15 +60,13 @@ static bool lies_alike(hlo_shape a, hlo_shape b)
 /* The operand in whose place a result can be made, or -1. A loop's state comes first: the result may be its next. */
 static int operand_to_overwrite(const hlo_planner *planner, const hlo_node *op, int result)
 {
-    hlo_role role = hlo_ops[hlo_opcode_of(op)].role;
-    int chosen = -1;
+    int updated = hlo_updated_operand(op, result), chosen = -1;
 
-    if (role == HLO_ROLE_UPDATE)
-        return hlo_can_overwrite(planner, op, result) && is_used_once(op, result) ? result : -1;
-    if (role != HLO_ROLE_ELEMENTWISE || planner->module->keeps_operands)
-        return -1;
-    for (int i = 0; i < hlo_operand_count(op); i++)
-        if (lies_alike(hlo_operand_shape(op, i), hlo_result_shape(op, result)) && hlo_can_overwrite(planner, op, i) &&
+    if (updated >= 0)
+        return hlo_can_overwrite(planner, op, updated) && is_used_once(op, updated) ? updated : -1;
+    for (int i = 0; i < hlo_operand_count(op) && !planner->module->keeps_operands; i++)
+        if (hlo_may_replace(op, result, i) && lies_alike(hlo_operand_shape(op, i), hlo_result_shape(op, result)) &&
+            hlo_can_overwrite(planner, op, i) && (!hlo_has_nests(hlo_opcode_of(op)) || is_used_once(op, i)) &&
             (chosen < 0 || hlo_buffer_of(planner, planner->values[hlo_operand_value(op, i)])->is_pinned))
             chosen = i;
     return chosen;

@@ -86,8 +86,8 @@ HLO_TERNARY(clamp, complex, complex, extreme_complex(LESS, extreme_complex(GREAT
 
 HLO_UNARY(is_finite, real, int, isfinite(x) != 0)
 HLO_UNARY(is_inf, real, int, isinf(x) != 0)
-HLO_UNARY(is_pos_inf, real, int, x == INFINITY)
-HLO_UNARY(is_neg_inf, real, int, x == -INFINITY)
+HLO_UNARY(is_pos_inf, real, int, x == HUGE_VAL)
+HLO_UNARY(is_neg_inf, real, int, x == -HUGE_VAL)
 
 /* result[i] = pred[i] ? on_true[i] : on_false[i]; a scalar pred decides for all. */
 hlo_status hlo_ref_select(hlo_frame *frame, const hlo_node *op)

@@ -72,7 +72,7 @@ static double round_mantissa(hlo_dtype dtype, double x, int64_t mantissa_bits)
     uint64_t rounded = (code + unit / 2 - 1 + (code >> dropped & 1)) & ~(unit - 1);
     /* A format with no infinity carries out of its exponent instead. */
     if (rounded >> (hlo_dtypes[dtype].exponent_bits + hlo_dtypes[dtype].mantissa_bits))
-        return copysign(INFINITY, x);
+        return copysign(HUGE_VAL, x);
     return copysign(hlo_float_decode(dtype, rounded), x);
 }
 
@@ -83,14 +83,14 @@ static double reduce_precision(const hlo_strip *strip, double x)
     int64_t mantissa_bits = hlo_attr_int(strip->op, PRECISION_MANTISSA_BITS);
 
     if (isnan(x))
-        return mantissa_bits > 0 ? x : INFINITY;
+        return mantissa_bits > 0 ? x : HUGE_VAL;
     x = round_mantissa(strip->dtype, x, mantissa_bits);
     if (exponent_bits >= hlo_dtypes[strip->dtype].exponent_bits)
         return x;
 
     int bias = (1 << (exponent_bits - 1)) - 1;
     if (fabs(x) >= ldexp(1, bias + 1))
-        return copysign(INFINITY, x);
+        return copysign(HUGE_VAL, x);
     return fabs(x) < ldexp(1, 1 - bias) ? copysign(0, x) : x;
 }
 

@@ -65,7 +65,6 @@ void hlo_swap_constants(void *to, const void *from, const hlo_image_header *layo
         hlo_shape shape = hlo_value_shape(&program.graph, value);
         char width[] = {(char)('0' + hlo_dtypes[hlo_real_dtype(shape.dtype)].bytes), '\0'};
         if (record->home == HLO_HOME_CONSTANTS)
-            swap_fields(to, from, layout->sections[HLO_SECTION_CONSTANTS].offset + record->offset,
-                        (uint64_t)hlo_shape_bytes(shape), width);
+            swap_fields(to, from, record->offset, (uint64_t)hlo_shape_bytes(shape), width);
     }
 }

@@ -18,6 +18,9 @@ static inline bool hlo_host_is_little_endian(void)
 hlo_status hlo_check_image_start(const void *bytes, size_t size, hlo_diag *diag);
 hlo_status hlo_check_checksum(const void *bytes, uint32_t computed, hlo_diag *diag);
 
+/* Which types the reference's kernels may load or store. The tile path's use no codec. */
+void hlo_find_codecs_needed(const hlo_program *program, bool is_needed[HLO_DTYPE_COUNT]);
+
 /* The size of each of a section's records. */
 size_t hlo_record_size(int section);
 
@@ -30,6 +33,7 @@ static inline size_t hlo_record_count(const hlo_image_header *image, int section
  * host's. */
 void hlo_swap_header(void *to, const void *from);
 void hlo_swap_tables(void *to, const void *from, const hlo_image_header *layout);
+/* Here `to` and `from` are the sections of constants, and `layout` is a whole image with its tables. */
 void hlo_swap_constants(void *to, const void *from, const hlo_image_header *layout);
 
 /* That the sections lie inside the image, in order. */
@@ -44,6 +48,11 @@ hlo_status hlo_verify_code(const hlo_config *config, const hlo_program *program,
         if (!(condition))                                                               \
             return hlo_fail(diag, HLO_INVALID, "the image is malformed: " __VA_ARGS__); \
     } while (0)
+
+/* Gives the sections their offsets, and the image its size, from the sections' sizes. */
+void hlo_place_sections(hlo_image_header *header);
+/* Copies the header, and each table that is not NULL, into zeroed room. */
+void hlo_fill_sections(char *image, const hlo_image_header *header, const void *const tables[HLO_SECTION_COUNT]);
 
 /* A block with a program, its table of `kernel_count` kernels, and zeroed room for an image of `image_size` bytes. */
 hlo_program *hlo_allocate_program(const hlo_config *config, size_t kernel_count, uint64_t image_size, char **image);

@@ -41,3 +41,18 @@ bool hlo_has_work(const hlo_node *op)
             return true;
     return hlo_ops[hlo_opcode_of(op)].role == HLO_ROLE_EFFECT;
 }
+
+_Static_assert(HLO_KERNEL_LIMIT <= HLO_FIRST_STEP_ID, "no kernel has the id of a step");
+
+size_t hlo_list_needs(const hlo_tile_needs *needs, uint16_t *ids)
+{
+    size_t count = 0;
+
+    for (unsigned code = 0; code < HLO_STEP_LIMIT; code++)
+        if (needs->steps[code])
+            ids[count++] = (uint16_t)(HLO_FIRST_STEP_ID + code);
+    for (unsigned code = 0; code < HLO_MICRO_LIMIT; code++)
+        if (needs->micro[code])
+            ids[count++] = (uint16_t)(HLO_FIRST_MICRO_ID + code);
+    return count;
+}

@@ -12,4 +12,8 @@ libhlo_la_SOURCES += \
 	lib/run/trusted.c \
 	lib/run/verify_code.c \
 	lib/run/verify_tables.c \
+	lib/run/version1/migrate.c \
+	lib/run/version1/migrate.h \
+	lib/run/version1/tile_ops.c \
+	lib/run/version1/tile_ops.h \
 	lib/run/walker.c

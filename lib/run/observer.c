@@ -6,8 +6,13 @@
 #include "run/kernels.h"
 #include "run/program.h"
 
-/* Firmware has no observer, and links no table of ops or of kernels. */
-#ifndef HLO_TERSE
+/* Firmware links no table of ops or of kernels, and so has no check for NaNs. */
+#ifdef HLO_TERSE
+static hlo_status run_and_check(hlo_frame *frame, const hlo_node *op, hlo_kernel kernel)
+{
+    return kernel(frame, op);
+}
+#else
 /* The index of the first element that is NaN or infinite, or -1. */
 static int64_t first_not_finite(const hlo_frame *frame, hlo_view view, bool *is_nan)
 {
@@ -58,19 +63,14 @@ static bool makes_numbers(const hlo_node *op)
 }
 
 /* Here an operand that is not finite excuses the whole op. The reference's elementwise ops check each element too. */
-hlo_status hlo_observe(hlo_frame *frame, const hlo_node *op, hlo_kernel kernel)
+static hlo_status run_and_check(hlo_frame *frame, const hlo_node *op, hlo_kernel kernel)
 {
-    const hlo_run_options *options = frame->options;
-    bool must_stay_finite = options->check_nans && makes_numbers(op) && operands_are_finite(frame, op);
+    bool must_stay_finite = frame->options->check_nans && makes_numbers(op) && operands_are_finite(frame, op);
 
-    if (options->before && !frame->is_reentered)
-        HLO_TRY(hlo_call_host(frame, op, options->before, "observer"));
-    if (kernel)
-        HLO_TRY(kernel(frame, op));
+    HLO_TRY(kernel(frame, op));
     if (must_stay_finite && hlo_check_completion(frame) == HLO_OK)
-        HLO_TRY(check_results_are_finite(frame, op));
-    HLO_TRY(hlo_check_completion(frame));
-    return options->after ? hlo_call_host(frame, op, options->after, "observer") : HLO_OK;
+        return check_results_are_finite(frame, op);
+    return HLO_OK;
 }
 
 static const char *kernel_name(const hlo_node *op)
@@ -80,6 +80,18 @@ static const char *kernel_name(const hlo_node *op)
     return name ? name + strlen("hlo_") : "";
 }
 #endif
+
+hlo_status hlo_observe(hlo_frame *frame, const hlo_node *op, hlo_kernel kernel)
+{
+    const hlo_run_options *options = frame->options;
+
+    if (options->before && !frame->is_reentered)
+        HLO_TRY(hlo_call_host(frame, op, options->before, "observer"));
+    if (kernel)
+        HLO_TRY(run_and_check(frame, op, kernel));
+    HLO_TRY(hlo_check_completion(frame));
+    return options->after ? hlo_call_host(frame, op, options->after, "observer") : HLO_OK;
+}
 
 void hlo_step_describe(const hlo_step *step, hlo_step_info *info, size_t size)
 {

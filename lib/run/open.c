@@ -6,6 +6,26 @@
 #include "base/little_endian.h"
 #include "run/image.h"
 #include "run/kernels.h"
+#include "run/version1/migrate.h"
+
+void hlo_place_sections(hlo_image_header *header)
+{
+    int64_t end = sizeof *header;
+
+    for (int i = 0; i < HLO_SECTION_COUNT; i++) {
+        header->sections[i].offset = (uint64_t)hlo_align_up(end, i == HLO_SECTION_CONSTANTS ? HLO_IMAGE_ALIGNMENT : 8);
+        end = hlo_saturating_add((int64_t)header->sections[i].offset, (int64_t)header->sections[i].size);
+    }
+    header->size = (uint64_t)end;
+}
+
+void hlo_fill_sections(char *image, const hlo_image_header *header, const void *const tables[HLO_SECTION_COUNT])
+{
+    memcpy(image, header, sizeof *header);
+    for (int i = 0; i < HLO_SECTION_COUNT; i++)
+        if (tables[i])
+            memcpy(image + header->sections[i].offset, tables[i], (size_t)header->sections[i].size);
+}
 
 hlo_program *hlo_allocate_program(const hlo_config *config, size_t kernel_count, uint64_t image_size, char **image)
 {
@@ -80,31 +100,39 @@ hlo_status hlo_program_write(const hlo_config *config, const hlo_program *progra
     memcpy(swapped, image, size);
     hlo_swap_header(swapped, image);
     hlo_swap_tables(swapped, image, image);
-    hlo_swap_constants(swapped, image, image);
+    hlo_swap_constants(swapped + image->sections[HLO_SECTION_CONSTANTS].offset,
+                       hlo_section(image, HLO_SECTION_CONSTANTS), image);
 
     hlo_status status = write_with_checksum(&resolved, swapped, size, write, user, diag);
     hlo_release(&resolved, swapped);
     return status;
 }
 
-/* `copy` is room for the image, or NULL to use it where it lies. */
-static hlo_status load(const hlo_config *config, hlo_program *program, const hlo_image_header *header,
-                       const void *bytes, void *copy, hlo_diag *diag)
+/* Gives a program whose tables have the host's byte order. It uses the image where it lies, if it can. */
+static hlo_status load(const hlo_config *config, const hlo_image_header *header, const void *bytes,
+                       hlo_program **program, hlo_diag *diag)
 {
-    bool swaps = !hlo_host_is_little_endian();
+    bool swaps = !hlo_host_is_little_endian(), copies = swaps || (uintptr_t)bytes % sizeof(uint64_t);
+    char *copy;
 
-    if (copy) {
+    *program =
+        hlo_allocate_program(config, hlo_record_count(header, HLO_SECTION_KERNELS), copies ? header->size : 0, &copy);
+    if (!*program)
+        return hlo_out_of_memory(diag);
+    if (copies) {
         memcpy(copy, bytes, (size_t)header->size);
         memcpy(copy, header, sizeof *header);
     }
     if (swaps)
         hlo_swap_tables(copy, bytes, header);
-    hlo_bind_program(program, config, copy ? copy : bytes);
-    HLO_TRY(hlo_verify_tables(config, program, diag));
-    HLO_TRY(hlo_verify_code(config, program, diag));
-    if (swaps)
-        hlo_swap_constants(copy, bytes, program->image);
+    hlo_bind_program(*program, config, copies ? (const void *)copy : bytes);
     return HLO_OK;
+}
+
+static hlo_status verify(const hlo_config *config, const hlo_program *program, hlo_diag *diag)
+{
+    HLO_TRY(hlo_verify_tables(config, program, diag));
+    return hlo_verify_code(config, program, diag);
 }
 
 static hlo_status read_header(const hlo_config *config, const void *bytes, size_t size, hlo_image_header *header,
@@ -128,20 +156,20 @@ hlo_status hlo_program_open(const hlo_config *config, const void *bytes, size_t 
 {
     hlo_config resolved = hlo_config_resolve(config);
     hlo_image_header header;
-    char *room;
+    hlo_program *opened = NULL;
 
     if (!program)
         return hlo_fail(diag, HLO_INVALID, "opening an image needs somewhere to put the program");
     HLO_TRY(hlo_check_arithmetic(diag));
     HLO_TRY(read_header(&resolved, bytes, size, &header, diag));
 
-    bool copies = !hlo_host_is_little_endian() || (uintptr_t)bytes % sizeof(uint64_t);
-    hlo_program *opened =
-        hlo_allocate_program(&resolved, hlo_record_count(&header, HLO_SECTION_KERNELS), copies ? size : 0, &room);
-    if (!opened)
-        return hlo_out_of_memory(diag);
-
-    hlo_status status = load(&resolved, opened, &header, bytes, copies ? room : NULL, diag);
+    hlo_status status = header.version == 1 ? hlo_migrate_version1(&resolved, &header, bytes, &opened, diag)
+                                            : load(&resolved, &header, bytes, &opened, diag);
+    if (status == HLO_OK)
+        status = verify(&resolved, opened, diag);
+    if (status == HLO_OK && !hlo_host_is_little_endian())
+        hlo_swap_constants((void *)hlo_section(opened->image, HLO_SECTION_CONSTANTS),
+                           (const char *)bytes + header.sections[HLO_SECTION_CONSTANTS].offset, opened->image);
     if (status == HLO_OK)
         *program = opened;
     else

@@ -32,8 +32,12 @@ size_t hlo_program_result_count(const hlo_program *program)
     return program ? hlo_program_entry(program)->results.count : 0;
 }
 
-static hlo_port port_of(const hlo_program *program, hlo_span values, size_t index, uint32_t name)
+/* `first_name` is where the names of `values` start among those of all ports. */
+static hlo_port port_of(const hlo_program *program, hlo_span values, size_t index, size_t first_name)
 {
+    const uint32_t *names = hlo_section(program->image, HLO_SECTION_PORT_NAMES);
+    bool has_name = first_name + index < program->image->sections[HLO_SECTION_PORT_NAMES].size / sizeof *names;
+    uint32_t name = has_name ? names[first_name + index] : 0;
     hlo_shape shape = hlo_value_shape(&program->graph, hlo_span_id(&program->graph, values, index));
 
     return (hlo_port){program->graph.text + name, {shape.dtype, shape.rank, shape.dims, NULL}};
@@ -43,16 +47,14 @@ hlo_port hlo_program_parameter(const hlo_program *program, size_t index)
 {
     if (index >= hlo_program_parameter_count(program))
         return (hlo_port){.name = ""};
-
-    const uint32_t *names = hlo_section(program->image, HLO_SECTION_PORT_NAMES);
-    return port_of(program, hlo_program_entry(program)->parameters, index, names[index]);
+    return port_of(program, hlo_program_entry(program)->parameters, index, 0);
 }
 
 hlo_port hlo_program_result(const hlo_program *program, size_t index)
 {
     if (index >= hlo_program_result_count(program))
         return (hlo_port){.name = ""};
-    return port_of(program, hlo_program_entry(program)->results, index, 0);
+    return port_of(program, hlo_program_entry(program)->results, index, hlo_program_parameter_count(program));
 }
 
 const hlo_state_pair *hlo_program_state(const hlo_program *program, size_t *count)

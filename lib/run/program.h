@@ -2,6 +2,8 @@
 #ifndef HLO_RUN_PROGRAM_H
 #define HLO_RUN_PROGRAM_H
 
+#include <hlo/image.h>
+
 #include "op/frame.h"
 
 /* The tables of an image. */
@@ -13,8 +15,9 @@ enum {
     HLO_SECTION_FUNCTIONS,
     HLO_SECTION_LABELS,
     HLO_SECTION_TEXT,
-    HLO_SECTION_KERNELS,    /* uint16_t: the id of each kernel that an instruction can name; the first is unused */
-    HLO_SECTION_PORT_NAMES, /* uint32_t: in text, for each parameter of the entry */
+    HLO_SECTION_KERNELS,    /* uint16_t: ids, as run/kernels.h has them; the first is unused */
+    HLO_SECTION_PORT_NAMES, /* uint32_t: in text, for each parameter of the entry, and then for each result or for none
+                             */
     HLO_SECTION_STATE,      /* hlo_state_pair */
     HLO_SECTION_PEAK,       /* hlo_peak_record */
     HLO_SECTION_CONSTANTS,
@@ -52,6 +55,7 @@ struct hlo_program {
     hlo_graph graph;
     const hlo_kernel *kernels; /* by the index in the image's kernels */
     const hlo_codec *const *codecs;
+    const hlo_linked_image *linked; /* NULL unless the program was opened as firmware opens it */
     /* Frees the block that holds this struct; NULL if the caller owns it. */
     void *(*reallocate)(void *user, void *block, size_t size);
     void *user;
@@ -70,6 +74,8 @@ static inline const hlo_function_record *hlo_program_entry(const hlo_program *pr
 /* Points a program at the tables of an image that is known to be sound. */
 void hlo_program_attach(hlo_program *program, const hlo_image_header *image, const hlo_kernel *kernels,
                         const hlo_codec *const *codecs);
+
+bool hlo_has_tile_kernels(const hlo_program *program);
 
 /* See hlo_frame.walk. */
 hlo_status hlo_walk(hlo_frame *frame, hlo_cursor *outermost);

@@ -1,5 +1,6 @@
 /* Starting and resuming a run. */
 #include "base/float_mode.h"
+#include "op/isa.h"
 #include "run/image.h"
 #include "run/kernels.h"
 
@@ -78,7 +79,7 @@ hlo_status hlo_run(const hlo_program *program, void *arena, size_t arena_size, c
     return start(program, header, options, diag);
 }
 
-static bool has_tile_kernels(const hlo_program *program)
+bool hlo_has_tile_kernels(const hlo_program *program)
 {
     const uint16_t *ids = hlo_section(program->image, HLO_SECTION_KERNELS);
 
@@ -92,10 +93,10 @@ static bool has_tile_kernels(const hlo_program *program)
 static hlo_status check_options(const hlo_program *program, const hlo_run_options *options, hlo_diag *diag)
 {
 #ifdef HLO_TERSE
-    if (options->check_nans)
+    if (options->check_nans || options->instruction_set)
         return HLO_UNSUPPORTED;
 #endif
-    if ((options->strict || options->check_nans) && has_tile_kernels(program))
+    if ((options->strict || options->check_nans) && hlo_has_tile_kernels(program))
         return hlo_fail(diag, HLO_UNSUPPORTED,
                         "the %s cannot see inside the tile path's fused kernels: use the reference kernels",
                         options->strict ? "strict check" : "check for NaNs");
@@ -127,6 +128,11 @@ hlo_status hlo_resume(const hlo_program *program, void *arena, const hlo_run_opt
                        .steps_left = full.max_steps ? full.max_steps : UINT64_MAX,
                        .is_observed = full.before || full.after || full.check_nans,
                        .walk = hlo_walk};
+#ifdef HLO_RUNTIME_ONLY
+    const hlo_isa linked_isa = {
+        program->linked->steps, program->linked->micro_kernels, HLO_RUNTIME_LANES, NULL, NULL, NULL};
+    frame.isa = &linked_isa;
+#endif
     hlo_status status;
     HLO_IN_IEEE_MODE(status = hlo_walk(&frame, &header->cursor));
     if (status == HLO_PAUSED)

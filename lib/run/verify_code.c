@@ -1,7 +1,10 @@
 /* Checks an image's instructions against their shape rules, and their values against the memory that a run has.
  * A function comes before all that use it, so one pass from the last to the first meets each after its users. */
+#include <string.h>
+
 #include "base/memory.h"
 #include "op/rule.h"
+#include "op/tile.h"
 #include "run/image.h"
 #include "run/kernels.h"
 
@@ -18,6 +21,7 @@ typedef struct {
     const hlo_graph *graph;
     hlo_diag *diag;
     function_use *uses;
+    hlo_tile_needs *needs;
     hlo_function function;
     const hlo_function_record *unit;
 } verifier;
@@ -98,9 +102,8 @@ static bool is_in_place(const hlo_node *op, int result, int operand)
 {
     const hlo_graph *graph = op->graph;
     hlo_value to = hlo_result_value(op, result), from = hlo_operand_value(op, operand);
-    hlo_role role = hlo_ops[hlo_opcode_of(op)].role;
 
-    return (role == HLO_ROLE_ELEMENTWISE || (role == HLO_ROLE_UPDATE && result == operand)) &&
+    return (hlo_may_replace(op, result, operand) || hlo_updated_operand(op, result) == operand) &&
            graph->values[to].offset == graph->values[from].offset && end_of(graph, to) == end_of(graph, from);
 }
 
@@ -167,7 +170,7 @@ static bool has_scratch(const hlo_graph *graph, hlo_value scratch, int64_t neede
 
 static hlo_status verify_op(const verifier *v, const hlo_node *op)
 {
-    hlo_rule rule = {.op = op, .diag = v->diag, .in_program = true};
+    hlo_rule rule = {.op = op, .diag = v->diag, .in_program = true, .needs = v->needs};
     const char *name = hlo_op_short_name(hlo_opcode_of(op));
 
     HLO_EXPECT(v->diag, has_right_kernel(v, op), "a %s has the wrong kernel", name);
@@ -227,9 +230,26 @@ static hlo_status verify_functions(verifier *v)
     return HLO_OK;
 }
 
+/* Firmware links what the image lists, and so that must be all that its plans use. */
+static hlo_status verify_needs(const verifier *v)
+{
+    const uint16_t *ids = hlo_section(v->program->image, HLO_SECTION_KERNELS);
+    size_t count = hlo_record_count(v->program->image, HLO_SECTION_KERNELS), first = 0;
+    uint16_t needed[HLO_MOST_NEEDS];
+
+    while (first < count && ids[first] < HLO_FIRST_STEP_ID)
+        first++;
+    HLO_EXPECT(v->diag,
+               hlo_list_needs(v->needs, needed) == count - first &&
+                   memcmp(needed, ids + first, (count - first) * sizeof *ids) == 0,
+               "it lists other steps or micro-kernels than its plans use");
+    return HLO_OK;
+}
+
 hlo_status hlo_verify_code(const hlo_config *config, const hlo_program *program, hlo_diag *diag)
 {
-    verifier v = {.config = config, .program = program, .graph = &program->graph, .diag = diag};
+    hlo_tile_needs needs = {{false}, {false}};
+    verifier v = {.config = config, .program = program, .graph = &program->graph, .diag = diag, .needs = &needs};
 
     v.uses = hlo_allocate(config, hlo_record_count(program->image, HLO_SECTION_FUNCTIONS), sizeof *v.uses);
     if (!v.uses)
@@ -237,5 +257,5 @@ hlo_status hlo_verify_code(const hlo_config *config, const hlo_program *program,
 
     hlo_status status = verify_functions(&v);
     hlo_release(config, v.uses);
-    return status;
+    return status == HLO_OK ? verify_needs(&v) : status;
 }

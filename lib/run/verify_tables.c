@@ -26,7 +26,7 @@ hlo_status hlo_verify_sections(const hlo_image_header *image, hlo_diag *diag)
         HLO_EXPECT(diag, size > 0 || i == HLO_SECTION_IDS || i > HLO_SECTION_KERNELS, "section %d is empty", i);
         end = offset + size;
     }
-    HLO_EXPECT(diag, hlo_record_count(image, HLO_SECTION_KERNELS) <= HLO_KERNEL_LIMIT, "it names too many kernels");
+    HLO_EXPECT(diag, hlo_record_count(image, HLO_SECTION_KERNELS) <= HLO_MOST_KERNEL_IDS, "it names too many kernels");
     return HLO_OK;
 }
 
@@ -130,9 +130,8 @@ static hlo_status verify_instr(const tables *t, uint32_t index)
 
     const hlo_op_info *info = &hlo_ops[instr->op];
     hlo_list attrs = hlo_pool_list(t->graph, instr->attrs);
-    bool is_short_call = instr->op == HLO_OP_CUSTOM_CALL && attrs.count == CALL_OPERAND_LAYOUTS;
-    HLO_EXPECT(t->diag, attrs.count == info->attr_count || is_short_call,
-               "instruction %" PRIu32 " has %d attributes, not %d", index, attrs.count, info->attr_count);
+    HLO_EXPECT(t->diag, attrs.count == info->attr_count, "instruction %" PRIu32 " has %d attributes, not %d", index,
+               attrs.count, info->attr_count);
     for (int i = 0; i < attrs.count; i++)
         HLO_EXPECT(t->diag,
                    is_list(t, attrs.at[i]) && fits_schema(t, &info->attrs[i], hlo_pool_list(t->graph, attrs.at[i])),
@@ -165,12 +164,21 @@ static hlo_status verify_label(const tables *t, uint32_t index)
     return HLO_OK;
 }
 
+static bool is_known_kernel(unsigned id)
+{
+    if (id >= HLO_FIRST_MICRO_ID)
+        return *hlo_micro_name(id - HLO_FIRST_MICRO_ID);
+    if (id >= HLO_FIRST_STEP_ID)
+        return id - HLO_FIRST_STEP_ID < HLO_STEP_LIMIT && hlo_step_widths[id - HLO_FIRST_STEP_ID][0] > 0;
+    return hlo_kernel_function(id) != NULL;
+}
+
 static hlo_status verify_kernel(const tables *t, uint32_t index)
 {
     unsigned id = ((const uint16_t *)hlo_section(t->image, HLO_SECTION_KERNELS))[index];
 
     HLO_EXPECT(t->diag, (id == 0) == (index == 0), "only the first of its kernels is none");
-    if (id != 0 && !hlo_kernel_function(id))
+    if (id != 0 && !is_known_kernel(id))
         return hlo_fail(t->diag, HLO_UNSUPPORTED, "the image needs kernel %u, which this build lacks", id);
     return HLO_OK;
 }
@@ -179,7 +187,7 @@ static hlo_status verify_port_name(const tables *t, uint32_t index)
 {
     const uint32_t *names = hlo_section(t->image, HLO_SECTION_PORT_NAMES);
 
-    HLO_EXPECT(t->diag, is_index(t, HLO_SECTION_TEXT, names[index]), "parameter %" PRIu32 " has no valid name", index);
+    HLO_EXPECT(t->diag, is_index(t, HLO_SECTION_TEXT, names[index]), "port %" PRIu32 " has no valid name", index);
     return HLO_OK;
 }
 
@@ -219,8 +227,11 @@ static hlo_status verify_header(const tables *t)
         return hlo_fail(t->diag, HLO_LIMIT, "the image exceeds the limit of %" PRIu64 " instructions",
                         t->config->max_instructions);
     HLO_EXPECT(t->diag, image->entry > 0 && is_index(t, HLO_SECTION_FUNCTIONS, image->entry), "it has no entry");
-    HLO_EXPECT(t->diag, t->counts[HLO_SECTION_PORT_NAMES] == graph->functions[image->entry].parameters.count,
-               "its parameters and their names differ in number");
+
+    const hlo_function_record *entry = &graph->functions[image->entry];
+    uint64_t names = t->counts[HLO_SECTION_PORT_NAMES], parameters = entry->parameters.count;
+    HLO_EXPECT(t->diag, names == parameters || names == parameters + entry->results.count,
+               "its ports and their names differ in number");
     HLO_EXPECT(t->diag, graph->text[t->counts[HLO_SECTION_TEXT] - 1] == '\0', "its text does not end");
     HLO_EXPECT(t->diag,
                image->has_result_sizes <= 1 && graph->pool[0] == 0 && graph->text[0] == '\0' &&

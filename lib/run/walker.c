@@ -38,10 +38,8 @@ static hlo_status evaluate(hlo_frame *frame, const hlo_node *op)
 {
     hlo_kernel kernel = frame->kernels[op->instr->kernel];
 
-#ifndef HLO_TERSE
     if (frame->is_observed)
         return hlo_observe(frame, op, kernel);
-#endif
     if (kernel)
         HLO_TRY(kernel(frame, op));
     return hlo_check_completion(frame);

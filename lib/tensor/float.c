@@ -41,9 +41,9 @@ double hlo_float_decode(hlo_dtype dtype, uint64_t code)
     double value;
 
     if (magnitude > largest_finite(format)) {
-        value = format->specials == HLO_SPECIALS_IEEE && significand == 0 ? INFINITY : NAN;
+        value = format->specials == HLO_SPECIALS_IEEE && significand == 0 ? HUGE_VAL : (double)NAN;
     } else if (format->specials == HLO_SPECIALS_NAN_MINUS_ZERO && negative && magnitude == 0) {
-        value = NAN;
+        value = (double)NAN;
     } else {
         if (exponent > 0 || format->specials == HLO_SPECIALS_POWERS_OF_TWO)
             significand |= UINT64_C(1) << format->mantissa_bits;

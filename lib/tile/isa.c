@@ -1,9 +1,7 @@
-/* Chooses among the instruction sets at run time. The runtime's one file has just one set. */
+/* Chooses among the instruction sets at run time. */
 #include "tile/isa.h"
 
 #include <string.h>
-
-#include "base/float_mode.h"
 
 #if defined(__aarch64__) && defined(__linux__)
 #include <sys/auxv.h>
@@ -14,7 +12,7 @@ static bool always(void)
     return true;
 }
 
-#if defined(__x86_64__) && !defined(HLO_RUNTIME_ONLY)
+#if defined(__x86_64__)
 /* Not every toolchain for macOS has the run-time library behind the builtin. A name that the kernel lacks is false. */
 #ifdef __APPLE__
 #include <sys/sysctl.h>
@@ -36,6 +34,7 @@ static bool is_set(const char *name)
 
 static bool has_avx2(void)
 {
+    /* Every processor with these two converts f16 as well. */
     return HAS_AVX2 && HAS("fma");
 }
 
@@ -55,7 +54,7 @@ static bool has_avx512_bf16(void)
 }
 #endif
 
-#if defined(__aarch64__) && !defined(HLO_RUNTIME_ONLY)
+#if defined(__aarch64__)
 static bool has_neon_dot(void)
 {
 #if defined(__linux__)
@@ -68,25 +67,30 @@ static bool has_neon_dot(void)
 }
 #endif
 
-#define VNNI_DOTS [HLO_LANE_S16_PAIR] = hlo_dot_avx512_vnni, [HLO_LANE_S8_QUAD] = hlo_dot_avx512_vnni_bytes
+#define KERNELS(set, count) .steps = hlo_tables_##set.steps, .micro = hlo_tables_##set.micro, .lanes = (count)
+#define VNNI_DOTS .dot_s16_pair = hlo_dot_avx512_vnni, .dot_s8_quad = hlo_dot_avx512_vnni_bytes
 
-static const hlo_isa sets[] = {
-#if defined(__x86_64__) && !defined(HLO_RUNTIME_ONLY)
-    {"avx512_bf16", has_avx512_bf16, &hlo_micro_avx512, {VNNI_DOTS, [HLO_LANE_BF16_PAIR] = hlo_dot_avx512_bf16}},
-    {"avx512_vnni", has_avx512_vnni, &hlo_micro_avx512, {VNNI_DOTS}},
-    {"avx512", has_avx512, &hlo_micro_avx512, {NULL}},
-    {"avx2", has_avx2, &hlo_micro_avx2, {NULL}},
+static const struct {
+    const char *name;
+    bool (*is_usable)(void);
+    hlo_isa isa;
+} sets[] = {
+#if defined(__x86_64__)
+    {"avx512_bf16", has_avx512_bf16, {KERNELS(avx512, 16), VNNI_DOTS, .dot_bf16_pair = hlo_dot_avx512_bf16}},
+    {"avx512_vnni", has_avx512_vnni, {KERNELS(avx512, 16), VNNI_DOTS}},
+    {"avx512", has_avx512, {KERNELS(avx512, 16)}},
+    {"avx2", has_avx2, {KERNELS(avx2, 8)}},
 #endif
-#if defined(__aarch64__) && !defined(HLO_RUNTIME_ONLY)
-    {"neon_dot", has_neon_dot, &hlo_micro_neon, {[HLO_LANE_S8_QUAD] = hlo_dot_neon_dot}},
-    {"neon", always, &hlo_micro_neon, {NULL}},
+#if defined(__aarch64__)
+    {"neon_dot", has_neon_dot, {KERNELS(neon, 4), .dot_s8_quad = hlo_dot_neon_dot}},
+    {"neon", always, {KERNELS(neon, 4)}},
 #endif
 #if defined(HLO_IS_CORTEX_M4)
-    {"cortex_m4", always, &hlo_micro_cortex_m4, {NULL}},
-#elif defined(__wasm_simd128__) && !defined(HLO_RUNTIME_ONLY)
-    {"wasm_simd128", always, &hlo_micro_wasm, {NULL}},
+    {"cortex_m4", always, {KERNELS(cortex_m4, 4)}},
+#elif defined(__wasm_simd128__)
+    {"wasm_simd128", always, {KERNELS(wasm, 4)}},
 #else
-    {"plain", always, &hlo_micro_plain, {NULL}},
+    {"plain", always, {KERNELS(plain, 4)}},
 #endif
 };
 
@@ -98,37 +102,16 @@ const char *hlo_instruction_set(size_t index)
     return NULL;
 }
 
-hlo_status hlo_choose_isa(hlo_frame *frame)
+hlo_status hlo_find_isa(hlo_frame *frame)
 {
     const char *wanted = frame->options->instruction_set;
 
     for (size_t i = 0; i < HLO_COUNT(sets) && !frame->isa; i++)
         if ((!wanted || strcmp(wanted, sets[i].name) == 0) && sets[i].is_usable())
-            frame->isa = &sets[i];
+            frame->isa = &sets[i].isa;
     if (!frame->isa)
         return hlo_fail(frame->diag, HLO_UNSUPPORTED,
                         "this build or this processor has no instruction set named '%s'; its fastest is %s", wanted,
                         hlo_instruction_set(0));
     return HLO_OK;
-}
-
-typedef struct {
-    void (*task)(void *job, int index);
-    void *job;
-} shared_task;
-
-static void run_in_ieee_mode(void *shared, int index)
-{
-    const shared_task *work = shared;
-
-    HLO_IN_IEEE_MODE(work->task(work->job, index));
-}
-
-void hlo_share_out(const hlo_frame *frame, void (*task)(void *job, int index), void *job, int count)
-{
-    if (count > 1 && frame->options->parallel)
-        frame->options->parallel(frame->options->user, run_in_ieee_mode, &(shared_task){task, job}, count);
-    else
-        for (int i = 0; i < count; i++)
-            task(job, i);
 }

@@ -1,28 +1,10 @@
 if TILE
 libhlo_la_SOURCES += \
-	lib/plan/tile/analysis.c \
-	lib/plan/tile/analysis.h \
-	lib/plan/tile/contract.c \
-	lib/plan/tile/convolution.c \
-	lib/plan/tile/dot.c \
-	lib/plan/tile/fuse.c \
-	lib/plan/tile/group.c \
-	lib/plan/tile/group.h \
-	lib/plan/tile/part.c \
-	lib/plan/tile/part.h \
-	lib/plan/tile/product.c \
-	lib/plan/tile/reductions.c \
-	lib/plan/tile/roots.c \
-	lib/plan/tile/roots.h \
-	lib/plan/tile/simplify.c \
-	lib/plan/tile/simplify.h \
-	lib/plan/tile/steps.c \
-	lib/plan/tile/steps.h \
-	lib/plan/tile/tile.h \
-	lib/plan/tile/windows.c \
 	lib/tile/argmax.c \
-	lib/tile/counter.c \
-	lib/tile/dot.c \
+	lib/tile/dense.c \
+	lib/tile/fft.c \
+	lib/tile/folds.c \
+	lib/tile/indexed.c \
 	lib/tile/isa.c \
 	lib/tile/isa.h \
 	lib/tile/isa/avx2.c \
@@ -36,29 +18,63 @@ libhlo_la_SOURCES += \
 	lib/tile/isa/plain.c \
 	lib/tile/isa/target.h \
 	lib/tile/isa/wasm.c \
-	lib/tile/join.c \
+	lib/tile/jobs.h \
+	lib/tile/layer.c \
+	lib/tile/lines.h \
 	lib/tile/loop.c \
+	lib/tile/matrices/eigh.c \
+	lib/tile/matrices/eliminate.c \
+	lib/tile/matrices/matrices.h \
+	lib/tile/matrices/members.c \
+	lib/tile/matrices/multiply.c \
+	lib/tile/matrices/reflect.c \
+	lib/tile/matrices/rotations.h \
+	lib/tile/matrices/rows.c \
+	lib/tile/matrices/svd.c \
 	lib/tile/micro/all.h \
 	lib/tile/micro/argmax.h \
-	lib/tile/micro/basic.h \
+	lib/tile/micro/circular.inc \
+	lib/tile/micro/combine.h \
+	lib/tile/micro/complex.inc \
+	lib/tile/micro/conversions.h \
 	lib/tile/micro/copy.h \
+	lib/tile/micro/depthwise.h \
 	lib/tile/micro/dot.h \
+	lib/tile/micro/elementary.inc \
+	lib/tile/micro/exact.inc \
+	lib/tile/micro/fft.inc \
+	lib/tile/micro/fits.h \
+	lib/tile/micro/floats.h \
 	lib/tile/micro/fold.h \
-	lib/tile/micro/functions.h \
-	lib/tile/micro/join.h \
+	lib/tile/micro/integers.h \
 	lib/tile/micro/pack.h \
+	lib/tile/micro/precision.inc \
+	lib/tile/micro/reorder.h \
+	lib/tile/micro/requantize.h \
 	lib/tile/micro/row.h \
+	lib/tile/micro/scalar.h \
+	lib/tile/micro/special.inc \
 	lib/tile/micro/steps.h \
-	lib/tile/micro/strips.h \
+	lib/tile/micro/sum.h \
 	lib/tile/micro/transpose.h \
+	lib/tile/micro/updates.h \
 	lib/tile/micro/vector.h \
-	lib/tile/micro/window.h \
+	lib/tile/moves.c \
+	lib/tile/nest.c \
+	lib/tile/nest.h \
 	lib/tile/pack.c \
 	lib/tile/pack.h \
-	lib/tile/part.c \
-	lib/tile/part.h \
-	lib/tile/strips.c \
-	lib/tile/window.c
+	lib/tile/pairs.h \
+	lib/tile/pool.c \
+	lib/tile/product.c \
+	lib/tile/runner.h \
+	lib/tile/running.c \
+	lib/tile/sort.c \
+	lib/tile/sums.h \
+	lib/tile/threads.c \
+	lib/tile/threads.h \
+	lib/tile/turns.c \
+	lib/tile/window.h
 else
 libhlo_la_SOURCES += lib/tile/absent.c
 endif

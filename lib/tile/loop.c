@@ -1,62 +1,76 @@
-/* The kernel of a fused loop: shares its slices out among threads, and runs each part on each slice. */
+/* The kernel of a fused loop: shares its slices out among threads, and runs each nest on each slice. */
 #include "ref/ref.h"
-#include "tile/part.h"
+#include "tile/nest.h"
 
 typedef struct {
     const hlo_frame *frame;
     const hlo_node *op;
-    const hlo_tile_part *first, *end;
-    ptrdiff_t slices, threads, scratch_per_thread;
+    hlo_list nests;
+    ptrdiff_t slices, threads;
 } loop_job;
 
-static void run_slice(const loop_job *job, const hlo_tile_part *part, ptrdiff_t slice, char *scratch)
+/* A fold is cut between its tiles alone, so that the number of threads cannot change the order of a sum. */
+static ptrdiff_t unit_of_cuts(const hlo_tile_nest *nest, ptrdiff_t slices)
 {
-    ptrdiff_t begin[HLO_TILE_AXES], end[HLO_TILE_AXES], split = (ptrdiff_t)part->split;
-
-    for (int axis = 0; axis < part->axis_count; axis++) {
-        begin[axis] = 0;
-        end[axis] = (ptrdiff_t)part->sizes[axis];
-    }
-    if (job->slices > 1) {
-        /* Cuts along a long axis fall between whole vectors. */
-        ptrdiff_t size = (ptrdiff_t)part->sizes[split],
-                  unit = size / job->slices >= HLO_TILE_BYTES ? HLO_TILE_BYTES / 4 : 1;
-        begin[split] = hlo_piece_start(size, unit, slice, job->slices);
-        end[split] = hlo_piece_start(size, unit, slice + 1, job->slices);
-        if (begin[split] == end[split])
-            return;
-    }
-    hlo_run_part(job->frame, job->op, part, begin, end, scratch);
+    if (nest->folds == HLO_FOLDS_NOTHING)
+        return (ptrdiff_t)nest->sizes[nest->split] / slices >= HLO_TILE_BYTES ? HLO_TILE_LANES : 1;
+    if (nest->split == nest->axis_count - 1)
+        return (ptrdiff_t)nest->tile_columns;
+    return nest->split == nest->axis_count - 2 ? (ptrdiff_t)nest->tile_rows : 1;
 }
 
-static void run_slices(void *shared, int thread)
+static void run_slice(const hlo_tile_thread *thread, const hlo_tile_nest *nest, ptrdiff_t slice, ptrdiff_t slices)
+{
+    ptrdiff_t split = (ptrdiff_t)nest->split, size = (ptrdiff_t)nest->sizes[split], unit = unit_of_cuts(nest, slices);
+    hlo_box box;
+
+    for (int axis = 0; axis < nest->axis_count; axis++) {
+        box.begin[axis] = 0;
+        box.end[axis] = (ptrdiff_t)nest->sizes[axis];
+    }
+    box.begin[split] = hlo_piece_start(size, unit, slice, slices);
+    box.end[split] = hlo_piece_start(size, unit, slice + 1, slices);
+    if (box.begin[split] < box.end[split])
+        hlo_run_nest(thread, nest, &box);
+}
+
+static void run_slices(void *shared, int index)
 {
     const loop_job *job = shared;
-    char *scratch = hlo_thread_scratch(job->frame, job->op, thread, job->scratch_per_thread);
-    ptrdiff_t first = 0, end = job->slices;
+    hlo_tile_thread thread = hlo_bind_thread(job->frame, job->op, index, 0);
+    ptrdiff_t end = hlo_piece_start(job->slices, 1, index + 1, job->threads);
 
-    if (job->threads > 1) {
-        first = hlo_piece_start(job->slices, 1, thread, job->threads);
-        end = hlo_piece_start(job->slices, 1, thread + 1, job->threads);
+    for (ptrdiff_t slice = hlo_piece_start(job->slices, 1, index, job->threads);
+         slice < end && !hlo_task_is_cancelled(job->frame); slice++) {
+        HLO_EACH_NEST (nest, job->nests)
+            run_slice(&thread, nest, slice, job->slices);
     }
-    for (ptrdiff_t slice = first; slice < end; slice++)
-        for (const hlo_tile_part *part = job->first; part < job->end; part = hlo_next_part(part))
-            run_slice(job, part, slice, scratch);
+}
+
+static void run_whole(const loop_job *job, int64_t turns)
+{
+    hlo_tile_thread thread = hlo_bind_thread(job->frame, job->op, 0, 0);
+
+    if (turns > 1) {
+        thread.scratch += (ptrdiff_t)hlo_turns_work(job->nests);
+        job->frame->isa->micro[HLO_MICRO_TURNS](&(hlo_turns_job){&thread, job->nests, turns});
+        return;
+    }
+    HLO_EACH_NEST (nest, job->nests)
+        hlo_run_nest(&thread, nest, NULL);
 }
 
 hlo_status hlo_tile_run_loop(hlo_frame *frame, const hlo_node *op)
 {
-    hlo_list plan = hlo_attr_list(op, TILE_PLAN);
-    loop_job job = {.frame = frame,
-                    .op = op,
-                    .first = (const hlo_tile_part *)plan.at,
-                    .end = (const hlo_tile_part *)(plan.at + plan.count),
-                    .slices = (ptrdiff_t)hlo_attr_int(op, TILE_LOOP_SLICES),
-                    .threads = (ptrdiff_t)hlo_attr_int(op, TILE_THREADS)};
+    loop_job job = {frame, op, hlo_attr_list(op, TILE_NESTS), (ptrdiff_t)hlo_attr_int(op, TILE_SLICES),
+                    (ptrdiff_t)hlo_attr_int(op, TILE_THREADS)};
+    int64_t turns = hlo_attr_int(op, TILE_TURNS);
 
     HLO_TRY(hlo_choose_isa(frame));
-    for (const hlo_tile_part *part = job.first; job.threads > 1 && part < job.end; part = hlo_next_part(part))
-        job.scratch_per_thread = (ptrdiff_t)hlo_max(job.scratch_per_thread, hlo_part_scratch(part));
-    hlo_share_out(frame, run_slices, &job, (int)job.threads);
+    hlo_begin_results(frame, op);
+    if (job.slices == 1)
+        run_whole(&job, turns);
+    else
+        hlo_share_out(frame, run_slices, &job, (int)job.threads);
     return HLO_OK;
 }

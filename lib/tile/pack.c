@@ -24,114 +24,121 @@ static bool is_native(const hlo_packer *packer, hlo_dtype dtype)
     return width_of(dtype) * packer->group == packer->width;
 }
 
-static void copy_plane(const hlo_packer *packer, hlo_plane to, hlo_plane from, ptrdiff_t rows, ptrdiff_t columns,
-                       ptrdiff_t width)
+/* The bytes that one step along k takes in a lane. */
+static ptrdiff_t share_of_lane(const hlo_packer *packer)
 {
-    packer->kernels->copy(&to, &from, (size_t)rows, (size_t)columns, (size_t)width);
+    return packer->width / packer->group;
 }
 
-/* Two rows of room, after the staged ones, for what is on its way to being widened or narrowed. */
-static char *spare_row(const hlo_packer *packer, int index)
+/* Turns elements that are not native into lanes. Both sides have room for whole vectors. */
+static void widen(const hlo_packer *packer, hlo_dtype dtype, char *to, const char *from, ptrdiff_t count)
 {
-    ptrdiff_t bytes = (packer->blocks.k + packer->blocks.n) * packer->width;
+    hlo_step_code step = hlo_widening_step(dtype);
 
-    return packer->staging + packer->blocks.staging_bytes - (1 + index) * bytes;
+    if (packer->group == 2)
+        step = dtype == HLO_S8 ? HLO_STEP_S16_OF_S8 : HLO_STEP_S16_OF_U8;
+    packer->isa->steps[step]((size_t)count, to, from, NULL, NULL, 0);
 }
 
-/* Gives dense elements that can be read by whole vectors. */
-static const char *as_strip(const hlo_packer *packer, const char *from, ptrdiff_t step, ptrdiff_t count,
-                            ptrdiff_t width)
+/* Fills the last lane of each row with zeros, if the steps leave part of it empty. */
+static void clear_last_lanes(const hlo_packer *packer, char *first, ptrdiff_t rows, ptrdiff_t depth)
 {
-    if (step == width && count % (HLO_TILE_BYTES / 4) == 0)
-        return from;
-    copy_plane(packer, (hlo_plane){spare_row(packer, 0), 0, width}, (hlo_plane){(char *)from, 0, step}, 1, count,
-               width);
-    return spare_row(packer, 0);
-}
+    ptrdiff_t share = share_of_lane(packer), missing = -depth & (packer->group - 1);
 
-/* Turns a strip of elements into lanes along k, with zeros to fill the last. */
-static void make_lanes(const hlo_packer *packer, hlo_dtype dtype, char *to, const char *strip, ptrdiff_t count)
-{
-    ptrdiff_t share = packer->width / packer->group;
-    hlo_step_kernel *const *steps = packer->kernels->steps;
-
-    if (is_native(packer, dtype)) {
-        memcpy(to, strip, (size_t)(count * share));
-    } else if (packer->group == 1) {
-        steps[hlo_widening_step(dtype)]((size_t)count, to, strip, NULL, NULL);
-    } else {
-        steps[hlo_widening_step(dtype)]((size_t)count, spare_row(packer, 1), strip, NULL, NULL);
-        steps[HLO_STEP_NARROW_16]((size_t)count, to, spare_row(packer, 1), NULL, NULL);
-    }
-    if (count % packer->group)
-        memset(to + count * share, 0, (size_t)((packer->group - count % packer->group) * share));
+    for (ptrdiff_t row = 0; missing > 0 && row < rows; row++)
+        memset(first + (row * (ptrdiff_t)packer->plan->block_k + depth) * share, 0, (size_t)(missing * share));
 }
 
 /* Copies `depth` steps of some rows of `a`, which lie `from.row` apart, a run of the innermost k axis at a time. */
-static void gather_rows(const hlo_packer *packer, hlo_plane to, hlo_plane from, ptrdiff_t rows, ptrdiff_t k,
+static void gather_rows(const hlo_packer *packer, char *to, hlo_plane from, ptrdiff_t rows, ptrdiff_t k,
                         ptrdiff_t depth)
 {
-    const hlo_dot_axis *axes = hlo_k_axes(packer->dot), *inner = &axes[packer->dot->k_count - 1];
-    ptrdiff_t width = width_of(packer->a_dtype);
+    const hlo_tile_product *plan = packer->plan;
+    const hlo_dot_axis *axes = hlo_k_axes(plan), *inner = &axes[plan->k_count - 1];
+    ptrdiff_t width = width_of(packer->a_dtype), run;
 
-    for (ptrdiff_t done = 0, run; done < depth; done += run) {
+    for (ptrdiff_t done = 0; done < depth; done += run) {
         run = hlo_least((ptrdiff_t)inner->size - (k + done) % (ptrdiff_t)inner->size, depth - done);
-        copy_plane(packer, (hlo_plane){to.at + done * width, to.row, width},
-                   (hlo_plane){from.at + hlo_offset_along(axes, packer->dot->k_count, k + done) * width, from.row,
-                               (ptrdiff_t)inner->a * width},
-                   rows, run, width);
+        hlo_copy_plane(packer->isa, (hlo_plane){to + done * width, (ptrdiff_t)plan->block_k * width, width},
+                       (hlo_plane){from.at + hlo_offset_along(axes, plan->k_count, k + done) * width, from.row,
+                                   (ptrdiff_t)inner->a * width},
+                       rows, run, width);
     }
 }
 
-void hlo_pack_a(const hlo_packer *packer, char *block, ptrdiff_t stride, const char *a, ptrdiff_t m, ptrdiff_t rows,
-                ptrdiff_t k, ptrdiff_t depth)
+void hlo_pack_a(const hlo_packer *packer, char *block, const char *a, ptrdiff_t m, ptrdiff_t rows, ptrdiff_t k,
+                ptrdiff_t depth)
 {
-    const hlo_tile_dot *dot = packer->dot;
-    const hlo_dot_axis *inner = &hlo_m_axes(dot)[dot->m_count - 1];
-    ptrdiff_t width = width_of(packer->a_dtype);
-    bool only_moves = is_native(packer, packer->a_dtype) && depth % packer->group == 0;
+    const hlo_tile_product *plan = packer->plan;
+    const hlo_dot_axis *inner = &hlo_m_axes(plan)[plan->m_count - 1];
+    ptrdiff_t width = width_of(packer->a_dtype), block_k = (ptrdiff_t)plan->block_k, run;
 
-    for (ptrdiff_t done = 0, run; done < rows; done += run) {
-        hlo_plane from = {(char *)a + hlo_offset_along(hlo_m_axes(dot), dot->m_count, m + done) * width,
+    for (ptrdiff_t done = 0; done < rows; done += run) {
+        hlo_plane from = {(char *)a + hlo_offset_along(hlo_m_axes(plan), plan->m_count, m + done) * width,
                           (ptrdiff_t)inner->a * width, 0};
-        char *to = block + done * stride;
-        run = only_moves ? hlo_least((ptrdiff_t)inner->size - (m + done) % (ptrdiff_t)inner->size, rows - done) : 1;
-        if (only_moves) {
-            gather_rows(packer, (hlo_plane){to, stride, 0}, from, run, k, depth);
-        } else if (dot->k_count == 1) {
-            ptrdiff_t step = (ptrdiff_t)hlo_k_axes(dot)->a * width;
-            make_lanes(packer, packer->a_dtype, to, as_strip(packer, from.at + k * step, step, depth, width), depth);
+        char *to = block + done * block_k * share_of_lane(packer);
+        run = hlo_least((ptrdiff_t)inner->size - (m + done) % (ptrdiff_t)inner->size, rows - done);
+        if (is_native(packer, packer->a_dtype)) {
+            gather_rows(packer, to, from, run, k, depth);
         } else {
-            gather_rows(packer, (hlo_plane){spare_row(packer, 0), 0, 0}, from, 1, k, depth);
-            make_lanes(packer, packer->a_dtype, to, spare_row(packer, 0), depth);
+            run = hlo_least(run, HLO_STAGED_ROWS);
+            gather_rows(packer, packer->gathered, from, run, k, depth);
+            widen(packer, packer->a_dtype, to, packer->gathered, run * block_k);
         }
     }
+    clear_last_lanes(packer, block, rows, depth);
 }
 
-/* For a `b` whose rows run along n, but whose elements are not lanes yet. */
-static void pack_b_by_rows(const hlo_packer *packer, hlo_plane from, ptrdiff_t depth, const hlo_panels *job)
+/* For a `b` whose rows run along n. */
+static void pack_b_by_rows(const hlo_packer *packer, hlo_plane from, ptrdiff_t depth, const hlo_panels_job *job)
 {
-    ptrdiff_t width = width_of(packer->b_dtype);
+    ptrdiff_t width = width_of(packer->b_dtype), columns = (ptrdiff_t)job->columns;
+    hlo_pack_job rows = {packer->b_block,
+                         from.at,
+                         job->b_panel,
+                         from.row,
+                         (size_t)depth,
+                         job->columns,
+                         (size_t)width,
+                         (size_t)packer->group,
+                         packer->b_dtype == HLO_S8};
 
-    if (packer->group > 1) {
-        packer->kernels->pack_groups(&(hlo_row_groups){packer->b_block, from.at, job->b_panel, from.row, (size_t)depth,
-                                                       job->columns, (size_t)packer->group, (size_t)width,
-                                                       packer->b_dtype == HLO_S8});
+    if (width == packer->width || packer->group > 1) {
+        packer->isa->micro[packer->group > 1 ? HLO_MICRO_PACK_GROUPS : HLO_MICRO_PACK_ROWS](&rows);
         return;
     }
-    for (ptrdiff_t k = 0; k < depth; k++) {
-        make_lanes(packer, packer->b_dtype, packer->staging,
-                   as_strip(packer, from.at + k * from.row, width, (ptrdiff_t)job->columns, width),
-                   (ptrdiff_t)job->columns);
-        packer->kernels->pack_rows(packer->b_block + k * HLO_TILE_BYTES, job->b_panel, packer->staging, 0, 1,
-                                   job->columns * (size_t)packer->width);
+    rows.from = packer->widened;
+    rows.rows = 1;
+    rows.width = (size_t)packer->width;
+    for (ptrdiff_t k = 0; k < depth; k++, rows.panels += HLO_TILE_BYTES) {
+        const char *row = from.at + k * from.row;
+        if (columns % HLO_TILE_LANES != 0)
+            row = memcpy(packer->gathered, row, (size_t)(columns * width));
+        widen(packer, packer->b_dtype, packer->widened, row, columns);
+        packer->isa->micro[HLO_MICRO_PACK_ROWS](&rows);
     }
 }
 
-/* For any other `b`: a panel at a time, by way of lanes along k if its elements are not lanes yet. */
-static void pack_b_by_panels(const hlo_packer *packer, hlo_plane from, ptrdiff_t depth, const hlo_panels *job)
+/* Turns some columns of `b` into lanes along k, and gives where they lie. */
+static hlo_plane columns_as_lanes(const hlo_packer *packer, hlo_plane from, ptrdiff_t count, ptrdiff_t depth)
 {
-    ptrdiff_t width = packer->width, lanes = HLO_TILE_BYTES / width, stride = packer->blocks.k * width;
+    ptrdiff_t width = width_of(packer->b_dtype), block_k = (ptrdiff_t)packer->plan->block_k;
+    char *lanes = packer->gathered;
+
+    hlo_copy_plane(packer->isa, (hlo_plane){lanes, block_k * width, width}, (hlo_plane){from.at, from.column, from.row},
+                   count, depth, width);
+    if (!is_native(packer, packer->b_dtype)) {
+        lanes = packer->widened;
+        widen(packer, packer->b_dtype, lanes, packer->gathered, count * block_k);
+    }
+    clear_last_lanes(packer, lanes, count, depth);
+    return (hlo_plane){lanes, packer->width, block_k * share_of_lane(packer)};
+}
+
+/* For any other `b`: a panel at a time. */
+static void pack_b_by_panels(const hlo_packer *packer, hlo_plane from, ptrdiff_t depth, const hlo_panels_job *job)
+{
+    ptrdiff_t width = packer->width, lanes = HLO_TILE_BYTES / width;
 
     for (ptrdiff_t n = 0; n < (ptrdiff_t)job->columns; n += lanes) {
         ptrdiff_t count = hlo_least((ptrdiff_t)job->columns - n, lanes);
@@ -140,44 +147,37 @@ static void pack_b_by_panels(const hlo_packer *packer, hlo_plane from, ptrdiff_t
 
         if (count < lanes)
             memset(panel.at, 0, (size_t)job->b_panel);
-        if (width_of(packer->b_dtype) != width) {
-            for (ptrdiff_t i = 0; i < count; i++)
-                make_lanes(packer, packer->b_dtype, packer->staging + i * stride,
-                           as_strip(packer, source.at + i * from.column, from.row, depth, width_of(packer->b_dtype)),
-                           depth);
-            source = (hlo_plane){packer->staging, width, stride};
-        }
-        copy_plane(packer, panel, source, (ptrdiff_t)job->steps, count, width);
+        if (width_of(packer->b_dtype) != width)
+            source = columns_as_lanes(packer, source, count, depth);
+        hlo_copy_plane(packer->isa, panel, source, (ptrdiff_t)job->steps, count, width);
     }
 }
 
-void hlo_pack_b(const hlo_packer *packer, const char *b, ptrdiff_t k, ptrdiff_t depth, ptrdiff_t n, hlo_panels *job)
+void hlo_pack_b(const hlo_packer *packer, const char *b, ptrdiff_t k, ptrdiff_t depth, ptrdiff_t n, hlo_panels_job *job)
 {
-    const hlo_tile_dot *dot = packer->dot;
+    const hlo_tile_product *plan = packer->plan;
     ptrdiff_t width = width_of(packer->b_dtype);
 
     job->b_step = HLO_TILE_BYTES;
-    if (dot->b_is_packed) {
-        job->b_panel = (ptrdiff_t)dot->k * HLO_TILE_BYTES;
+    if (plan->b_is_packed) {
+        job->b_panel = (ptrdiff_t)plan->sums.k * HLO_TILE_BYTES;
         job->b = b + n * width / HLO_TILE_BYTES * job->b_panel + k * HLO_TILE_BYTES;
         return;
     }
 
-    hlo_plane from = {NULL, (ptrdiff_t)dot->b_k * width, (ptrdiff_t)dot->b_n * width};
+    hlo_plane from = {NULL, (ptrdiff_t)plan->b_k * width, (ptrdiff_t)plan->b_n * width};
     from.at = (char *)b + k * from.row + n * from.column;
     job->b = packer->b_block;
     job->b_panel = (ptrdiff_t)job->steps * HLO_TILE_BYTES;
-    if (dot->b_n != 1) {
+    if (plan->b_n != 1) {
         pack_b_by_panels(packer, from, depth, job);
-    } else if (width != packer->width) {
-        pack_b_by_rows(packer, from, depth, job);
-    } else if (dot->m <= HLO_DOT_ROWS && job->columns * (size_t)width % HLO_TILE_BYTES == 0) {
+    } else if (width == packer->width && plan->sums.m <= HLO_DOT_ROWS &&
+               job->columns * (size_t)width % HLO_TILE_BYTES == 0) {
         /* It is read only once, and each of its rows is a row of panels as it lies. */
         job->b = from.at;
         job->b_step = from.row;
         job->b_panel = HLO_TILE_BYTES;
     } else {
-        packer->kernels->pack_rows(packer->b_block, job->b_panel, from.at, from.row, job->steps,
-                                   job->columns * (size_t)width);
+        pack_b_by_rows(packer, from, depth, job);
     }
 }

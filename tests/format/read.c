@@ -83,6 +83,8 @@ static const struct {
     {BYTES("<!DOCTYPE html>"), 1, "web page"},
     {BYTES("\x93NUMPY\1\0"), 0, ".npy array"},
     {BYTES("PK\3\4"), 0, ".npz"},
+    {BYTES("\x1c\0\0\0TFL3\x14\0"), 0, "TensorFlow Lite model, not HLO or StableHLO; load its weights"},
+    {BYTES("\x08\x08\x12\x07pytorch\x1a\x05"), 0, "ONNX model, not HLO or StableHLO; load its weights"},
     {BYTES("\x1f\x8b\x08\0"), 0, "gzip"},
     {BYTES("\0\0\0\0\1\2\3\4"), 0, "binary"},
     {BYTES("HloModule m\n\0\0" HLO), 2, "zero byte"},

@@ -32,6 +32,11 @@ cmake --build made >/dev/null
 gives_the_product made/dot
 gives_the_product made/dot_static
 
+hlo pack digits.mlir images.npy --kernels tile -o firmware/
+cmake -S firmware -B firmware/build >/dev/null
+cmake --build firmware/build >/dev/null
+firmware/build/model_check
+
 hlo diff digits.mlir images.npy --backend "pjrt:$(pkg-config --variable=pjrt_plugin libhlo)"
 for file in man/man1/hlo.1 bash-completion/completions/hlo zsh/site-functions/_hlo doc/libhlo/README.md; do
     test -s "$prefix/share/$file"

@@ -8,11 +8,17 @@
 #define SAVE_X "same 2xf32 [5,7] -o x.npz && "
 #define SWAP \
     MODULE("!t = tensor<2xi8> func.func @main(%a: !t, %b: !t, %c: tensor<i8>) -> (!t, !t) { return %b, %a : !t, !t }")
+#define AGREES_WITH_ITS_SOURCE(name, inputs)                                                \
+    "for ending in hlo hlopack; do hlo run $HLO_SOURCE/tests/pack/" name ".$ending " inputs \
+    " -o $ending.npz; done && cmp hlo.npz hlopack.npz"
 
 static const shell_case packing[] = {
     {PACK "-o p && hlo run p [5,7] [1,2]", 0, "[4. 5.]"},
     {PACK "-o - | hlo bench - --random 1 --seconds 0 --json", 0, "\"runs\": 1"},
     {PACK "-o p && hlo check p", 0, "parameter 1: f32[2] y.1\n  result 0: f32[2]\n  arena: "},
+    {MODULE("!t = tensor<2xf32> func.func @main(%x: !t) -> (!t, !t {jax.result_info = \"loss\"})"
+            " { return %x, %x : !t, !t }") "-o p && hlo check p",
+     0, "result 0: f32[2]\n  result 1: f32[2] loss\n"},
     {PACK "-o p && hlo pack p -o q && cmp p q", 0, ""},
     {PACK "-o p && grep -c difference p && " PACK "--strip -o p && grep -c difference p", 1, "1\n0\n"},
     {PACK "-o p && hlo run p [1,2,3] [1,2]", 2, "the shapes differ"},
@@ -57,9 +63,33 @@ static const shell_case packing[] = {
     {PACK "-o p --prefix m", 2, "are for C source"},
     {"mkdir m.h; " PACK "-o m.c; test -e m.c", 1, "hlo would replace this file"},
 
+    {PACK "-o m.c --arena 1K && cat m.h", 0, "M_ARENA_BYTES 1024\n"},
+    {PACK "-o m.c --arena 8", 2, "the arena cannot have 8 bytes"},
+
+    {PACK "-o f/ && LC_ALL=C ls f | xargs", 0,
+     "CMakeLists.txt hlo_runtime.c hlo_runtime.h model.c model.h model_check.c model_test.c"},
+    {PACK "-o f/ && " PACK "[1,2] [4,4] -o f && cat f/model_test.c", 0, "0xc0400000, 0xc0000000,"},
+    {"mkdir f && echo mine >f/CMakeLists.txt && " PACK "-o f; ls f; cat f/*", 0, "CMakeLists.txt\nmine"},
+    {PACK "-o f/ --prefix ../m; test -e f", 1, "must be a C identifier"},
+    {"hlo pack examples/custom_call.mlir -o f/; test -e f", 1, "a folder needs a test vector"},
+    {"hlo pack examples/custom_call.mlir -o p && hlo run p --random 1 2>&1 | wc -l | tr -d ' '", 0, "1\n"},
+
+#ifdef HLO_WITH_TILE
+    /* Never write these images again. */
+    {AGREES_WITH_ITS_SOURCE("version1_ops", "[3,1,7,2]"), 0, ""},
+    {AGREES_WITH_ITS_SOURCE("version1_deep", "--random 1"), 0, ""},
+    {"hlo pack $HLO_SOURCE/tests/pack/version1_tiled.hlopack -o p && hlo run p [3,1,7,2]", 0,
+     "9880 10410 10940 11470]"},
+#endif
+
     /* A header of 32 bytes, three slots of 8, and one vector of 12 that is not the result. */
     {"hlo check --memory $HLO_SOURCE/tests/pack/other.mlir", 0, "lower bound: 68 bytes; the arena is 1.059 times that"},
     {"hlo check --memory $HLO_SOURCE/tests/pack/other.mlir", 0, "stablehlo.reverse %1, line 5"},
+    /* The sort's scratch is overhead, so just the header and two slots remain. */
+    {"echo 'less { a = s32[] parameter(0) b = s32[] parameter(1) ROOT r = pred[] compare(a, b), direction=LT }"
+     " ENTRY e { x = s32[900] parameter(0) ROOT s = s32[900] sort(x), dimensions={0}, to_apply=less }' |"
+     " hlo check --memory - | awk '/arena:/ { arena = $2 } /lower bound/ { print (arena > 3600), ($3 < 100) }'",
+     0, "1 1"},
 };
 SHELL_TEST(packing)
 

@@ -8,6 +8,7 @@
 #include "base/crc32.h"
 #include "base/little_endian.h"
 #include "run/image.h"
+#include "run/kernels.h"
 #include "support/failing.h"
 #include "support/page.h"
 #include "support/suite.h"
@@ -92,8 +93,15 @@ END_TEST
 START_TEST(version_1_still_runs)
 {
     page image = fixture_page("tests/pack", "version1.hlopack");
+    page migrated = {.size = 0};
+    hlo_program *program;
 
-    assert_opens_as_sample(image.at, image.size);
+    ck_assert_int_eq(hlo_program_open(NULL, image.at, image.size, &program, NULL), HLO_OK);
+    assert_gives(program, sample_results);
+    ck_assert_int_eq(hlo_program_write(NULL, program, write_page, &migrated, NULL), HLO_OK);
+    ck_assert_int_eq(migrated.at[offsetof(hlo_image_header, version)], HLO_IMAGE_VERSION);
+    assert_opens_as_sample(migrated.at, migrated.size);
+    hlo_program_free(program);
 }
 END_TEST
 
@@ -122,14 +130,15 @@ START_TEST(swapping_reverses_each_field_and_element)
     write_page(&swapped, image, (size_t)image->size);
     hlo_swap_header(swapped.at, image);
     hlo_swap_tables(swapped.at, image, image);
-    hlo_swap_constants(swapped.at, image, image);
-    ck_assert_uint_eq(((hlo_image_header *)(void *)swapped.at)->version, 1 << 24);
+    size_t constants = (size_t)image->sections[HLO_SECTION_CONSTANTS].offset;
+    hlo_swap_constants(swapped.at + constants, hlo_section(image, HLO_SECTION_CONSTANTS), image);
+    ck_assert_uint_eq(((hlo_image_header *)(void *)swapped.at)->version, HLO_IMAGE_VERSION << 24);
     ck_assert_mem_ne(swapped.at + image->size - 8 * 2, (const char *)image + image->size - 8 * 2, 8); /* the 2.0 */
 
     page back = swapped;
     hlo_swap_header(back.at, swapped.at);
     hlo_swap_tables(back.at, swapped.at, image);
-    hlo_swap_constants(back.at, swapped.at, image);
+    hlo_swap_constants(back.at + constants, swapped.at + constants, image);
     ck_assert_mem_eq(back.at, image, (size_t)image->size);
     hlo_program_free(program);
 }
@@ -146,8 +155,8 @@ static const struct {
 } damage[] = {
     {1, 1, 0, false, HLO_INVALID, "not an image"},
     {4, 7, 0, false, HLO_INVALID, "copied as text"},
-    {HEADER(version), 3, 0, false, HLO_UNSUPPORTED, "version 2, which is newer"},
-    {HEADER(version), 1, 0, false, HLO_INVALID, "no header of any version"},
+    {HEADER(version), 1, 0, false, HLO_UNSUPPORTED, "version 3, which is newer"},
+    {HEADER(version), 2, 0, false, HLO_INVALID, "no header of any version"},
     {0, 0, -1, false, HLO_INVALID, "truncated"},
     {0, 0, 1, false, HLO_INVALID, "damaged: it has"},
     {1000, 1, 0, false, HLO_INVALID, "checksum does not match"},
@@ -172,25 +181,104 @@ START_TEST(damage_is_refused_by_cause)
 }
 END_TEST
 
-START_TEST(trusted_open_checks_header_and_checksum)
+/* What hlo pack would write for the sample, with room to spoil each table. */
+typedef struct {
+    page image;
+    hlo_kernel kernels[HLO_KERNEL_LIMIT];
+    uint16_t ids[HLO_KERNEL_LIMIT];
+    const hlo_codec *codecs[HLO_DTYPE_COUNT];
+    int64_t ports[9];
+    hlo_linked_image linked;
+} firmware;
+
+static void link_sample(firmware *f)
 {
     hlo_program *full = prepared("sample.hlo", HLO_KERNELS_REFERENCE);
-    page image = packed("sample.hlo", HLO_KERNELS_REFERENCE);
-    hlo_linked_image linked = {image.at, image.size, full->kernels, hlo_record_count(full->image, HLO_SECTION_KERNELS),
-                               full->codecs};
+    size_t count = hlo_record_count(full->image, HLO_SECTION_KERNELS);
+
+    *f = (firmware){.image = packed("sample.hlo", HLO_KERNELS_REFERENCE),
+                    .ports = {1, 1, 0, HLO_S32, 1, 4, HLO_S32, 1, 4}};
+    memcpy(f->kernels, full->kernels, count * sizeof *f->kernels);
+    memcpy(f->ids, hlo_section(full->image, HLO_SECTION_KERNELS), count * sizeof *f->ids);
+    memcpy(f->codecs, full->codecs, sizeof f->codecs);
+    f->linked =
+        (hlo_linked_image){f->image.at, f->image.size, f->kernels, count, f->codecs, HLO_DTYPE_COUNT,
+                           f->ids,      count,         NULL,       NULL,  f->ports,  hlo_program_arena_size(full)};
+    hlo_program_free(full);
+}
+
+static void trade_kernels(firmware *f)
+{
+    hlo_kernel kernel = f->kernels[1];
+    uint16_t id = f->ids[1];
+
+    f->kernels[1] = f->kernels[2];
+    f->ids[1] = f->ids[2];
+    f->kernels[2] = kernel;
+    f->ids[2] = id;
+}
+
+typedef enum { NOTHING, A_BIT, THE_RANK, THE_VERSION, A_KERNEL, THE_ORDER, A_CODEC, A_PORT, THE_ARENA } spoilt;
+
+static void spoil(firmware *f, spoilt what)
+{
+    switch (what) {
+    case NOTHING: break;
+    case A_BIT: f->image.at[f->image.size - 1] ^= 1; break;
+    case THE_RANK:
+        f->image.at[HEADER(max_rank)] ^= 128;
+        repair_checksum(&f->image);
+        break;
+    case THE_VERSION:
+        f->image = fixture_page("tests/pack", "version1.hlopack");
+        f->linked.size = f->image.size;
+        break;
+    case A_KERNEL: f->ids[1] = HLO_OP_ATAN2 * HLO_KERNELS_PER_OP; break;
+    case THE_ORDER: trade_kernels(f); break;
+    case A_CODEC: f->codecs[HLO_S32] = NULL; break;
+    case A_PORT: f->ports[HLO_COUNT(f->ports) - 1]++; break;
+    case THE_ARENA: f->linked.arena_size -= HLO_ARENA_ALIGNMENT; break;
+    }
+}
+
+static const struct {
+    spoilt what;
+    hlo_status compiled_in, as_update;
+    const char *message;
+} misfits[] = {
+    {NOTHING, HLO_OK, HLO_OK, ""},
+    {A_BIT, HLO_INVALID, HLO_INVALID, "checksum"},
+    {THE_RANK, HLO_LIMIT, HLO_LIMIT, "HLO_MAX_RANK"},
+    {THE_VERSION, HLO_UNSUPPORTED, HLO_UNSUPPORTED, "pack it again"},
+    {A_KERNEL, HLO_UNSUPPORTED, HLO_UNSUPPORTED, "not linked"},
+    {THE_ORDER, HLO_INVALID, HLO_OK, "another image"},
+    {A_CODEC, HLO_UNSUPPORTED, HLO_UNSUPPORTED, "elements of s32"},
+    {A_PORT, HLO_INVALID, HLO_INVALID, "other parameters, results"},
+    {THE_ARENA, HLO_LIMIT, HLO_LIMIT, "needs an arena"},
+};
+
+START_TEST(firmware_opens_only_what_it_would_run_as_packed)
+{
+    static firmware f;
+    hlo_kernel bound[HLO_KERNEL_LIMIT];
     hlo_program_room room;
     const hlo_program *program;
+    hlo_diag diag = {0};
 
-    ck_assert_int_eq(hlo_program_open_trusted(&linked, &room, &program, NULL),
-                     hlo_host_is_little_endian() ? HLO_OK : HLO_UNSUPPORTED);
-    if (hlo_host_is_little_endian()) {
+    link_sample(&f);
+    spoil(&f, misfits[_i].what);
+
+    hlo_status status = hlo_program_open_trusted(&f.linked, &room, &program, &diag);
+    ck_assert_int_eq(status, hlo_host_is_little_endian() ? misfits[_i].compiled_in : HLO_UNSUPPORTED);
+    if (!hlo_host_is_little_endian())
+        return;
+    ck_assert_msg(strstr(diag.message, misfits[_i].message), "got: %s", diag.message);
+    if (status == HLO_OK)
         assert_gives(program, sample_results);
-        image.at[HEADER(max_rank)] ^= 128;
-        ck_assert_int_eq(hlo_program_open_trusted(&linked, &room, &program, NULL), HLO_INVALID);
-        repair_checksum(&image);
-        ck_assert_int_eq(hlo_program_open_trusted(&linked, &room, &program, NULL), HLO_LIMIT);
-    }
-    hlo_program_free(full);
+    status = hlo_program_open_update(&f.linked, f.image.at, f.image.size, &room, bound, &program, NULL);
+    ck_assert_int_eq(status, misfits[_i].as_update);
+    if (status == HLO_OK)
+        assert_gives(program, sample_results);
 }
 END_TEST
 
@@ -225,9 +313,11 @@ static const struct {
 } mutated[] = {
     {"sample.hlo", HLO_KERNELS_REFERENCE},
     {"stream.hlo", HLO_KERNELS_REFERENCE},
+    {"version1.hlopack", HLO_KERNELS_REFERENCE},
 #ifdef HLO_WITH_TILE
     {"stream.hlo", HLO_KERNELS_TILE},
     {"tiled.hlo", HLO_KERNELS_TILE},
+    {"version1_ops.hlopack", HLO_KERNELS_TILE},
 #endif
 };
 
@@ -235,7 +325,8 @@ START_TEST(no_changed_byte_takes_a_run_out_of_bounds)
 {
     hlo_config config = hlo_config_resolve(&(hlo_config){.size = sizeof config, .max_arena_bytes = 1 << 20});
     hlo_crc_tables *tables = hlo_crc_tables_new(&config);
-    page image = packed(mutated[_i].module, mutated[_i].kernels);
+    const char *name = mutated[_i].module;
+    page image = strstr(name, ".hlopack") ? fixture_page("tests/pack", name) : packed(name, mutated[_i].kernels);
     uint8_t *copy = malloc(image.size);
     size_t refused = 0, opened = 0;
 
@@ -285,11 +376,27 @@ static hlo_status freeze_write_and_open(const hlo_config *config, const void *su
     return status;
 }
 
+static hlo_status open_image(const hlo_config *config, const void *subject, hlo_diag *diag)
+{
+    const page *image = subject;
+    hlo_program *program = NULL;
+    hlo_status status = hlo_program_open(config, image->at, image->size, &program, diag);
+
+    hlo_program_free(program);
+    return status;
+}
+
 START_TEST(any_allocation_may_fail)
 {
     page text = fixture_page("tests/pack", "sample.hlo");
 
     fail_each_allocation(freeze_write_and_open, &text);
+#ifdef HLO_WITH_TILE
+    page image = fixture_page("tests/pack", "version1_ops.hlopack");
+#else
+    page image = fixture_page("tests/pack", "version1.hlopack");
+#endif
+    fail_each_allocation(open_image, &image);
 }
 END_TEST
 
@@ -302,7 +409,7 @@ TESTS(image)
 #endif
     tcase_add_test(tc, swapping_reverses_each_field_and_element);
     ADD_TABLE_TEST(tc, damage_is_refused_by_cause, damage);
-    tcase_add_test(tc, trusted_open_checks_header_and_checksum);
+    ADD_TABLE_TEST(tc, firmware_opens_only_what_it_would_run_as_packed, misfits);
     ADD_TABLE_TEST(tc, no_changed_byte_takes_a_run_out_of_bounds, mutated);
     tcase_add_test(tc, any_allocation_may_fail);
 }

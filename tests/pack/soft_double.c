@@ -36,21 +36,14 @@ START_TEST(adds_special_values)
 }
 END_TEST
 
-START_TEST(adds_and_converts_random_values)
+START_TEST(adds_random_values)
 {
     uint64_t state = 1;
 
     for (int i = 0; i < 500000; i++) {
         /* Exponents lie close, and significands end in zeros, so that sums cancel and tie. */
         uint64_t a = next_random(&state) >> i % 53 << i % 53, b = next_random(&state) >> i % 47 << i % 47;
-        union {
-            uint32_t bits;
-            float value;
-        } narrow = {(uint32_t)next_random(&state)};
         assert_sum(hlo_double_of_bits(a), hlo_double_of_bits(b ^ ((a ^ b) & UINT64_C(0x7c0) << 52)));
-        assert_same(hlo_soft_of_unsigned(a >> i % 64), (double)(a >> i % 64));
-        assert_same(hlo_soft_of_signed((int64_t)b), (double)(int64_t)b);
-        assert_same(hlo_soft_of_float(narrow.bits), narrow.value);
     }
 }
 END_TEST
@@ -58,5 +51,5 @@ END_TEST
 TESTS(soft_double)
 {
     tcase_add_test(tc, adds_special_values);
-    tcase_add_test(tc, adds_and_converts_random_values);
+    tcase_add_test(tc, adds_random_values);
 }

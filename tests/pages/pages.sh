@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs the README and the lessons as a reader would, each in a copy of its folder, and each exercise's solution.
+# Runs the README, the page of plans and the lessons as a reader would, each in a copy of its folder, and each exercise's solution.
 # The arguments are as for check_page.sh.
 set -eu
 scratch=$(mktemp -d)
@@ -14,6 +14,7 @@ done
 chmod -R u+w "$scratch"
 cd "$scratch"
 sh "$HLO_SOURCE/tests/pages/check_page.sh" "$HLO_SOURCE/README.md" "$@"
+sh "$HLO_SOURCE/tests/pages/check_page.sh" "$HLO_SOURCE/docs/tile-program.md" "$@"
 for lesson in "$scratch"/examples/lessons/*/; do
     cd "$lesson"
     sh "$HLO_SOURCE/tests/pages/check_page.sh" "${lesson}README.md" "$@"

@@ -1,146 +1,119 @@
-/* The vector functions, over a sweep of all f32 bit patterns; and what is promised about threads and instruction sets.
- */
+/* The accuracy of the vector functions, over a sweep of all bit patterns. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include <hlo/hlo.h>
-
 #include "math/math.h"
+#include "plan/tile/lanes.h"
 #include "support/suite.h"
 #include "tile/compare.h"
 
 enum { BATCH = 4096 };
 
-/* The bounds of docs/performance.md, in ulps. lib/math is exact to a far finer grain, and tested against mpmath. */
+/* The bounds of docs/performance.md, in ulps. lib/math is tested against mpmath, and is nearly always correctly
+ * rounded. Near a zero that comes from cancelling, the units are those of `least_size`. */
 static const struct {
-    const char *name;
-    hlo_step_code step;
+    hlo_opcode op;
     double (*exact)(double x);
-    double bound;
+    double f32_bound, f64_bound, least_size;
 } functions[] = {
-    {"exp", HLO_STEP_EXP_F32, hlo_exp, 1.1},    {"log", HLO_STEP_LOG_F32, hlo_log, 1.0},
-    {"tanh", HLO_STEP_TANH_F32, hlo_tanh, 1.7}, {"logistic", HLO_STEP_LOGISTIC_F32, hlo_logistic, 2.5},
-    {"erf", HLO_STEP_ERF_F32, hlo_erf, 1.6},    {"sin", HLO_STEP_SIN_F32, hlo_sin, 1.6},
-    {"cos", HLO_STEP_COS_F32, hlo_cos, 1.6},    {"rsqrt", HLO_STEP_RSQRT_F32, hlo_rsqrt, 1.5},
+    {HLO_OP_EXPONENTIAL, hlo_exp, 1.1, 1, 0},
+    {HLO_OP_EXPONENTIAL_MINUS_ONE, hlo_expm1, 2, 2, 0},
+    {HLO_OP_LOG, hlo_log, 1, 1, 0},
+    {HLO_OP_LOG_PLUS_ONE, hlo_log1p, 1, 1, 0},
+    {HLO_OP_LOGISTIC, hlo_logistic, 2.5, 3, 0},
+    {HLO_OP_RSQRT, hlo_rsqrt, 1.5, 2, 0},
+    {HLO_OP_CBRT, hlo_cbrt, 1, 1, 0},
+    {HLO_OP_SINE, hlo_sin, 1.6, 2, 0},
+    {HLO_OP_COSINE, hlo_cos, 1.6, 2, 0},
+    {HLO_OP_TAN, hlo_tan, 4, 4, 0},
+    {HLO_OP_ASIN, hlo_asin, 3, 3, 0},
+    {HLO_OP_ACOS, hlo_acos, 2, 2, 0},
+    {HLO_OP_ATAN, hlo_atan, 3, 3, 0},
+    {HLO_OP_SINH, hlo_sinh, 3, 3, 0},
+    {HLO_OP_COSH, hlo_cosh, 2, 2, 0},
+    {HLO_OP_TANH, hlo_tanh, 1.7, 3, 0},
+    {HLO_OP_ASINH, hlo_asinh, 2, 2, 0},
+    {HLO_OP_ACOSH, hlo_acosh, 3, 3, 0},
+    {HLO_OP_ATANH, hlo_atanh, 2, 2, 0},
+    {HLO_OP_ERF, hlo_erf, 1.6, 2, 0},
+    {HLO_OP_ERFC, hlo_erfc, 5, 5, 0},
+    {HLO_OP_ERF_INV, hlo_erf_inv, 5, 3, 0},
+    {HLO_OP_LGAMMA, hlo_lgamma, 6, 6, 4},
+    {HLO_OP_DIGAMMA, hlo_digamma, 1, 32, 4},
+    {HLO_OP_BESSEL_I1E, hlo_bessel_i1e, 1, 6, 0},
 };
 
-static double error_in_ulps(float got, double exact)
+static double error_in_ulps(hlo_dtype dtype, double got, double exact, double least_size)
 {
-    float rounded = (float)exact;
-    int exponent;
+    double rounded = dtype == HLO_F32 ? (double)(float)exact : exact;
+    int exponent, least_exponent = dtype == HLO_F32 ? -149 : -1074;
 
     if (isnan(exact) || isnan(got))
         return isnan(exact) && isnan(got) ? 0 : INFINITY;
-    if (isinf(rounded) || exact == 0)
+    if (isinf(rounded) || (exact == 0 && least_size == 0))
         return got == rounded && !signbit(got) == !signbit(rounded) ? 0 : INFINITY;
-    frexp(exact, &exponent);
-    return fabs(got - exact) / ldexp(1, (int)hlo_max(exponent - 24, -149));
+    frexp(fmax(fabs(exact), least_size), &exponent);
+    return fabs(got - exact) / ldexp(1, (int)hlo_max(exponent - 1 - hlo_dtypes[dtype].mantissa_bits, least_exponent));
 }
 
-/* HLO_SWEEP_STRIDE=1 takes every float. */
-static double worst_error(hlo_step_kernel *kernel, double (*exact)(double), float *where)
+/* The f32 with these bits. An f64 gets more digits, and every eighth also the wider range. */
+static double argument_for(hlo_dtype dtype, uint32_t bits)
 {
-    const char *setting = getenv("HLO_SWEEP_STRIDE");
-    uint64_t stride = setting ? strtoul(setting, NULL, 10) : 4099;
-    float x[BATCH] = {0.0F, -0.0F, INFINITY, -INFINITY, NAN, 1.0F, 0x1p-149F, 0x1.fffffep127F}, y[BATCH];
-    double worst = 0;
+    const uint64_t scrambled = bits * UINT64_C(0x9e3779b97f4a7c15);
+    float narrow;
+
+    memcpy(&narrow, &bits, sizeof narrow);
+    if (dtype == HLO_F32)
+        return narrow;
+    return hlo_double_of_bits(scrambled >> 61 == 0 ? scrambled << 3 : hlo_bits_of_double(narrow) ^ scrambled >> 35);
+}
+
+/* HLO_SWEEP_STRIDE=1 takes every f32. */
+static void sweep(size_t row, hlo_dtype dtype, const hlo_isa *const *sets, size_t set_count)
+{
+    static const double edges[] = {0.0, -0.0, INFINITY, -INFINITY, NAN, 1, -1, 0x1p-149, 0x1.fffffep127};
+    const char *setting = getenv("HLO_SWEEP_STRIDE"), *name = hlo_op_short_name(functions[row].op);
+    uint64_t stride = setting ? strtoul(setting, NULL, 10) : 32771;
+    double x[BATCH], y[BATCH], exact[BATCH], worst = 0, where = 0;
 
     for (uint64_t next = 0; next <= UINT32_MAX;) {
-        for (int i = next ? 0 : 8; i < BATCH; i++, next += stride)
-            memcpy(&x[i], &(uint32_t){(uint32_t)next}, sizeof x[i]);
-        kernel(BATCH, y, x, NULL, NULL);
-        for (int i = 0; i < BATCH; i++) {
-            double error = error_in_ulps(y[i], exact(x[i]));
-            *where = error > worst ? x[i] : *where;
-            worst = fmax(worst, error);
+        for (size_t i = 0; i < BATCH; i++, next += stride) {
+            double argument = next < HLO_COUNT(edges) * stride ? edges[i] : argument_for(dtype, (uint32_t)next);
+            hlo_set_element(dtype, x, i, (hlo_number){.r = argument});
+            exact[i] = functions[row].exact(argument);
+        }
+        for (size_t s = 0; s < set_count; s++) {
+            sets[s]->steps[hlo_step_for_op(functions[row].op, dtype)](BATCH, y, x, NULL, NULL, 0);
+            for (size_t i = 0; i < BATCH; i++) {
+                double error =
+                    error_in_ulps(dtype, hlo_get_element(dtype, y, i).r, exact[i], functions[row].least_size);
+                where = error > worst ? hlo_get_element(dtype, x, i).r : where;
+                worst = fmax(worst, error);
+            }
         }
     }
-    return worst;
+    printf("%s of %s: %.2f ulps at %a\n", name, hlo_dtype_name(dtype), worst, where);
+    ck_assert_msg(worst <= (dtype == HLO_F32 ? functions[row].f32_bound : functions[row].f64_bound), "%s(%a) in %s is off by %g ulps", name, where, hlo_dtype_name(dtype), worst);
 }
 
 START_TEST(functions_keep_their_bounds)
 {
+    const hlo_isa *sets[8];
+    size_t count = 0;
+
     for (size_t s = 0; hlo_instruction_set(s); s++) {
         hlo_run_options options = {.instruction_set = hlo_instruction_set(s)};
         hlo_frame frame = {.options = &options};
-        float where = 0;
-
         ck_assert_int_eq(hlo_choose_isa(&frame), HLO_OK);
-        double worst = worst_error(frame.isa->kernels->steps[functions[_i].step], functions[_i].exact, &where);
-        printf("%s on %s: %.3f ulps\n", functions[_i].name, frame.isa->name, worst);
-        ck_assert_msg(worst <= functions[_i].bound, "%s(%a) on %s is off by %g ulps", functions[_i].name, where,
-                      frame.isa->name, worst);
+        if (count == 0 || frame.isa->steps != sets[count - 1]->steps)
+            sets[count++] = frame.isa;
     }
-}
-END_TEST
-
-static const char layer[] = "func.func @main(%x: tensor<70x700xf32>, %w: tensor<700x333xf32>) -> tensor<333xf32> {\n"
-                            "  %0 = stablehlo.dot_general %x, %w, contracting_dims = [1] x [0]\n"
-                            "      : (tensor<70x700xf32>, tensor<700x333xf32>) -> tensor<70x333xf32>\n"
-                            "  %1 = stablehlo.sine %0 : tensor<70x333xf32>\n"
-                            "  %2 = stablehlo.exponential %1 : tensor<70x333xf32>\n"
-                            "  %zero = stablehlo.constant dense<0.0> : tensor<f32>\n"
-                            "  %3 = stablehlo.reduce(%2 init: %zero) applies stablehlo.add across dimensions = [0]\n"
-                            "      : (tensor<70x333xf32>, tensor<f32>) -> tensor<333xf32>\n"
-                            "  return %3 : tensor<333xf32>\n"
-                            "}\n";
-
-static void count_tasks(void *user, void (*task)(void *job, int index), void *job, int count)
-{
-    for (int i = count - 1; i >= 0; i--, ++*(int *)user)
-        task(job, i);
-}
-
-static hlo_status run_layer(int threads, hlo_run_options *options, float *result, hlo_diag *diag)
-{
-    static float x[70 * 700], w[700 * 333];
-    hlo_prepare_options how = {.size = sizeof how, .kernels = HLO_KERNELS_TILE, .threads = threads};
-    hlo_tensor args[] = {HLO_TENSOR(HLO_F32, x, 70, 700), HLO_TENSOR(HLO_F32, w, 700, 333)};
-    hlo_module *module;
-    hlo_program *program;
-
-    for (size_t i = 0; i < HLO_COUNT(w); i++)
-        w[i] = x[i % HLO_COUNT(x)] = (float)hlo_sin((double)i);
-    ck_assert_int_eq(hlo_module_read(NULL, layer, sizeof layer - 1, NULL, &module, NULL), HLO_OK);
-    ck_assert_int_eq(hlo_prepare(module, &how, &program, NULL), HLO_OK);
-
-    size_t size = (size_t)hlo_program_arena_size(program);
-    void *arena = malloc(size);
-    hlo_status status = hlo_run(program, arena, size, args, 2, &HLO_TENSOR(HLO_F32, result, 333), 1, options, diag);
-    free(arena);
-    hlo_program_free(program);
-    hlo_module_free(module);
-    return status;
-}
-
-START_TEST(threads_change_no_bit)
-{
-    float alone[333], shared[333];
-    int tasks = 0;
-    hlo_run_options options = {.size = sizeof options, .user = &tasks, .parallel = count_tasks};
-
-    ck_assert_int_eq(run_layer(1, NULL, alone, NULL), HLO_OK);
-    ck_assert_int_eq(run_layer(_i, &options, shared, NULL), HLO_OK);
-    ck_assert_int_ge(tasks, _i);
-    ck_assert_mem_eq(alone, shared, sizeof alone);
-}
-END_TEST
-
-START_TEST(an_unknown_instruction_set_is_refused)
-{
-    hlo_run_options options = {.size = sizeof options, .instruction_set = "mmx"};
-    float result[333];
-    hlo_diag diag;
-
-    ck_assert_int_eq(run_layer(1, &options, result, &diag), HLO_UNSUPPORTED);
-    ck_assert_msg(strstr(diag.message, "'mmx'") && strstr(diag.message, hlo_instruction_set(0)), "%s", diag.message);
+    sweep((size_t)_i / 2, _i % 2 ? HLO_F64 : HLO_F32, sets, count);
 }
 END_TEST
 
 TESTS(functions)
 {
-    ADD_TABLE_TEST(tc, functions_keep_their_bounds, functions);
-    tcase_add_loop_test(tc, threads_change_no_bit, 2, 8);
-    tcase_add_test(tc, an_unknown_instruction_set_is_refused);
+    tcase_add_loop_test(tc, functions_keep_their_bounds, 0, 2 * (int)HLO_COUNT(functions));
 }

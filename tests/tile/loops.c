@@ -8,7 +8,7 @@
 static hlo_dtype pick_dtype(trial *t)
 {
     return (hlo_dtype)PICK_ONE(t, HLO_F32, HLO_F32, HLO_F32, HLO_F32, HLO_F64, HLO_BF16, HLO_F16, HLO_S32, HLO_U32,
-                               HLO_S8, HLO_U8, HLO_S16, HLO_U16, HLO_PRED);
+                               HLO_S8, HLO_U8, HLO_S16, HLO_U16, HLO_PRED, HLO_S64);
 }
 
 /* Ops whose results are exact or correctly rounded, and so the same bits on both paths. */
@@ -60,7 +60,7 @@ static hlo_shape pick_shape(trial *t, int lowest_rank, int64_t budget, int64_t *
     return hlo_shape_of(pick_dtype(t), rank, dims);
 }
 
-static int try_chain(int seed)
+static bool try_chain(int seed)
 {
     trial t = begin_trial(seed);
     int64_t dims[HLO_MAX_RANK], flat;
@@ -68,6 +68,7 @@ static int try_chain(int seed)
     hlo_value results[2];
 
     t.with_specials = true;
+    t.elements = pick(&t, 0, 1) ? ANY_BITS : SMALL_INTEGERS;
     results[0] = pick_expression(&t, shape.dtype, shape, (int)PICK_ONE(&t, 0, 1, 3, 8, 50));
     flat = shape.count;
     results[1] = hlo_emit_reshape(
@@ -85,7 +86,7 @@ static hlo_opcode pick_combiner(trial *t, hlo_dtype dtype)
                                 HLO_OP_XOR);
 }
 
-static int check_fold(trial *t, hlo_opcode fold, hlo_shape shape, hlo_attr *attrs, size_t count)
+static bool check_fold(trial *t, hlo_opcode fold, hlo_shape shape, hlo_attr *attrs, size_t count)
 {
     hlo_value operands[2] = {pick_operand(t, shape.dtype, shape.rank, shape.dims)};
     hlo_opcode combiner = pick_combiner(t, shape.dtype);
@@ -107,7 +108,7 @@ static int check_fold(trial *t, hlo_opcode fold, hlo_shape shape, hlo_attr *attr
     return check_trial(t, &result, 1);
 }
 
-static int try_reduce(int seed)
+static bool try_reduce(int seed)
 {
     trial t = begin_trial(seed);
     int64_t dims[HLO_MAX_RANK], folded[HLO_MAX_RANK];
@@ -118,7 +119,33 @@ static int try_reduce(int seed)
     return check_fold(&t, HLO_OP_REDUCE, shape, attrs, 1);
 }
 
-static int try_window(int seed)
+/* Any order of the additions is right, but the number of threads must not change it. */
+static bool try_inexact_sum(int seed)
+{
+    trial t = begin_trial(seed);
+    int64_t dims[3], folded[3];
+    int rank = (int)pick(&t, 1, 3);
+    hlo_dtype dtype = (hlo_dtype)PICK_ONE(&t, HLO_F32, HLO_F32, HLO_F64, HLO_C64);
+
+    t.elements = FRACTIONS;
+    t.ulps = 8;
+    t.is_relative_to_largest = true;
+    pick_sizes(&t, rank - 1, 300, dims + 1);
+    dims[0] = pick(&t, 150000, 300000) / hlo_max(hlo_shape_of(dtype, rank - 1, dims + 1).count, 1);
+    pick_permutation(&t, rank, folded);
+
+    hlo_list dimensions = {folded, (int)pick(&t, 1, rank)};
+    hlo_value x = hlo_parameter(t.builder, hlo_tensor_type(t.builder, dtype, rank, dims), NULL);
+    x = hlo_emit_binary(t.builder, HLO_OP_ADD, x, hlo_emit_filled(t.builder, hlo_shape_of(dtype, rank, dims), 2));
+
+    hlo_value zero = hlo_emit_int(t.builder, dtype, 0);
+    hlo_function adder = hlo_emit_adder(t.builder, dtype);
+    hlo_value sum = hlo_build(t.builder, HLO_OP_REDUCE, HLO_VALUES(x, zero),
+                              HLO_ATTRS(hlo_list_attr("dimensions", dimensions), HLO_REGIONS(adder)));
+    return check_trial(&t, &sum, 1);
+}
+
+static bool try_window(int seed)
 {
     trial t = begin_trial(seed);
     int64_t dims[4], lists[WINDOW_DIMENSIONS + 1][8];
@@ -128,9 +155,9 @@ static int try_window(int seed)
 
     for (int d = 0; d < rank; d++) {
         bool is_plain = has_channels && d == rank - 1;
-        dims[d] = pick(&t, 1, is_plain ? 40 : rank > 2 ? 7 : 30);
-        lists[WINDOW_DIMENSIONS][d] = is_plain ? 1 : pick(&t, 1, 3);
-        lists[WINDOW_STRIDES][d] = is_plain ? 1 : pick(&t, 1, 2);
+        dims[d] = pick(&t, 1, is_plain ? 40 : rank > 2 ? 7 : 90);
+        lists[WINDOW_DIMENSIONS][d] = is_plain ? 1 : pick(&t, 1, rank > 2 ? 3 : PICK_ONE(&t, 3, 12, 50));
+        lists[WINDOW_STRIDES][d] = is_plain ? 1 : PICK_ONE(&t, 1, 1, 2, 7);
         lists[WINDOW_BASE_DILATIONS][d] = PICK_ONE(&t, 1, 1, 1, 1, 2);
         lists[WINDOW_DILATIONS][d] = PICK_ONE(&t, 1, 1, 1, 2);
         lists[WINDOW_PADDING][2 * d] = PICK_ONE(&t, 0, 0, 1, 2, -1);
@@ -160,12 +187,12 @@ static hlo_function argmax_region(hlo_builder *b, hlo_dtype dtype, hlo_dtype ind
     return hlo_end_function(b, results, 2);
 }
 
-static int try_argmax(int seed)
+static bool try_argmax(int seed)
 {
     trial t = begin_trial(seed);
     int64_t dims[HLO_MAX_RANK];
     hlo_shape shape = pick_shape(&t, 1, 8000, dims);
-    hlo_dtype dtype = (hlo_dtype)PICK_ONE(&t, HLO_F32, HLO_F32, HLO_BF16, HLO_S32, HLO_U8),
+    hlo_dtype dtype = (hlo_dtype)PICK_ONE(&t, HLO_F32, HLO_F32, HLO_BF16, HLO_S32, HLO_U8, HLO_F64, HLO_U32),
               index = pick(&t, 0, 1) ? HLO_S32 : HLO_S64;
     int64_t axis = pick(&t, 0, 1) ? shape.rank - 1 : pick(&t, 0, shape.rank - 1), smallest = pick(&t, 0, 1);
     hlo_value operands[4] = {pick_operand(&t, dtype, shape.rank, dims), hlo_emit_iota(t.builder, index, shape, axis)};
@@ -180,7 +207,10 @@ static int try_argmax(int seed)
     hlo_function region = argmax_region(t.builder, dtype, index, smallest ? HLO_LT : HLO_GT);
     hlo_value first =
         hlo_build(t.builder, HLO_OP_REDUCE, operands, 4, HLO_ATTRS(HLO_INTS("dimensions", axis), HLO_REGIONS(region)));
-    return check_trial(&t, HLO_VALUES(first, first + 1));
+    /* Where -0 ties with +0, either is the best value. */
+    hlo_value best = hlo_emit_binary(t.builder, HLO_OP_ADD, first,
+                                     hlo_emit_filled(t.builder, hlo_shape_of_value(t.builder, first), 0));
+    return check_trial(&t, HLO_VALUES(best, first + 1));
 }
 
 static hlo_value pick_concatenate(trial *t, hlo_shape shape, int depth)
@@ -203,7 +233,7 @@ static hlo_value pick_concatenate(trial *t, hlo_shape shape, int depth)
     return hlo_build(t->builder, HLO_OP_CONCATENATE, pieces, (size_t)count, &HLO_INTS("dimension", axis), 1);
 }
 
-static int try_concatenate(int seed)
+static bool try_concatenate(int seed)
 {
     trial t = begin_trial(seed);
     int64_t dims[HLO_MAX_RANK];
@@ -215,7 +245,7 @@ static int try_concatenate(int seed)
 }
 
 /* Pieces that are only copied: single columns, a few columns, or runs. */
-static int try_narrow_concatenate(int seed)
+static bool try_narrow_concatenate(int seed)
 {
     trial t = begin_trial(seed);
     int64_t widest = PICK_ONE(&t, 1, 1, 2, 3, 40),
@@ -234,7 +264,7 @@ static int try_narrow_concatenate(int seed)
     return check_trial(&t, &result, 1);
 }
 
-static int try_pad(int seed)
+static bool try_pad(int seed)
 {
     trial t = begin_trial(seed);
     int64_t dims[HLO_MAX_RANK], amounts[PAD_INTERIOR + 1][HLO_MAX_RANK];
@@ -258,7 +288,7 @@ static int try_pad(int seed)
 }
 
 /* Single indices, as in the counter of a loop, where they wrap too. */
-static int try_counter(int seed)
+static bool try_counter(int seed)
 {
     trial t = begin_trial(seed);
     hlo_dtype dtype = pick(&t, 0, 1) ? HLO_S32 : HLO_S64;
@@ -272,8 +302,9 @@ static int try_counter(int seed)
     return check_trial(&t, results, 2);
 }
 
-static int (*const kinds[])(int seed) = {
-    try_chain, try_reduce, try_window, try_argmax, try_concatenate, try_narrow_concatenate, try_pad, try_counter};
+static bool (*const kinds[])(int seed) = {try_chain,  try_reduce,      try_window,
+                                          try_argmax, try_concatenate, try_narrow_concatenate,
+                                          try_pad,    try_counter,     try_inexact_sum};
 
 START_TEST(loops_match_the_reference)
 {

@@ -8,7 +8,19 @@ static const struct {
              {HLO_F64, HLO_F64, HLO_F64},  {HLO_BF16, HLO_BF16, HLO_F32}, {HLO_F16, HLO_F16, HLO_F16},
              {HLO_BF16, HLO_F32, HLO_F32}, {HLO_S8, HLO_S8, HLO_S32},     {HLO_U8, HLO_S8, HLO_S32},
              {HLO_S16, HLO_S16, HLO_S16},  {HLO_S32, HLO_U8, HLO_S32},    {HLO_S4, HLO_S8, HLO_S32},
-             {HLO_C64, HLO_C64, HLO_C64},  {HLO_F32, HLO_F32, HLO_F64},   {HLO_F8E5M2, HLO_F8E5M2, HLO_BF16}};
+             {HLO_C64, HLO_C64, HLO_C64},  {HLO_F32, HLO_F32, HLO_F64},   {HLO_F8E5M2, HLO_F8E5M2, HLO_BF16},
+             {HLO_S64, HLO_S64, HLO_S64}};
+
+/* Small integers hide a lost digit, and the order of a sum. */
+static void maybe_take_fractions(trial *t, hlo_dtype result)
+{
+    if (!hlo_dtype_is(result, HLO_KIND_INEXACT) || pick(t, 0, 2) > 0)
+        return;
+    t->elements = FRACTIONS;
+    t->ulps = hlo_dtypes[result].bits < 32 ? 2 : 64;
+    t->is_relative_to_largest = true;
+    t->least_size = 8;
+}
 
 /* What often follows a product, and is fused into it. */
 static hlo_value maybe_add_bias(trial *t, hlo_value x)
@@ -23,7 +35,7 @@ static hlo_value maybe_add_bias(trial *t, hlo_value x)
         hlo_emit_broadcast(t->builder, hlo_emit_int(t->builder, shape.dtype, 0), shape, HLO_NO_LIST));
 }
 
-static int try_dot(int seed)
+static bool try_dot(int seed)
 {
     trial t = begin_trial(seed);
     int batch = (int)PICK_ONE(&t, 0, 0, 0, 1, 2), shared = batch + (int)PICK_ONE(&t, 0, 1, 1, 1, 1, 2);
@@ -32,6 +44,7 @@ static int try_dot(int seed)
     hlo_value operands[2];
     int rank = batch;
 
+    maybe_take_fractions(&t, types[kind].result);
     pick_sizes(&t, ranks[0] + ranks[1] - shared, PICK_ONE(&t, 500, 50000, 1000000), sizes);
     memcpy(result, sizes, sizeof sizes);
     for (int side = 0, next = shared; side < 2; side++) {
@@ -65,12 +78,12 @@ typedef struct {
 
 static void pick_window(trial *t, convolution *c, int d, int64_t longest)
 {
-    int64_t size = pick(t, 1, longest), window = pick(t, 1, 3);
+    int64_t size = pick(t, 1, longest), window = pick(t, 1, pick(t, 0, 4) ? 3 : size);
 
     c->strides[d] = PICK_ONE(t, 1, 1, 2, 3);
     c->padding[2 * d] = PICK_ONE(t, 0, 1, 2, -1);
     c->padding[2 * d + 1] = PICK_ONE(t, 0, 1, 2, -1);
-    c->lhs_dilation[d] = PICK_ONE(t, 1, 1, 1, 2);
+    c->lhs_dilation[d] = PICK_ONE(t, 1, 1, 1, 1, 2, 3);
     c->rhs_dilation[d] = PICK_ONE(t, 1, 1, 2);
     c->reversal[d] = pick(t, 0, 3) == 0;
 
@@ -81,7 +94,7 @@ static void pick_window(trial *t, convolution *c, int d, int64_t longest)
     c->dims[2][c->places[2][2 + d]] = room < 0 ? 0 : room / c->strides[d] + 1;
 }
 
-static int try_convolution(int seed)
+static bool try_convolution(int seed)
 {
     trial t = begin_trial(seed);
     int spatial = (int)PICK_ONE(&t, 0, 1, 2, 2, 2, 3), rank = spatial + 2;
@@ -98,6 +111,7 @@ static int try_convolution(int seed)
                            {batch, outputs * feature_groups * batch_groups}};
     convolution c;
 
+    maybe_take_fractions(&t, types[kind].result);
     for (int i = 0; i < 3; i++) {
         pick_permutation(&t, rank, c.places[i]);
         c.dims[i][c.places[i][0]] = named[i][0];

@@ -3,7 +3,7 @@
 #include "tile/compare.h"
 #include "tile/isa/target.h"
 
-#define MICRO_KERNELS wide_kernels
+#define KERNEL_TABLES wide_tables
 #ifdef __x86_64__
 #define VECTOR_BYTES 64
 #define DOT_VECTORS 4
@@ -25,8 +25,14 @@
 #define KEEP_LOOPS
 #include "tile/micro/all.h"
 
-DOT_KERNEL(BF16_PAIR)
-DOT_KERNEL(S8_QUAD)
+static void dot_bf16_pair(const void *job)
+{
+    multiply_panels(LANE_BF16_PAIR, job);
+}
 
-const hlo_isa wide_isa = {
-    "wide", NULL, &wide_kernels, {[HLO_LANE_BF16_PAIR] = dot_BF16_PAIR, [HLO_LANE_S8_QUAD] = dot_S8_QUAD}};
+static void dot_s8_quad(const void *job)
+{
+    multiply_panels(LANE_S8_QUAD, job);
+}
+
+const hlo_isa wide_isa = {wide_tables.steps, wide_tables.micro, LANES, NULL, dot_bf16_pair, dot_s8_quad};

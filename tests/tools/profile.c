@@ -11,11 +11,17 @@ static const shell_case profiles[] = {
     {PRODUCT "hlo bench dot.hlo --random 0 --seconds 0 --perfetto t.json && cat t.json", 0,
      "\"name\": \"stablehlo.dot_general\", \"args\": {\"result\": \"c\", \"line\": 4, \"kernel\": "
      "\"ref_dot_general_real\", \"operations\": 60, \"bytes\": 124}}\n]}\n"},
+    {PRODUCT "hlo bench dot.hlo --random 0 --seconds 0 --profile", 0, "\nreference kernels took 100.0% of the time\n"},
     {PRODUCT "hlo bench dot.hlo --random 0 --profile --json", 2, "--perfetto"},
     {PRODUCT "hlo bench dot.hlo --random 0 --seconds 0 --perfetto no/such/t.json", 2, "no/such/t.json"},
 #ifdef HLO_WITH_TILE
-    {PRODUCT "hlo bench dot.hlo --random 0 --seconds 0 --kernels tile --perfetto t.json && cat t.json", 0,
-     "\"kernel\": \"tile_run_dot\", \"operations\": 60, \"bytes\": 124}"},
+    {PRODUCT "sed 's/2,3/8,3/; s/2,5/8,5/' dot.hlo >8.hlo; hlo bench 8.hlo --random 0 --seconds 0 --kernels tile "
+             "--perfetto t.json && cat t.json",
+     0, "\"kernel\": \"tile_run_product\", \"operations\": 240, \"bytes\": 316}"},
+    {PRODUCT "hlo bench dot.hlo --random 0 --seconds 0 --kernels tile --profile", 0,
+     "\nreference kernels took 0.0% of the time\n"},
+    {PRODUCT "hlo check dot.hlo --kernels tile --plan", 0,
+     " bytes\nfunction 1, the entry\n  0: f32["},
     {PRODUCT "hlo run dot.hlo --random 0 --kernels tile --instruction-set mmx", 2, "no instruction set named 'mmx'"},
     {"hlo --version", 0, "\ninstruction sets: "},
     /* Large enough for the pool's threads to get a share each. */

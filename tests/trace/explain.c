@@ -39,7 +39,7 @@ START_TEST(ops_are_found_by_any_name)
     ck_assert_str_eq(hlo_op_find("dot"), "stablehlo.dot_general");
     ck_assert_str_eq(hlo_op_find("top_k"), "chlo.top_k");
     ck_assert_str_eq(hlo_op_find("stablehlo.while"), "stablehlo.while");
-    ck_assert(!hlo_op_find("") && !hlo_op_find(NULL) && !hlo_op_find("hlo.tile_dot"));
+    ck_assert(!hlo_op_find("") && !hlo_op_find(NULL) && !hlo_op_find("hlo.tile_product"));
 }
 END_TEST
 

@@ -24,7 +24,7 @@ carried_scripts = $(srcdir)/tools/python/libhlo/backend.py $(srcdir)/tools/pytho
 tools/backend/scripts.c: $(carried_scripts)
 	$(AM_V_GEN)$(MKDIR_P) tools/backend && for script in $(carried_scripts); do \
 	    echo "const char *const `basename $$script .py`_script[] = {" && \
-	    sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n",/' $$script && echo '0};' || exit; \
+	    $(lines_as_strings) $$script && echo '0};' || exit; \
 	done >$@.part && mv $@.part $@
 CLEANFILES += tools/backend/scripts.c
 EXTRA_DIST += tools/python/libhlo/backend.py tools/hunt/repro.py

@@ -10,7 +10,8 @@
 hlo_config limits = {.size = sizeof limits};
 
 static const char *entry, *custom_calls_path, *instruction_set;
-static int kernels = HLO_KERNELS_REFERENCE;
+static int kernels = HLO_KERNELS_REFERENCE, target = HLO_TARGET_HOST;
+static bool has_target;
 static uint64_t threads = 1, replicas, partitions, max_steps;
 static bool strict, check_nans;
 static hlo_step_fn custom_calls;
@@ -30,6 +31,8 @@ const option module_options[] = {
 
 const option plan_options[] = {
     {"--kernels", "reference|tile", "the accurate kernels (default), or the vectorized ones", .choice = &kernels},
+    {"--target", "host|microcontroller", "what the tile path's blocks suit (default: host; for C source, microcontroller)",
+     .choice = &target, .flag = &has_target},
     {"--threads", "N", "use up to N threads (default: 1)", .number = &threads, .min = 1, .max = MAX_THREADS},
     {"--replicas", "N", "run N replicas; inputs and results get a leading dimension of processes", .number = &replicas,
      .min = 1, .max = INT32_MAX},
@@ -102,7 +105,8 @@ hlo_prepare_options job_plan_options(const job *j)
                                    .replicas = (int)replicas,
                                    .partitions = (int)partitions,
                                    .args = j->inputs.args,
-                                   .arg_count = j->inputs.count};
+                                   .arg_count = j->inputs.count,
+                                   .target = j->is_for_firmware && !has_target ? HLO_TARGET_MICROCONTROLLER : target};
 
     return options;
 }
@@ -155,7 +159,7 @@ int job_read_inputs(job *j, int count, char **words)
     return inputs_read(&j->inputs, &limits, j->source.name, parameters, parameter_count, words, (size_t)count);
 }
 
-static int allocate_buffers(job *j)
+int job_allocate_buffers(job *j)
 {
     j->result_count = hlo_program_result_count(j->program);
     j->results = hold(&j->memory, j->result_count, sizeof *j->results);
@@ -177,7 +181,7 @@ int job_prepare(job *j, int count, char **words)
         TRY(load_custom_calls(custom_calls_path, &custom_calls));
     TRY(job_read_inputs(j, count, words));
     hlo_status status = job_plan(j, &diag);
-    return status == HLO_OK ? allocate_buffers(j) : report(&j->source, status, &diag);
+    return status == HLO_OK ? job_allocate_buffers(j) : report(&j->source, status, &diag);
 }
 
 static hlo_status report_to_trace(job *j, const hlo_step *step, hlo_diag *diag)

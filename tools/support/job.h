@@ -25,6 +25,7 @@ extern hlo_config limits;
 typedef struct job {
     source source;
     bool takes_images; /* reading an image then gives a program, and no module */
+    bool is_for_firmware; /* the default target is then a microcontroller */
     hlo_module *module;
     inputs inputs;
     feeds feeds;
@@ -62,6 +63,8 @@ int job_read_inputs(job *j, int count, char **words);
 hlo_prepare_options job_plan_options(const job *j);
 /* Plans the program for j->inputs, if any, and does nothing else. */
 hlo_status job_plan(job *j, hlo_diag *diag);
+/* The arena and the results, for j->program. */
+int job_allocate_buffers(job *j);
 /* Ctrl-C cancels the run, and then ends the process. */
 int job_run(job *j);
 

@@ -146,6 +146,24 @@ static void print_table(profile *p)
     }
 }
 
+static bool is_kernel_of(const entry *e, const char *prefix)
+{
+    return e->calls > 0 && strncmp(e->info.kernel, prefix, strlen(prefix)) == 0;
+}
+
+/* Both paths copy with the same kernel, so that is no falling back. */
+static void print_fallback_share(const profile *p)
+{
+    double total = 0, in_reference = 0;
+
+    for (size_t i = 0; i < p->entry_count; i++) {
+        total += (double)p->entries[i].time;
+        if (is_kernel_of(&p->entries[i], "ref_") && !is_kernel_of(&p->entries[i], "ref_copy"))
+            in_reference += (double)p->entries[i].time;
+    }
+    printf("reference kernels took %.1f%% of the time\n", total > 0 ? 100 * in_reference / total : 0);
+}
+
 int print_profile(job *j, double seconds)
 {
     profile p = {0};
@@ -155,8 +173,10 @@ int print_profile(job *j, double seconds)
     do
         status = run_observed(j, &p);
     while (status == EXIT_OK && (double)(nanoseconds() - start) * 1e-9 < seconds);
-    if (status == EXIT_OK)
+    if (status == EXIT_OK) {
         print_table(&p);
+        print_fallback_share(&p);
+    }
     free(p.entries);
     return status;
 }

@@ -138,7 +138,9 @@ int report(const source *file, hlo_status status, const hlo_diag *diag)
         snprintf(place, sizeof place, "%s:%" PRIu32 ":%" PRIu32, file->name, diag->line,
                  diag->column ? diag->column : 1);
         complain(place, "%s", diag->message);
-        show_line(file, diag->line, diag->column);
+        /* An image knows the places in its module, but has none of the text. */
+        if (!hlo_is_image(file->bytes, file->size))
+            show_line(file, diag->line, diag->column);
     } else {
         complain(file->name, "%s", diag->message);
     }

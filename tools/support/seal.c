@@ -18,7 +18,7 @@ typedef struct {
 } comment_style;
 
 static const comment_style styles[] = {
-    {".h", "/* ", " */\n", false}, {".mlir", "// ", "\n", false}, {".hlo", "// ", "\n", false},
+    {".h", "/* ", " */\n", false}, {".c", "/* ", " */\n", false}, {".mlir", "// ", "\n", false}, {".hlo", "// ", "\n", false},
     {".py", "# ", "\n", false},    {".sh", "# ", "\n", false},    {".txt", "# ", "\n", false},
     {".npz", "", "", true},
 };

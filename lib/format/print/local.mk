@@ -10,8 +10,10 @@ libhlo_la_SOURCES += \
 	lib/format/print/mlir_bitcast.c \
 	lib/format/print/mlir_mesh.c \
 	lib/format/print/mlir_types.c \
+	lib/format/print/plans.c \
 	lib/format/print/printer.c \
 	lib/format/print/printer.h \
+	lib/format/print/program.c \
 	lib/format/print/xla.c \
 	lib/format/print/xla.h \
 	lib/format/print/xla_annotations.c \

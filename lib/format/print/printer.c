@@ -1,7 +1,7 @@
 #include "format/print/printer.h"
 #include "base/float_mode.h"
 
-static void flush(printer *p)
+void hlo_flush_printer(printer *p)
 {
     if (p->status == HLO_OK && p->used > 0 && (p->status = p->write(p->user, p->buffer, p->used)) != HLO_OK)
         hlo_report(p->diag, 0, 0, "the text could not be written");
@@ -17,7 +17,7 @@ void hlo_put_bytes(printer *p, const char *bytes, size_t size)
         bytes += piece;
         size -= piece;
         if (piece == room)
-            flush(p);
+            hlo_flush_printer(p);
     }
 }
 
@@ -245,7 +245,7 @@ hlo_status hlo_module_print(const hlo_module *module, hlo_print_form form, hlo_w
     p->function_names = hlo_printer_room(p, module->functions.count, sizeof *p->function_names);
     if (p->names && p->function_names)
         HLO_IN_IEEE_MODE(printers[form](p));
-    flush(p);
+    hlo_flush_printer(p);
 
     hlo_status status = p->status;
     hlo_map_release(config, &p->taken);

@@ -1,6 +1,6 @@
-/* lib/format/print writes a module as StableHLO (mlir*.c), as HLO text (xla*.c) or as a Graphviz graph (dot.c). This
- * file has what they share: the *printer*, which buffers output for the host's callback, and gives values and
- * functions unique names.
+/* lib/format/print writes a module as StableHLO (mlir*.c), as HLO text (xla*.c) or as a Graphviz graph (dot.c), and a
+ * program as a listing (program.c, plans.c). This file has what they share: the *printer*, which buffers output for the
+ * host's callback, and gives values and functions unique names.
  *
  * - What is printed reads back as a module with the same results, and every constant keeps its bits.
  * - Where a language cannot say something, the printer fails with HLO_UNSUPPORTED and names it. It never leaves it
@@ -33,6 +33,12 @@ typedef struct {
 void hlo_print_stablehlo(printer *p);
 void hlo_print_hlo(printer *p);
 void hlo_print_dot(printer *p);
+
+/* The lines under an instruction of a program that show its plan, if it has one. */
+void hlo_put_plan(printer *p, const hlo_node *op);
+
+/* Hands what is buffered to the host. */
+void hlo_flush_printer(printer *p);
 
 void hlo_put_bytes(printer *p, const char *bytes, size_t size);
 void hlo_put(printer *p, const char *text);

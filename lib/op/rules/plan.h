@@ -4,8 +4,12 @@
 #define HLO_OP_RULES_PLAN_H
 
 #include "op/rule.h"
+#include "op/tile.h"
 
-#define REQUIRE_SOUND(rule, condition) HLO_REQUIRE(rule, condition, "its plan is not sound")
+#define REQUIRE_SOUND(rule, condition, fault) HLO_REQUIRE(rule, condition, "its plan is not sound: " fault)
+
+/* No scratch of one thread is larger, so sums and products of a few such sizes cannot overflow. */
+#define MOST_SCRATCH (INT64_C(1) << 40)
 
 static inline bool is_within(int64_t value, int64_t low, int64_t high)
 {
@@ -25,13 +29,13 @@ static inline reach reach_of(int64_t offset)
 
 static inline void extend(reach *box, int64_t size, int64_t stride)
 {
-    int64_t distance = size < 1 || !is_within(stride, -HLO_MAX_ELEMENTS, HLO_MAX_ELEMENTS)
-                           ? INT64_MAX
-                           : hlo_saturating_mul(size - 1, stride < 0 ? -stride : stride);
+    if (size < 1 || !is_within(stride, -HLO_MAX_ARENA_BYTES, HLO_MAX_ARENA_BYTES)) {
+        box->longest_stride = INT64_MAX;
+        return;
+    }
 
-    box->longest_stride = hlo_max(box->longest_stride, distance == INT64_MAX ? distance
-                                                       : stride < 0          ? -stride
-                                                                             : stride);
+    int64_t length = stride < 0 ? -stride : stride, distance = hlo_saturating_mul(size - 1, length);
+    box->longest_stride = hlo_max(box->longest_stride, length);
     if (stride < 0)
         box->low = hlo_saturating_add(box->low, -distance);
     else
@@ -43,13 +47,20 @@ static inline bool lies_in(reach box, int64_t count)
     return box.low >= 0 && box.high < count && box.longest_stride <= count;
 }
 
-static inline hlo_status result_and_threads(hlo_rule *rule, const hlo_node *op, hlo_shape *result)
+static inline void need_step(const hlo_rule *rule, unsigned code)
 {
-    enum { MOST_THREADS = 1024 };
-
-    HLO_TRY(hlo_declared_shape(rule, 0, result));
-    REQUIRE_SOUND(rule, result->count > 0 && is_within(hlo_attr_int(op, TILE_THREADS), 1, MOST_THREADS));
-    return hlo_yield_like(rule, result->dtype, *result);
+    if (rule->needs && code != HLO_NO_STEP)
+        rule->needs->steps[code] = true;
 }
+
+static inline void need_micro(const hlo_rule *rule, unsigned code)
+{
+    if (rule->needs)
+        rule->needs->micro[code] = true;
+}
+
+/* Yields the results of an op with nests, which are as declared, and checks what all such ops share. `work_bytes` is
+ * what the op's own work takes of each thread's scratch. */
+hlo_status hlo_check_nests(hlo_rule *rule, int64_t work_bytes);
 
 #endif

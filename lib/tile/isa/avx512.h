@@ -6,5 +6,7 @@
 
 #define VECTOR_BYTES 64
 #define DOT_VECTORS 4
+#define LOAD_FIRST_LANES(from, count) _mm512_maskz_loadu_epi32((__mmask16)((1 << (count)) - 1), from)
+#define STORE_FIRST_LANES(to, a, count) _mm512_mask_storeu_epi32(to, (__mmask16)((1 << (count)) - 1), (__m512i)(a))
 
 #endif

@@ -9,9 +9,9 @@
 HLO_BEGIN_TARGET("avx2,fma,avx512f,avx512bw,avx512dq,avx512vl,avx512bf16")
 #include "tile/micro/dot.h"
 
-void hlo_dot_avx512_bf16(const hlo_panels *job)
+void hlo_dot_avx512_bf16(const void *job)
 {
-    multiply_panels(HLO_LANE_BF16_PAIR, job);
+    multiply_panels(LANE_BF16_PAIR, job);
 }
 HLO_END_TARGET
 #endif

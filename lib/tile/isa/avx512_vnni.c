@@ -11,9 +11,9 @@
 HLO_BEGIN_TARGET("avx2,fma,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")
 #include "tile/micro/dot.h"
 
-void hlo_dot_avx512_vnni(const hlo_panels *job)
+void hlo_dot_avx512_vnni(const void *job)
 {
-    multiply_panels(HLO_LANE_S16_PAIR, job);
+    multiply_panels(LANE_S16_PAIR, job);
 }
 
 /* What those 128s have added to each sum of a row. Lanes of bytes are always packed, so the row is dense. */
@@ -29,11 +29,12 @@ static uint32_t excess_of(const char *row, size_t bytes)
     return total;
 }
 
-void hlo_dot_avx512_vnni_bytes(const hlo_panels *job)
+void hlo_dot_avx512_vnni_bytes(const void *given)
 {
+    const hlo_panels_job *job = given;
     size_t bytes = 4 * job->columns;
 
-    multiply_panels(HLO_LANE_S8_QUAD, job);
+    multiply_panels(LANE_S8_QUAD, job);
     for (ptrdiff_t i = 0; i < (ptrdiff_t)job->rows; i++) {
         uint32_t excess = excess_of(job->a + i * job->a_row, 4 * job->steps);
         char *c = job->c + i * job->c_row;

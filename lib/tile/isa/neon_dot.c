@@ -12,8 +12,8 @@
 
 #include "tile/micro/dot.h"
 
-void hlo_dot_neon_dot(const hlo_panels *job)
+void hlo_dot_neon_dot(const void *job)
 {
-    multiply_panels(HLO_LANE_S8_QUAD, job);
+    multiply_panels(LANE_S8_QUAD, job);
 }
 #endif

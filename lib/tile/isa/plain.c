@@ -2,19 +2,20 @@
 #include "tile/isa/target.h"
 
 #if !defined(HLO_IS_CORTEX_M4) && (!defined(__wasm_simd128__) || defined(HLO_RUNTIME_ONLY))
-#define MICRO_KERNELS hlo_micro_plain
+#define KERNEL_TABLES hlo_tables_plain
 #define VECTOR_BYTES 16
+#define SAVES_CODE 1
 #if defined(__x86_64__) || defined(__aarch64__)
 #define DOT_VECTORS 2
 #else
 #define DOT_VECTORS 1
 #endif
 
-#ifdef __wasm__
-/* Without SIMD128 each vector operation is spelled out four times. To keep the download small, only the dot is built
- * for speed. */
-#define DOT_ROW_PAIRS
-#include "tile/micro/dot.h"
+#if defined(__wasm__) && !defined(HLO_RUNTIME_ONLY)
+/* Without SIMD128 each vector operation is spelled out four times. To keep the download small, all that is written
+ * with vectors is built for size. */
+#define DOT_ROW_PAIRS 1
+#include "tile/micro/vector.h"
 #undef INLINE
 #undef UNROLLED
 #define INLINE static inline

@@ -1,50 +1,59 @@
-/* Defines the table MICRO_KERNELS, with every micro-kernel built for the instruction set that includes this. */
+/* Defines every step and micro-kernel for the instruction set that includes this, and KERNEL_TABLES, which lists them.
+ */
 #ifndef HLO_TILE_MICRO_ALL_H
 #define HLO_TILE_MICRO_ALL_H
 
 #include "tile/micro/argmax.h"
 #include "tile/micro/copy.h"
-#include "tile/micro/join.h"
+#include "tile/micro/depthwise.h"
+#include "tile/micro/fold.h"
 #include "tile/micro/pack.h"
+#include "tile/micro/requantize.h"
 #include "tile/micro/row.h"
+#include "tile/micro/scalar.h"
 #include "tile/micro/steps.h"
-#include "tile/micro/strips.h"
-#include "tile/micro/window.h"
+#include "tile/micro/updates.h"
 
-#define DOT_KERNEL(lane)                          \
-    static void dot_##lane(const hlo_panels *job) \
-    {                                             \
-        multiply_panels(HLO_LANE_##lane, job);    \
+#define DOT_KERNEL(lane)                                          \
+    HLO_KERNEL_LINKAGE void hlo_micro_DOT_##lane(const void *job) \
+    {                                                             \
+        multiply_panels(LANE_##lane, job);                        \
     }
+#if HAS_VECTORS
 DOT_KERNEL(F32)
+#endif
 DOT_KERNEL(F64)
 DOT_KERNEL(I32)
 DOT_KERNEL(S16_PAIR)
 
-#define ROWS_ENTRY(id) [HLO_STEP_##id] = fold_rows_##id,
-#define COLUMNS_ENTRY(id) [HLO_STEP_##id] = fold_columns_##id,
+HLO_KERNEL_LINKAGE void hlo_micro_FFT_PASS_F32(const void *job)
+{
+    any_fft_pass_f32(job);
+}
 
-const hlo_micro_kernels MICRO_KERNELS = {
-    .steps =
-        {
-#define HLO_STEP(number, id, ...) [number] = step_##id,
+HLO_KERNEL_LINKAGE void hlo_micro_FFT_PASS_F64(const void *job)
+{
+    any_fft_pass_f64(job);
+}
+
+/* Firmware has tables of just what its model uses. */
+#ifndef HLO_RUNTIME_ONLY
+#define ENTRY_PER_SET(id) hlo_micro_##id
+#define ENTRY_ONCE(id) hlo_micro_##id
+#define ENTRY_NATIVE(id) NULL
+
+const hlo_kernel_tables KERNEL_TABLES = {
+    {
+#define HLO_STEP(number, id, ...) [number] = hlo_step_##id,
 #include "op/steps.def"
 #undef HLO_STEP
-        },
-    .fold_rows = {EACH_FOLD(ROWS_ENTRY)},
-    .fold_columns = {EACH_FOLD(COLUMNS_ENTRY)},
-    .sum_rows_of_bf16 = sum_rows_of_bf16,
-    .copy = copy,
-    .join = join,
-    .strips = strips,
-    .fill = fill,
-    .pack_rows = pack_rows,
-    .pack_groups = pack_groups,
-    .row_by_rows = {row_by_rows_F32, row_by_rows_F64},
-    .row_by_columns = {row_by_columns_F32, row_by_columns_F64},
-    .window = window,
-    .argmax = argmax,
-    .dot = {dot_F32, dot_F64, dot_I32, dot_S16_PAIR},
+    },
+    {
+#define HLO_MICRO(number, id, job, built) [number] = ENTRY_##built(id),
+#include "op/micro.def"
+#undef HLO_MICRO
+    },
 };
+#endif
 
 #endif

@@ -3,7 +3,8 @@
 #ifndef HLO_TILE_MICRO_ARGMAX_H
 #define HLO_TILE_MICRO_ARGMAX_H
 
-#include "tile/micro/fold.h"
+#include "tile/micro/combine.h"
+#include "tile/micro/copy.h"
 
 /* Short enough to be searched again while it is in the first-level cache. */
 enum { ARGMAX_BLOCK = 8 * LANES };
@@ -64,7 +65,7 @@ INLINE v_bits plain_extreme(bool is_float, bool smallest, v_bits x, v_bits best)
 {
     if (!is_float)
         return choose(beats(false, smallest, x, best), x, best);
-    return smallest ? (v_bits)LESS_OR_SECOND((v_f32)x, (v_f32)best) : (v_bits)GREATER_OR_SECOND((v_f32)x, (v_f32)best);
+    return (v_bits)(smallest ? at_most_f32((v_f32)x, (v_f32)best) : at_least_f32((v_f32)x, (v_f32)best));
 }
 
 /* Reads CHAINS rows, `apart` bytes from each other, side by side: memory serves several streams faster than one. The
@@ -96,13 +97,18 @@ INLINE void scan_rows(bool is_float, bool smallest, lane_extremes *found, const 
     }
 }
 
+INLINE v_bits extreme_of_lanes(bool is_float, bool smallest, v_bits lanes)
+{
+    if (is_float)
+        return smallest ? combine_lanes(combine_MIN_F32, 4, lanes) : combine_lanes(combine_MAX_F32, 4, lanes);
+    return smallest ? combine_lanes(combine_MIN_S32, 4, lanes) : combine_lanes(combine_MAX_S32, 4, lanes);
+}
+
 /* Searches the earliest block of the best lanes. */
 INLINE void finish_row(bool is_float, bool smallest, const lane_extremes *found, char *value, int32_t *index,
                        const char *row, size_t length)
 {
-    int code =
-        is_float ? (smallest ? HLO_STEP_MIN_F32 : HLO_STEP_MAX_F32) : (smallest ? HLO_STEP_MIN_S32 : HLO_STEP_MAX_S32);
-    v_bits winner = combine_lanes(code, found->best);
+    v_bits winner = extreme_of_lanes(is_float, smallest, found->best);
 
     /* Memory would stand idle meanwhile, so it starts on the next row. */
     UNROLLED
@@ -114,60 +120,83 @@ INLINE void finish_row(bool is_float, bool smallest, const lane_extremes *found,
     }
 
     v_s32 blocks = choose(found->best == winner, found->block, SPLAT_S32(INT32_MAX)), places = SPLAT_S32(INT32_MAX);
-    size_t first = (size_t)combine_lanes(HLO_STEP_MIN_S32, blocks)[0];
+    size_t first = (size_t)combine_lanes(combine_MIN_S32, 4, blocks)[0];
     /* Backward, so that each lane is left with its first. There is no early way out to mispredict. */
     UNROLLED
     for (size_t i = ARGMAX_BLOCK; i > 0; i -= LANES) {
         size_t at = first + i <= length ? first + i - LANES : length - LANES;
         places = choose(load(row + 4 * at) == winner, LANE_INDICES + (int32_t)at, places);
     }
-    *index = combine_lanes(HLO_STEP_MIN_S32, places)[0];
+    *index = combine_lanes(combine_MIN_S32, 4, places)[0];
     store_first(value, winner, 4);
 }
 
-/* Rows are taken far apart, so that each stream reads on through many. Those left over go as every stream at once. */
-INLINE void argmax_along(bool is_float, bool smallest, char *values, int32_t *indices, const char *input, size_t rows,
-                         size_t length)
+INLINE void argmax_along(bool is_float, bool smallest, const hlo_argmax_job *job)
 {
-    size_t share = rows / CHAINS;
+    size_t length = job->length;
     lane_extremes found[CHAINS];
 
-    for (size_t turn = 0; turn < share + rows % CHAINS; turn++) {
-        size_t first = turn < share ? turn : turn + (CHAINS - 1) * share, apart = turn < share ? share : 0;
-        scan_rows(is_float, smallest, found, input + 4 * first * length, 4 * apart * length, length);
-        for (size_t j = 0, r = first; j < (apart ? CHAINS : 1); j++, r += apart)
-            finish_row(is_float, smallest, &found[j], values + 4 * r, indices + r, input + 4 * r * length, length);
+    for (size_t turn = 0; turn < group_count(job->outer); turn++) {
+        row_group group = group_at(job->outer, turn);
+        scan_rows(is_float, smallest, found, job->input + 4 * group.first * length, 4 * group.apart * length, length);
+        for (size_t j = 0, r = group.first; j < (group.apart ? CHAINS : 1); j++, r += group.apart)
+            finish_row(is_float, smallest, &found[j], job->values + 4 * r, job->indices + r,
+                       job->input + 4 * r * length, length);
     }
 }
 
-INLINE void argmax_of(bool is_float, bool smallest, char *values, int32_t *indices, const char *input,
-                      const size_t dims[3])
-{
-    size_t length = dims[1], inner = dims[2];
+enum { SHORT_ROW = 32 };
 
-    if (inner == 1 && length >= 2 * LANES) {
-        argmax_along(is_float, smallest, values, indices, input, dims[0], length);
+/* Short rows are transposed, so that each has a lane. */
+INLINE void argmax_across(bool is_float, bool smallest, const hlo_argmax_job *job)
+{
+    v_bits turned_rows[SHORT_ROW];
+    hlo_copy_job turn = {
+        {(char *)turned_rows, VECTOR_BYTES, 4}, {NULL, 4, (ptrdiff_t)(4 * job->length)}, job->length, LANES, 4};
+
+    for (size_t done = 0; done < job->outer; done += LANES) {
+        size_t first = done + LANES <= job->outer ? done : job->outer - LANES;
+        turn.from.at = (char *)job->input + 4 * first * job->length;
+        hlo_micro_COPY(&turn);
+        argmax_down(is_float, smallest, job->values + 4 * first, job->indices + first, turn.to.at, job->length,
+                    VECTOR_BYTES, VECTOR_BYTES);
+    }
+}
+
+INLINE void argmax_of(bool is_float, bool smallest, hlo_argmax_job job)
+{
+    size_t length = job.length, inner = job.inner;
+
+    if (HAS_VECTORS && inner == 1 && length >= SHORT_ROW) {
+        argmax_along(is_float, smallest, &job);
         return;
     }
-    for (size_t o = 0; o < dims[0]; o++, values += 4 * inner, indices += inner, input += 4 * length * inner) {
-        if (inner > 1)
-            for (size_t c = 0; c < inner; c += LANES)
-                argmax_down(is_float, smallest, values + 4 * c, indices + c, input + 4 * c, length, 4 * inner,
-                            4 * (inner - c));
-        else
-            argmax_one_by_one(is_float, smallest, values, indices, input, length);
+    if (HAS_VECTORS && inner == 1 && job.outer >= LANES) {
+        argmax_across(is_float, smallest, &job);
+        return;
+    }
+    for (size_t o = 0; o < job.outer;
+         o++, job.values += 4 * inner, job.indices += inner, job.input += 4 * length * inner) {
+        if (inner == 1)
+            argmax_one_by_one(is_float, smallest, job.values, job.indices, job.input, length);
+        for (size_t c = 0; inner > 1 && c < inner; c += LANES)
+            argmax_down(is_float, smallest, job.values + 4 * c, job.indices + c, job.input + 4 * c, length, 4 * inner,
+                        4 * (inner - c));
     }
 }
 
-static void argmax(void *values, int32_t *indices, const void *input, const size_t dims[3], bool is_float,
-                   bool smallest)
+HLO_KERNEL_LINKAGE void hlo_micro_ARGMAX(const void *given)
 {
-    if (is_float && smallest)
-        argmax_of(true, true, values, indices, input, dims);
-    else if (is_float)
-        argmax_of(true, false, values, indices, input, dims);
+    const hlo_argmax_job *job = given;
+
+    if (SAVES_CODE)
+        argmax_of(job->is_float, job->smallest, *job);
+    else if (!job->is_float)
+        argmax_of(false, job->smallest, *job);
+    else if (job->smallest)
+        argmax_of(true, true, *job);
     else
-        argmax_of(false, smallest, values, indices, input, dims);
+        argmax_of(true, false, *job);
 }
 
 #endif

@@ -10,39 +10,47 @@
 #define MADD_S16_PAIR(a, b, c) ((v_u32)(LOW_HALF(a) * LOW_HALF(b)) + (v_u32)(((a) >> 16) * ((b) >> 16)) + (v_u32)(c))
 #endif
 
-INLINE size_t lane_width(hlo_lane lane)
+/* What one lane of a factor holds. */
+typedef enum { LANE_F32, LANE_F64, LANE_I32, LANE_S16_PAIR, LANE_BF16_PAIR, LANE_S8_QUAD } lane_type;
+
+/* For targets with too few registers for all the rows at once, or where the speed is not worth the code. */
+#ifndef DOT_ROW_PAIRS
+#define DOT_ROW_PAIRS 0
+#endif
+
+INLINE size_t lane_width(lane_type lane)
 {
-    return lane == HLO_LANE_F64 ? 8 : 4;
+    return lane == LANE_F64 ? 8 : 4;
 }
 
-INLINE v_bits multiply_add(hlo_lane lane, v_bits a, v_bits b, v_bits sum)
+INLINE v_bits multiply_add(lane_type lane, v_bits a, v_bits b, v_bits sum)
 {
     switch (lane) {
-    case HLO_LANE_F32: return (v_bits)MADD_F32((v_f32)a, (v_f32)b, (v_f32)sum);
-    case HLO_LANE_F64: return (v_bits)MADD_F64((v_f64)a, (v_f64)b, (v_f64)sum);
-    case HLO_LANE_S16_PAIR: return (v_bits)MADD_S16_PAIR(a, b, sum);
+    case LANE_F32: return (v_bits)MADD_F32((v_f32)a, (v_f32)b, (v_f32)sum);
+    case LANE_F64: return (v_bits)MADD_F64((v_f64)a, (v_f64)b, (v_f64)sum);
+    case LANE_S16_PAIR: return (v_bits)MADD_S16_PAIR(a, b, sum);
 #ifdef MADD_BF16_PAIR
-    case HLO_LANE_BF16_PAIR: return (v_bits)MADD_BF16_PAIR(a, b, sum);
+    case LANE_BF16_PAIR: return (v_bits)MADD_BF16_PAIR(a, b, sum);
 #endif
 #ifdef MADD_S8_QUAD
-    case HLO_LANE_S8_QUAD: return (v_bits)MADD_S8_QUAD(a, b, sum);
+    case LANE_S8_QUAD: return (v_bits)MADD_S8_QUAD(a, b, sum);
 #endif
     default: return (v_bits)((v_u32)a * (v_u32)b + (v_u32)sum);
     }
 }
 
-INLINE v_bits add_sums(hlo_lane lane, v_bits a, v_bits b)
+INLINE v_bits add_sums(lane_type lane, v_bits a, v_bits b)
 {
-    if (lane == HLO_LANE_F64)
+    if (lane == LANE_F64)
         return (v_bits)((v_f64)a + (v_f64)b);
-    if (lane == HLO_LANE_F32 || lane == HLO_LANE_BF16_PAIR)
+    if (lane == LANE_F32 || lane == LANE_BF16_PAIR)
         return (v_bits)((v_f32)a + (v_f32)b);
     return (v_bits)((v_u32)a + (v_u32)b);
 }
 
 /* Writes the first `bytes` of each row of a tile that sticks out past the last column. */
-static __attribute__((noinline)) void store_ragged(hlo_lane lane, const hlo_panels *job, char *c, const v_bits *tile,
-                                                   size_t bytes)
+static __attribute__((noinline)) void store_ragged(lane_type lane, const hlo_panels_job *job, char *c,
+                                                   const v_bits *tile, size_t bytes)
 {
     for (size_t i = 0; i < job->rows; i++, c += job->c_row) {
         for (size_t done = 0; done < bytes; done += VECTOR_BYTES) {
@@ -54,7 +62,8 @@ static __attribute__((noinline)) void store_ragged(hlo_lane lane, const hlo_pane
 }
 
 /* The tile whose columns start `first` bytes into each row of c, which has `bytes` left from there. */
-INLINE void multiply_tile(hlo_lane lane, size_t rows, size_t vectors, const hlo_panels *job, size_t first, size_t bytes)
+INLINE void multiply_tile(lane_type lane, size_t rows, size_t vectors, const hlo_panels_job *job, size_t first,
+                          size_t bytes)
 {
     const char *a = job->a, *b = job->b + (ptrdiff_t)(first / HLO_TILE_BYTES) * job->b_panel + first % HLO_TILE_BYTES;
     ptrdiff_t a_row = job->a_row, a_step = job->a_step, b_step = job->b_step, b_panel = job->b_panel;
@@ -63,27 +72,36 @@ INLINE void multiply_tile(hlo_lane lane, size_t rows, size_t vectors, const hlo_
 
     UNROLLED
     for (size_t i = 0; i < rows; i++) {
-        __builtin_prefetch(
-            c + (ptrdiff_t)i * job->c_row + (vectors * VECTOR_BYTES <= bytes ? vectors * VECTOR_BYTES - 1 : 0), 1);
+        fetch_at(c, (ptrdiff_t)i * job->c_row + (ptrdiff_t)vectors * VECTOR_BYTES - 1);
         UNROLLED
         for (size_t j = 0; j < vectors; j++)
             sums[i][j] = (v_bits){0};
     }
-#ifndef DOT_ROW_PAIRS
+#if !DOT_ROW_PAIRS && HAS_VECTORS
     HLO_PRAGMA(GCC unroll 2)
 #endif
     for (size_t step = job->steps; step > 0; step--, a += a_step, b += b_step) {
         v_bits columns[DOT_VECTORS];
         UNROLLED
         for (size_t j = 0; j < vectors; j++)
-            columns[j] =
-                load(b + (ptrdiff_t)(j * VECTOR_BYTES / HLO_TILE_BYTES) * b_panel + j * VECTOR_BYTES % HLO_TILE_BYTES);
+            columns[j] = (v_bits) *
+                         (const v_floats *)(const void *)(b + (ptrdiff_t)(j * VECTOR_BYTES / HLO_TILE_BYTES) * b_panel +
+                                                          j * VECTOR_BYTES % HLO_TILE_BYTES);
         UNROLLED
         for (size_t i = 0; i < rows; i++) {
             v_bits factor = load_splat(a + (ptrdiff_t)i * a_row, lane_width(lane));
             UNROLLED
             for (size_t j = 0; j < vectors; j++)
                 sums[i][j] = multiply_add(lane, factor, columns[j], sums[i][j]);
+        }
+    }
+
+    if (lane == LANE_F64 && job->negates) {
+        UNROLLED
+        for (size_t i = 0; i < rows; i++) {
+            UNROLLED
+            for (size_t j = 0; j < vectors; j++)
+                sums[i][j] = (v_bits) - (v_f64)sums[i][j];
         }
     }
 
@@ -102,7 +120,7 @@ INLINE void multiply_tile(hlo_lane lane, size_t rows, size_t vectors, const hlo_
 }
 
 /* Spreads the fetching of the next rows of `a` over this row of tiles: gives how many bytes of each are done. */
-INLINE size_t fetch_ahead(const hlo_panels *job, size_t fetched, size_t share, size_t bytes)
+INLINE size_t fetch_ahead(const hlo_panels_job *job, size_t fetched, size_t share, size_t bytes)
 {
     for (size_t end = fetched + share; fetched < end && fetched < bytes; fetched += HLO_TILE_BYTES) {
         UNROLLED
@@ -112,11 +130,11 @@ INLINE size_t fetch_ahead(const hlo_panels *job, size_t fetched, size_t share, s
     return fetched;
 }
 
-INLINE void multiply_rows(hlo_lane lane, size_t rows, const hlo_panels *job)
+INLINE void multiply_rows(lane_type lane, size_t rows, const hlo_panels_job *job)
 {
     enum { TILE = DOT_VECTORS * VECTOR_BYTES };
     size_t bytes = job->columns * lane_width(lane), done = 0, fetched = 0;
-    size_t ahead_bytes = rows == HLO_DOT_ROWS && job->ahead ? job->steps * lane_width(lane) : 0;
+    size_t ahead_bytes = HAS_VECTORS && rows == HLO_DOT_ROWS && job->ahead ? job->steps * lane_width(lane) : 0;
     size_t share = ahead_bytes ? ahead_bytes / (bytes / TILE + 1) + HLO_TILE_BYTES : 0;
 
     for (; done + TILE - VECTOR_BYTES < bytes; done += TILE) {
@@ -133,11 +151,10 @@ INLINE void multiply_rows(hlo_lane lane, size_t rows, const hlo_panels *job)
         multiply_tile(lane, rows, 1, job, done, bytes - done);
 }
 
-INLINE void multiply_panels(hlo_lane lane, const hlo_panels *job)
+INLINE void multiply_by_pairs(lane_type lane, const hlo_panels_job *job)
 {
-#ifdef DOT_ROW_PAIRS
-    /* For targets with too few registers for all the rows at once. */
-    hlo_panels pair = *job;
+    hlo_panels_job pair = *job;
+
     for (size_t row = 0; row < job->rows; row += 2) {
         pair.a = job->a + (ptrdiff_t)row * job->a_row;
         pair.c = job->c + (ptrdiff_t)row * job->c_row;
@@ -147,16 +164,28 @@ INLINE void multiply_panels(hlo_lane lane, const hlo_panels *job)
         else
             multiply_rows(lane, 1, &pair);
     }
-#else
-    switch (job->rows) {
-    case 1: multiply_rows(lane, 1, job); break;
-    case 2: multiply_rows(lane, 2, job); break;
-    case 3: multiply_rows(lane, 3, job); break;
-    case 4: multiply_rows(lane, 4, job); break;
-    case 5: multiply_rows(lane, 5, job); break;
-    default: multiply_rows(lane, HLO_DOT_ROWS, job); break;
+}
+
+/* Fewer rows than the most are the last of a block, so an odd one may go by itself. */
+INLINE void multiply_panels(lane_type lane, const hlo_panels_job *job)
+{
+    enum { MIDDLE_ROWS = 4 };
+    hlo_panels_job rest;
+
+    if (DOT_ROW_PAIRS || lane == LANE_I32 || (SAVES_CODE && lane != LANE_F32) || job->rows < MIDDLE_ROWS) {
+        rest = *job;
+    } else if (job->rows == HLO_DOT_ROWS) {
+        multiply_rows(lane, HLO_DOT_ROWS, job);
+        return;
+    } else {
+        rest = *job;
+        rest.rows = MIDDLE_ROWS;
+        multiply_rows(lane, MIDDLE_ROWS, &rest);
+        rest.rows = job->rows - MIDDLE_ROWS;
+        rest.a += MIDDLE_ROWS * job->a_row;
+        rest.c += MIDDLE_ROWS * job->c_row;
     }
-#endif
+    multiply_by_pairs(lane, &rest);
 }
 
 #endif

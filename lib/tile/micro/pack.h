@@ -4,24 +4,32 @@
 
 #include "tile/micro/vector.h"
 
+INLINE void pack_row(char *to, const char *from, size_t bytes_left)
+{
+    UNROLLED
+    for (size_t j = 0; j < HLO_TILE_BYTES; j += VECTOR_BYTES) {
+        if (bytes_left >= HLO_TILE_BYTES)
+            store(to + j, load(from + j));
+        else
+            store(to + j, j < bytes_left ? load_up_to(from + j, bytes_left - j) : (v_bits){0});
+    }
+}
+
 /* Several rows at a time, so that each panel is written in runs while each row is read in order. */
-static void pack_rows(char *panels, ptrdiff_t panel_stride, const char *from, ptrdiff_t stride, size_t rows,
-                      size_t bytes)
+HLO_KERNEL_LINKAGE void hlo_micro_PACK_ROWS(const void *given)
 {
     enum { TOGETHER = 8 };
+    const hlo_pack_job job = *(const hlo_pack_job *)given;
+    size_t bytes = job.columns * job.width;
 
-    for (size_t first = 0; first < rows; first += TOGETHER) {
-        size_t count = rows - first < TOGETHER ? rows - first : TOGETHER;
+    for (size_t first = 0; first < job.rows; first += TOGETHER) {
+        size_t count = job.rows - first < TOGETHER ? job.rows - first : TOGETHER;
         for (size_t done = 0; done < bytes; done += HLO_TILE_BYTES) {
-            char *to = panels + (ptrdiff_t)(done / HLO_TILE_BYTES) * panel_stride + first * HLO_TILE_BYTES;
-            const char *at = from + (ptrdiff_t)first * stride + done;
-            for (size_t r = 0; r < count; r++, to += HLO_TILE_BYTES, at += stride) {
-                fetch_at(at, TOGETHER * stride);
-                UNROLLED
-                for (size_t j = 0; j < HLO_TILE_BYTES; j += VECTOR_BYTES)
-                    store(to + j, done + HLO_TILE_BYTES <= bytes ? load(at + j)
-                                  : done + j < bytes             ? load_up_to(at + j, bytes - done - j)
-                                                                 : (v_bits){0});
+            char *to = job.panels + (ptrdiff_t)(done / HLO_TILE_BYTES) * job.panel_stride + first * HLO_TILE_BYTES;
+            const char *at = job.from + (ptrdiff_t)first * job.stride + done;
+            for (size_t r = 0; r < count; r++, to += HLO_TILE_BYTES, at += job.stride) {
+                fetch_at(at, TOGETHER * job.stride);
+                pack_row(to, at, bytes - done);
             }
         }
     }
@@ -39,11 +47,11 @@ INLINE v_u32 load_narrow(size_t width, bool as_s16, const char *from, size_t cou
         copy_few(width == 1 ? (char *)&bytes : (char *)&halves, from, width * count);
     if (width == 2)
         return (v_u32)widen_u16(halves);
-    return as_s16 ? (v_u32)((widen_u8(bytes) ^ 0x80) - 0x80) & 0xffff : (v_u32)widen_u8(bytes);
+    return as_s16 ? (v_u32)widen_s8(bytes) & 0xffff : (v_u32)widen_u8(bytes);
 }
 
 /* The first row's bits go to the lowest address, where a row of `a` has them too. */
-INLINE void pack_groups_of(size_t group, size_t width, bool is_signed, const hlo_row_groups *job)
+INLINE void pack_groups_of(size_t group, size_t width, bool is_signed, const hlo_pack_job *job)
 {
     enum { AHEAD = 8 };
 
@@ -66,8 +74,10 @@ INLINE void pack_groups_of(size_t group, size_t width, bool is_signed, const hlo
     }
 }
 
-static void pack_groups(const hlo_row_groups *job)
+HLO_KERNEL_LINKAGE void hlo_micro_PACK_GROUPS(const void *given)
 {
+    const hlo_pack_job copy = *(const hlo_pack_job *)given, *job = &copy;
+
     if (job->group == 4)
         pack_groups_of(4, 1, false, job);
     else if (job->width == 2)

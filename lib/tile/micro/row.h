@@ -2,14 +2,14 @@
 #ifndef HLO_TILE_MICRO_ROW_H
 #define HLO_TILE_MICRO_ROW_H
 
+#include "tile/micro/combine.h"
 #include "tile/micro/dot.h"
-#include "tile/micro/fold.h"
 
 /* How many of the matrix's rows are read side by side. */
-enum { STREAMS = 8 };
+enum { STREAMS = HAS_VECTORS ? 8 : 4 };
 
 /* y (+)= x[0] * row 0 + x[1] * row 1 + ... */
-INLINE void add_scaled_rows(hlo_lane lane, size_t count, bool adds_to_y, char *y, const char *x, ptrdiff_t x_step,
+INLINE void add_scaled_rows(lane_type lane, size_t count, bool adds_to_y, char *y, const char *x, ptrdiff_t x_step,
                             const char *matrix, ptrdiff_t stride, size_t bytes)
 {
     v_bits factors[STREAMS];
@@ -36,21 +36,31 @@ INLINE void add_scaled_rows(hlo_lane lane, size_t count, bool adds_to_y, char *y
     }
 }
 
-INLINE void row_by_rows(hlo_lane lane, char *y, const char *x, ptrdiff_t x_step, const char *matrix, ptrdiff_t stride,
-                        size_t k, size_t n)
+INLINE void row_by_rows(lane_type lane, const hlo_row_job *job)
 {
+    size_t bytes = job->n * lane_width(lane);
     ptrdiff_t done = 0;
 
-    for (; (size_t)done + STREAMS <= k; done += STREAMS)
-        add_scaled_rows(lane, STREAMS, done > 0, y, x + done * x_step, x_step, matrix + done * stride, stride,
-                        n * lane_width(lane));
-    for (; (size_t)done < k; done++)
-        add_scaled_rows(lane, 1, done > 0, y, x + done * x_step, x_step, matrix + done * stride, stride,
-                        n * lane_width(lane));
+    for (; (size_t)done + STREAMS <= job->k; done += STREAMS)
+        add_scaled_rows(lane, STREAMS, done > 0, job->y, job->x + done * job->x_step, job->x_step,
+                        job->matrix + done * job->stride, job->stride, bytes);
+    for (; (size_t)done < job->k; done++)
+        add_scaled_rows(lane, 1, done > 0, job->y, job->x + done * job->x_step, job->x_step,
+                        job->matrix + done * job->stride, job->stride, bytes);
+}
+
+/* A vector of a run's bytes from `done` on, with zeros in the other lanes. */
+INLINE v_bits load_rest(const char *run, size_t done, size_t bytes)
+{
+    if (done + VECTOR_BYTES <= bytes)
+        return load(run + done);
+    if (bytes < VECTOR_BYTES)
+        return load_up_to(run, bytes);
+    return load(run + bytes - VECTOR_BYTES) & (LANE_INDICES >= (int32_t)(LANES - (bytes - done) / 4));
 }
 
 /* y[i] = x . row i, in two chains each. Every row is summed in the same order, however many are taken together. */
-INLINE void inner_products(hlo_lane lane, size_t count, char *y, const char *x, const char *matrix, ptrdiff_t stride,
+INLINE void inner_products(lane_type lane, size_t count, char *y, const char *x, const char *matrix, ptrdiff_t stride,
                            size_t bytes)
 {
     v_bits sums[STREAMS / 2][2] = {{{0}}};
@@ -65,41 +75,40 @@ INLINE void inner_products(hlo_lane lane, size_t count, char *y, const char *x, 
         }
     }
     for (; done < bytes; done += VECTOR_BYTES) {
-        v_bits factor = load_up_to(x + done, bytes - done);
+        v_bits factor = load_rest(x, done, bytes);
         UNROLLED
         for (size_t i = 0; i < count; i++)
-            sums[i][0] =
-                multiply_add(lane, factor, load_up_to(matrix + (ptrdiff_t)i * stride + done, bytes - done), sums[i][0]);
+            sums[i][0] = multiply_add(lane, factor, load_rest(matrix + (ptrdiff_t)i * stride, done, bytes), sums[i][0]);
     }
     UNROLLED
     for (size_t i = 0; i < count; i++)
         store_first(y + i * lane_width(lane),
-                    combine_lanes(lane == HLO_LANE_F64 ? HLO_STEP_ADD_F64 : HLO_STEP_ADD_F32,
+                    combine_lanes(lane == LANE_F64 ? combine_ADD_F64 : combine_ADD_F32, lane_width(lane),
                                   add_sums(lane, sums[i][0], sums[i][1])),
                     lane_width(lane));
 }
 
-INLINE void row_by_columns(hlo_lane lane, char *y, const char *x, ptrdiff_t x_step, const char *matrix,
-                           ptrdiff_t stride, size_t k, size_t n)
+INLINE void row_by_columns(lane_type lane, const hlo_row_job *job)
 {
     size_t width = lane_width(lane), done = 0;
 
-    (void)x_step;
-    for (; done + STREAMS / 2 <= n; done += STREAMS / 2)
-        inner_products(lane, STREAMS / 2, y + done * width, x, matrix + (ptrdiff_t)done * stride, stride, k * width);
-    for (; done < n; done++)
-        inner_products(lane, 1, y + done * width, x, matrix + (ptrdiff_t)done * stride, stride, k * width);
+    for (; done + STREAMS / 2 <= job->n; done += STREAMS / 2)
+        inner_products(lane, STREAMS / 2, job->y + done * width, job->x, job->matrix + (ptrdiff_t)done * job->stride,
+                       job->stride, job->k * width);
+    for (; done < job->n; done++)
+        inner_products(lane, 1, job->y + done * width, job->x, job->matrix + (ptrdiff_t)done * job->stride, job->stride,
+                       job->k * width);
 }
 
-#define ROW_KERNEL(name, lane)                                                                                \
-    static void name##_##lane(char *y, const char *x, ptrdiff_t x_step, const char *matrix, ptrdiff_t stride, \
-                              size_t k, size_t n)                                                             \
-    {                                                                                                         \
-        name(HLO_LANE_##lane, y, x, x_step, matrix, stride, k, n);                                            \
+#define ROW_KERNEL(NAME, name, lane)                                     \
+    HLO_KERNEL_LINKAGE void hlo_micro_##NAME##_##lane(const void *given) \
+    {                                                                    \
+        const hlo_row_job job = *(const hlo_row_job *)given;             \
+        name(LANE_##lane, &job);                                         \
     }
-ROW_KERNEL(row_by_rows, F32)
-ROW_KERNEL(row_by_rows, F64)
-ROW_KERNEL(row_by_columns, F32)
-ROW_KERNEL(row_by_columns, F64)
+ROW_KERNEL(ROW_BY_ROWS, row_by_rows, F32)
+ROW_KERNEL(ROW_BY_ROWS, row_by_rows, F64)
+ROW_KERNEL(ROW_BY_COLUMNS, row_by_columns, F32)
+ROW_KERNEL(ROW_BY_COLUMNS, row_by_columns, F64)
 
 #endif

@@ -1,35 +1,42 @@
-/* Transposes tiles of 32-bit elements, by squares that fit the registers. */
+/* Transposes tiles, by squares that fit the registers. */
 #ifndef HLO_TILE_MICRO_TRANSPOSE_H
 #define HLO_TILE_MICRO_TRANSPOSE_H
 
-#include "tile/micro/vector.h"
+#include "tile/micro/reorder.h"
 
 typedef float v_four __attribute__((vector_size(16), aligned(1), may_alias));
 
 #ifdef __clang__
-#define PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#define FROM_FOURS(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #else
-#define PICK(a, b, ...) __builtin_shuffle(a, b, (int32_t __attribute__((vector_size(16)))){__VA_ARGS__})
+#define FROM_FOURS(a, b, ...) __builtin_shuffle(a, b, (int32_t __attribute__((vector_size(16)))){__VA_ARGS__})
 #endif
 
-INLINE void store_transposed(char *to, ptrdiff_t to_row, v_four a, v_four b, v_four c, v_four d)
+INLINE void turn_square(v_four square[4])
 {
-    v_four ab_low = PICK(a, b, 0, 4, 1, 5), ab_high = PICK(a, b, 2, 6, 3, 7);
-    v_four cd_low = PICK(c, d, 0, 4, 1, 5), cd_high = PICK(c, d, 2, 6, 3, 7);
+    v_four ab_low = FROM_FOURS(square[0], square[1], 0, 4, 1, 5),
+           ab_high = FROM_FOURS(square[0], square[1], 2, 6, 3, 7);
+    v_four cd_low = FROM_FOURS(square[2], square[3], 0, 4, 1, 5),
+           cd_high = FROM_FOURS(square[2], square[3], 2, 6, 3, 7);
 
-    *(v_four *)to = PICK(ab_low, cd_low, 0, 1, 4, 5);
-    *(v_four *)(to + to_row) = PICK(ab_low, cd_low, 2, 3, 6, 7);
-    *(v_four *)(to + 2 * to_row) = PICK(ab_high, cd_high, 0, 1, 4, 5);
-    *(v_four *)(to + 3 * to_row) = PICK(ab_high, cd_high, 2, 3, 6, 7);
+    square[0] = FROM_FOURS(ab_low, cd_low, 0, 1, 4, 5);
+    square[1] = FROM_FOURS(ab_low, cd_low, 2, 3, 6, 7);
+    square[2] = FROM_FOURS(ab_high, cd_high, 0, 1, 4, 5);
+    square[3] = FROM_FOURS(ab_high, cd_high, 2, 3, 6, 7);
 }
 
 INLINE void transpose_four(char *to, ptrdiff_t to_row, const char *from, ptrdiff_t from_column)
 {
-    store_transposed(to, to_row, *(const v_four *)from, *(const v_four *)(from + from_column),
-                     *(const v_four *)(from + 2 * from_column), *(const v_four *)(from + 3 * from_column));
-}
+    v_four square[4];
 
-#define ZIPPED(half, i) ((half)*LANES / 2 + (i) / 2 + (i) % 2 * LANES)
+    UNROLLED
+    for (ptrdiff_t i = 0; i < 4; i++)
+        square[i] = *(const v_four *)(from + i * from_column);
+    turn_square(square);
+    UNROLLED
+    for (ptrdiff_t i = 0; i < 4; i++)
+        *(v_four *)(to + i * to_row) = square[i];
+}
 
 /* Zipping the first half of the vectors with the second, once for each bit of a lane's index, trades the two indices.
  */
@@ -56,16 +63,19 @@ INLINE void transpose_vectors(char *to, ptrdiff_t to_row, const char *from, ptrd
         store(to + i * to_row, square[i]);
 }
 
-/* A last square that would stick out is moved back, over its neighbour. */
-INLINE void transpose_by(size_t side, hlo_plane to, hlo_plane from, size_t rows, size_t columns)
+/* A last square that would stick out is moved back, over its neighbour. Small squares go along the rows of `to`, since
+ * a cache line that is half written costs more than one that is half read. */
+INLINE void transpose_by(size_t side, size_t width, hlo_plane to, hlo_plane from, size_t rows, size_t columns)
 {
-    for (size_t c = 0; c < columns; c += side) {
-        size_t column = c + side <= columns ? c : columns - side;
-        for (size_t r = 0; r < rows; r += side) {
-            size_t row = r + side <= rows ? r : rows - side;
-            char *corner = to.at + (ptrdiff_t)row * to.row + 4 * column;
-            const char *source = from.at + (ptrdiff_t)column * from.column + 4 * row;
-            if (side == 4)
+    for (size_t r = 0; r < rows; r += side) {
+        size_t row = r + side <= rows ? r : rows - side;
+        for (size_t c = 0; c < columns; c += side) {
+            size_t column = c + side <= columns ? c : columns - side;
+            char *corner = to.at + (ptrdiff_t)row * to.row + width * column;
+            const char *source = from.at + (ptrdiff_t)column * from.column + width * row;
+            if (width != 4)
+                transpose_pieces(width, corner, to.row, source, from.column);
+            else if (side == 4)
                 transpose_four(corner, to.row, source, from.column);
             else
                 transpose_vectors(corner, to.row, source, from.column);
@@ -73,14 +83,78 @@ INLINE void transpose_by(size_t side, hlo_plane to, hlo_plane from, size_t rows,
     }
 }
 
-/* The rows of `to` and the columns of `from` are dense, and there are at least four of each. Only vectors of a whole
- * cache line make up for their shuffles' cost. */
-static void transpose(hlo_plane to, hlo_plane from, size_t rows, size_t columns)
+INLINE bool can_transpose(size_t rows, size_t columns, size_t width)
 {
-    if (VECTOR_BYTES == HLO_TILE_BYTES && rows >= LANES && columns >= LANES)
-        transpose_by(LANES, to, from, rows, columns);
+    bool has_kernel = width == 4 || (width <= 8 && !SAVES_CODE);
+
+    return HAS_VECTORS && has_kernel && rows * width >= PIECE && columns * width >= PIECE;
+}
+
+/* The rows of `to` and the columns of `from` are dense. Only vectors of a whole cache line make up for their shuffles'
+ * cost. */
+static void transpose(hlo_plane to, hlo_plane from, size_t rows, size_t columns, size_t width)
+{
+    if (width == 1 && !SAVES_CODE)
+        transpose_by(PIECE, 1, to, from, rows, columns);
+    else if (width == 2 && !SAVES_CODE)
+        transpose_by(PIECE / 2, 2, to, from, rows, columns);
+    else if (width == 8 && !SAVES_CODE)
+        transpose_by(PIECE / 8, 8, to, from, rows, columns);
+    else if (VECTOR_BYTES == HLO_TILE_BYTES && rows >= LANES && columns >= LANES)
+        transpose_by(LANES, 4, to, from, rows, columns);
     else
-        transpose_by(4, to, from, rows, columns);
+        transpose_by(4, 4, to, from, rows, columns);
+}
+
+/* Within each four lanes: half 0 or 1 of a in turn with that of b, by single lanes or by pairs. */
+#define LANES_IN_TURN(half, i) ((i) / 4 * 4 + 2 * (half) + (i) % 4 / 2 + (i) % 2 * LANES)
+#define PAIRS_IN_TURN(half, i) ((i) / 4 * 4 + 2 * (half) + (i) % 2 + (i) % 4 / 2 * LANES)
+
+/* A vector of rows at a time, as squares of four by four side by side. Where rows of three follow each other, each is
+ * written as four, and the next mends that. */
+INLINE void zip_strips(size_t ways, size_t stored_ways, const hlo_zip_job *given)
+{
+    const hlo_zip_job job = *given;
+    size_t done = 0;
+
+    for (; HAS_VECTORS && done + LANES + (stored_ways > ways) <= job.count; done += LANES) {
+        v_bits in[4];
+        UNROLLED
+        for (size_t i = 0; i < 4; i++)
+            in[i] = load(job.strips[i < ways ? i : 0] + 4 * done);
+
+        v_bits ab_low = SHUFFLE(in[0], in[1], LANES_IN_TURN, 0), ab_high = SHUFFLE(in[0], in[1], LANES_IN_TURN, 1);
+        v_bits cd_low = SHUFFLE(in[2], in[3], LANES_IN_TURN, 0), cd_high = SHUFFLE(in[2], in[3], LANES_IN_TURN, 1);
+        v_bits rows[] = {SHUFFLE(ab_low, cd_low, PAIRS_IN_TURN, 0), SHUFFLE(ab_low, cd_low, PAIRS_IN_TURN, 1),
+                         SHUFFLE(ab_high, cd_high, PAIRS_IN_TURN, 0), SHUFFLE(ab_high, cd_high, PAIRS_IN_TURN, 1)};
+        char *to = job.to + (ptrdiff_t)done * job.stride;
+        fetch_beyond(to);
+        UNROLLED
+        for (size_t i = 0; i < LANES; i++, to += job.stride) {
+            v_four row;
+            memcpy(&row, (const char *)&rows[i % 4] + i / 4 * sizeof row, sizeof row);
+            memcpy(to, &row, 4 * stored_ways);
+        }
+    }
+    for (; done < job.count; done++)
+        for (size_t i = 0; i < ways; i++)
+            memcpy(job.to + (ptrdiff_t)done * job.stride + 4 * i, job.strips[i] + 4 * done, 4);
+}
+
+HLO_KERNEL_LINKAGE void hlo_micro_ZIP(const void *given)
+{
+    const hlo_zip_job *job = given;
+
+    if (!HAS_VECTORS)
+        zip_strips(job->ways, job->ways, job);
+    else if (job->ways == 2)
+        zip_strips(2, 2, job);
+    else if (job->ways == 4)
+        zip_strips(4, 4, job);
+    else if (job->stride == 3 * sizeof(int32_t))
+        zip_strips(3, 4, job);
+    else
+        zip_strips(3, 3, job);
 }
 
 #endif

@@ -27,27 +27,55 @@
 #endif
 #define LANES (VECTOR_BYTES / 4)
 
-/* Where code is downloaded, only the commonest kernels get copies for special cases. */
-#ifdef __wasm__
-#define SAVES_CODE true
+/* Whether the processor has vectors, or the compiler spells each operation out. */
+#if defined(__x86_64__) || defined(__aarch64__) || defined(__wasm_simd128__)
+#define HAS_VECTORS 1
 #else
-#define SAVES_CODE false
+#define HAS_VECTORS 0
 #endif
 
-/* Those named h... have half as many lanes, to match the 64-bit ones. */
-typedef float v_f32 __attribute__((vector_size(VECTOR_BYTES)));
-typedef int32_t v_s32 __attribute__((vector_size(VECTOR_BYTES)));
-typedef uint32_t v_u32 __attribute__((vector_size(VECTOR_BYTES)));
-typedef double v_f64 __attribute__((vector_size(VECTOR_BYTES)));
-typedef int64_t v_s64 __attribute__((vector_size(VECTOR_BYTES)));
-typedef float v_hf32 __attribute__((vector_size(VECTOR_BYTES / 2)));
-typedef int32_t v_hs32 __attribute__((vector_size(VECTOR_BYTES / 2)));
-typedef uint16_t v_u16 __attribute__((vector_size(VECTOR_BYTES / 2)));
-typedef uint8_t v_u8 __attribute__((vector_size(VECTOR_BYTES / 4)));
+/* Where code is downloaded, lies in flash, or is only a last resort, few kernels get copies for special cases. */
+#ifndef SAVES_CODE
+#if defined(__wasm__) || !HAS_VECTORS
+#define SAVES_CODE 1
+#else
+#define SAVES_CODE 0
+#endif
+#endif
+
+/* For a function that is long, and that several steps use. */
+#if SAVES_CODE
+#define SHARED static __attribute__((noinline, unused))
+#else
+#define SHARED INLINE
+#endif
+
+/* Those named h... have half as many lanes, to match the 64-bit ones. A narrow type has as many as the 32-bit ones. */
+#define VECTOR_OF(element, name, bytes) typedef element name __attribute__((vector_size(bytes)))
+VECTOR_OF(float, v_f32, VECTOR_BYTES);
+VECTOR_OF(int32_t, v_s32, VECTOR_BYTES);
+VECTOR_OF(uint32_t, v_u32, VECTOR_BYTES);
+VECTOR_OF(double, v_f64, VECTOR_BYTES);
+VECTOR_OF(int64_t, v_s64, VECTOR_BYTES);
+VECTOR_OF(uint64_t, v_u64, VECTOR_BYTES);
+VECTOR_OF(float, v_hf32, VECTOR_BYTES / 2);
+VECTOR_OF(int32_t, v_hs32, VECTOR_BYTES / 2);
+VECTOR_OF(uint32_t, v_hu32, VECTOR_BYTES / 2);
+VECTOR_OF(double, v_hf64, VECTOR_BYTES / 2);
+VECTOR_OF(uint16_t, v_u16, VECTOR_BYTES / 2);
+VECTOR_OF(uint8_t, v_u8, VECTOR_BYTES / 4);
+VECTOR_OF(int8_t, v_s8, VECTOR_BYTES / 4);
+
+/* Real and imaginary parts, in turn. */
+typedef v_f32 v_c64;
+typedef v_f64 v_c128;
 
 /* Any vector's bits, for code that serves several types. */
 typedef v_s32 v_bits;
 typedef int32_t v_unaligned __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
+
+/* For memory that holds elements of 32 bits or more. A core without vectors can then load a float in one go. */
+typedef float v_floats __attribute__((vector_size(VECTOR_BYTES), aligned(4), may_alias));
 
 #define LANES_4(F, x, i) F(x, i), F(x, (i) + 1), F(x, (i) + 2), F(x, (i) + 3)
 #if LANES == 4
@@ -62,6 +90,7 @@ typedef int32_t v_unaligned __attribute__((vector_size(VECTOR_BYTES), aligned(1)
 #define FLIPPED(x, i) (((x) ^ (i)) % LANES)
 
 #define SPLAT_F32(x) ((v_f32){EACH_LANE(SAME, x)})
+#define SPLAT_F64(x) ((double)(x) - (v_f64){0})
 #define SPLAT_S32(x) ((v_s32){EACH_LANE(SAME, x)})
 #define LANE_INDICES ((v_s32){EACH_LANE(PLUS, 0)})
 
@@ -95,6 +124,12 @@ INLINE void store(void *to, v_bits value)
     *(v_unaligned *)to = value;
 }
 
+/* Converts each lane, as a cast would. */
+#define TO(type, x) __builtin_convertvector(x, v_##type)
+
+/* Half 0 or 1 of a, in turn with that of b. */
+#define ZIPPED(half, i) ((half)*LANES / 2 + (i) / 2 + (i) % 2 * LANES)
+
 #define TIMES(x, i) ((x) * (i) % (2 * LANES))
 #define IF_THIRD(x, i) (((x)*LANES + (i)) % 3 == 0 ? LANES + (i) : (i))
 #define THRICE(x, i) (3 * (i) % LANES)
@@ -122,7 +157,9 @@ INLINE v_bits load_every(size_t step, const char *at)
 /* Asks for memory that will be needed soon, and may lie past a tensor's end. */
 INLINE void fetch_at(const void *base, ptrdiff_t distance)
 {
-    __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)distance)); /* NOLINT(performance-no-int-to-ptr) */
+    if (HAS_VECTORS)
+        __builtin_prefetch(
+            (const void *)((uintptr_t)base + (uintptr_t)distance)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 /* The same further along a run, since the processor's own prefetcher stops at the end of each page. */
@@ -151,6 +188,10 @@ INLINE v_bits load_up_to(const void *from, size_t bytes)
 
     if (bytes >= VECTOR_BYTES)
         return load(from);
+#ifdef LOAD_FIRST_LANES
+    if (bytes % 4 == 0)
+        return (v_bits)LOAD_FIRST_LANES(from, (int32_t)(bytes / 4));
+#endif
     copy_few((char *)&value, from, bytes);
     return value;
 }
@@ -159,6 +200,10 @@ INLINE void store_up_to(void *to, v_bits value, size_t bytes)
 {
     if (bytes >= VECTOR_BYTES)
         store(to, value);
+#ifdef STORE_FIRST_LANES
+    else if (bytes % 4 == 0)
+        STORE_FIRST_LANES(to, value, (int32_t)(bytes / 4));
+#endif
     else
         copy_few(to, (const char *)&value, bytes);
 }
@@ -180,9 +225,37 @@ INLINE v_bits load_splat(const void *from, size_t width)
     memcpy(&bits, from, sizeof bits);
     return SPLAT_S32(bits);
 #else
-    memcpy(&narrow, from, sizeof narrow);
+    memcpy(&narrow, __builtin_assume_aligned(from, sizeof narrow), sizeof narrow);
     return (v_bits)SPLAT_F32(narrow);
 #endif
+}
+
+INLINE void store_first(char *to, v_bits v, size_t width)
+{
+    int64_t wide = ((v_s64)v)[0];
+    int32_t narrow = v[0];
+
+    memcpy(to, width == 8 ? (void *)&wide : (void *)&narrow, width);
+}
+
+/* A vector with this half twice. Copying its bytes would go through memory, and stall there. */
+INLINE v_bits doubled(v_hs32 half)
+{
+#if defined(__clang__) || __GNUC__ >= 12
+    return __builtin_shufflevector(half, half, EACH_LANE(PLUS, 0));
+#else
+#define OF_HALF(half, i) (half)[(i) % (LANES / 2)]
+    return (v_bits){EACH_LANE(OF_HALF, half)};
+#endif
+}
+
+/* The lanes of one half of a vector, as a vector of that size. */
+INLINE v_hs32 half_of(v_bits whole, size_t half)
+{
+    v_hs32 part;
+
+    memcpy(&part, (const char *)&whole + half * sizeof part, sizeof part);
+    return part;
 }
 
 /* A mask's lanes are all ones or all zeros, as comparisons give them. */
@@ -195,10 +268,9 @@ INLINE v_s32 choose(v_s32 mask, v_s32 a, v_s32 b)
 #endif
 }
 
-INLINE v_f32 choose_f32(v_s32 mask, v_f32 a, v_f32 b)
-{
-    return (v_f32)choose(mask, (v_s32)a, (v_s32)b);
-}
+/* The same for lanes of any type. */
+#define PICK(mask, a, b) ((__typeof__(a))choose((v_s32)(mask), (v_s32)(a), (v_s32)(b)))
+#define ANY(mask) any_lane((v_s32)(mask))
 
 INLINE bool any_lane(v_s32 mask)
 {
@@ -219,21 +291,44 @@ INLINE bool any_lane(v_s32 mask)
 #define MADD_F64(a, b, c) ((a) * (b) + (c))
 #endif
 
-INLINE v_f32 madd(v_f32 a, v_f32 b, v_f32 c)
-{
-    return (v_f32)MADD_F32(a, b, c);
-}
-
-#ifndef GREATER_OR_SECOND
-#define GREATER_OR_SECOND(a, b) choose_f32((a) > (b), a, b)
-#define LESS_OR_SECOND(a, b) choose_f32((a) < (b), a, b)
+/* The second operand is the result if either is a NaN. */
+#ifndef GREATER_F32
+#define GREATER_F32(a, b) PICK((a) > (b), a, b)
+#define LESSER_F32(a, b) PICK((a) < (b), a, b)
+#define GREATER_F64(a, b) PICK((a) > (b), a, b)
+#define LESSER_F64(a, b) PICK((a) < (b), a, b)
 #endif
+
+#define BY_FOUR_LANES(type, cast, a) ((type){cast(a)[0], cast(a)[1], cast(a)[2], cast(a)[3]})
 
 #ifndef WIDEN_U8
-#define WIDEN_U8(a) __builtin_convertvector(a, v_s32)
-#define WIDEN_U16(a) __builtin_convertvector(a, v_s32)
+#if HAS_VECTORS || LANES > 4
+#define WIDEN_U8(a) TO(s32, a)
+#define WIDEN_S8(a) TO(s32, (v_s8)(a))
+#define WIDEN_U16(a) TO(s32, a)
+#else
+#define WIDEN_U8(a) BY_FOUR_LANES(v_s32, (uint8_t), a)
+#define WIDEN_S8(a) BY_FOUR_LANES(v_s32, (int8_t), a)
+#define WIDEN_U16(a) BY_FOUR_LANES(v_s32, (uint16_t), a)
+#endif
 #endif
 #define widen_u8(a) ((v_s32)WIDEN_U8(a))
+#define widen_s8(a) ((v_s32)WIDEN_S8(a))
 #define widen_u16(a) ((v_s32)WIDEN_U16(a))
+
+/* These keep each lane's low bits. */
+#ifndef NARROW_TO_8
+#define NARROW_TO_8(a) TO(u8, a)
+#define NARROW_TO_16(a) TO(u16, a)
+#endif
+#define narrow_to_8(a) ((v_u8)NARROW_TO_8(a))
+#define narrow_to_16(a) ((v_u16)NARROW_TO_16(a))
+
+#ifndef F64_OF_F32
+#define F64_OF_F32(a) TO(f64, a)
+#define F64_OF_S32(a) TO(f64, a)
+#endif
+#define f64_of_f32(a) ((v_f64)F64_OF_F32(a))
+#define f64_of_s32(a) ((v_f64)F64_OF_S32(a))
 
 #endif

@@ -3,6 +3,8 @@
 import process from "node:process";
 import * as ort from "onnxruntime-web";
 import { load } from "../src/index.js";
+import * as onnx from "./onnx.js";
+import { shortestTimes } from "./timing.js";
 
 /** @type {[m: number, k: number, n: number][]} */
 const sizes = [
@@ -14,30 +16,14 @@ const sizes = [
     [1, 1024, 1024],
 ];
 
-/** @type {(value: number) => number[]} */
-const varint = (value) => (value < 128 ? [value] : [(value & 127) | 128, ...varint(value >>> 7)]);
-/** @type {(field: number, value: number) => number[]} */
-const integer = (field, value) => [field << 3, ...varint(value)];
-/** @type {(field: number, ...parts: number[][]) => number[]} */
-const message = (field, ...parts) => [(field << 3) | 2, ...varint(parts.flat().length), ...parts.flat()];
-/** @type {(field: number, value: string) => number[]} */
-const text = (field, value) => message(field, [...new TextEncoder().encode(value)]);
-
-/**
- * A ModelProto of one MatMul. The numbers are those of the fields in onnx.proto.
- * @type {(m: number, k: number, n: number) => Uint8Array}
- */
-function onnxModel(m, k, n) {
-    /** @type {(field: number, name: string, dims: number[]) => number[]} */
-    const floats = (field, name, dims) => {
-        const shape = message(2, ...dims.map((size) => message(1, integer(1, size))));
-        return message(field, text(1, name), message(2, message(1, integer(1, 1), shape)));
-    };
-    const node = message(1, text(1, "a"), text(1, "b"), text(2, "c"), text(4, "MatMul"));
-    const ports = [floats(11, "a", [m, k]), floats(11, "b", [k, n]), floats(12, "c", [m, n])];
-    const [irVersion, opset] = [integer(1, 8), message(8, integer(2, 13))];
-    return Uint8Array.from([...irVersion, ...message(7, node, text(2, "dot"), ...ports), ...opset]);
-}
+/** @type {(m: number, k: number, n: number) => Uint8Array} */
+const onnxModel = (m, k, n) =>
+    onnx.model([
+        onnx.node("MatMul", ["a", "b"], "c"),
+        onnx.input("a", onnx.types.f32, [m, k]),
+        onnx.input("b", onnx.types.f32, [k, n]),
+        onnx.output("c", onnx.types.f32, [m, n]),
+    ]);
 
 /** @type {(m: number, k: number, n: number) => string} */
 const hloModule = (m, k, n) => `HloModule dot
@@ -63,14 +49,7 @@ async function race(m, k, n, seconds) {
     if (ours.length !== theirs.length || !ours.every((value, i) => value === theirs[i])) {
         throw new Error(`the results differ for ${m} x ${k} x ${n}`);
     }
-    const best = [Infinity, Infinity];
-    for (let turn = 0, end = performance.now() + 1000 * seconds; turn < 3 || performance.now() < end; turn++) {
-        for (const [i, run] of runners.entries()) {
-            const start = performance.now();
-            await run();
-            best[i] = Math.min(best[i], (performance.now() - start) / 1000);
-        }
-    }
+    const best = await shortestTimes(runners, seconds);
     await session.release();
     return best;
 }
