@@ -1,4 +1,10 @@
-/* The source that firmware links: the image, and tables of just the kernels and codecs that it uses. */
+/* lib/pack writes a program as C, for firmware. There are three files: a *source* with the program's image (this file),
+ * a *header* with its sizes and its signature (c_header.c), and a *test vector*, by which a device can check itself
+ * against the workstation (c_test.c). Firmware builds them with the *runtime*, which is the part of libhlo that runs
+ * programs.
+ *
+ * The source names just the kernels and the codecs that the program uses, so the linker drops all the others. A *codec*
+ * loads and stores the elements of one type. */
 #include <string.h>
 
 #include "pack/c_writer.h"

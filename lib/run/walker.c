@@ -1,5 +1,13 @@
-/* The walker: one loop that takes instruction after instruction. Loops and branches are jumps, and a call keeps its
- * place in the arena, so a run can stop between any two instructions and go on later. */
+/* lib/run opens programs and runs them. A *program* is an *image*, which is flat bytes without pointers, together with
+ * the kernels that opening it has looked up (program.h). A host proves an image sound before it runs it (open.c).
+ * Firmware trusts the one that it was built with (trusted.c). A run (run.c) works in the caller's *arena*, in which
+ * each function that is running has a *frame*, with a *cursor* that says how far it has come.
+ *
+ * - A run allocates nothing, and never changes its program. So threads may share one.
+ * - All of a run's state lies in the arena.
+ *
+ * This is the walker: one loop that takes instruction after instruction. Loops and branches are jumps, and a call keeps
+ * its place in the arena, so a run can stop between any two instructions and go on later. */
 #include "run/program.h"
 
 static hlo_frame_header *header_of(char *memory)

@@ -1,4 +1,9 @@
-/* Chooses among the instruction sets at run time. */
+/* Chooses among the instruction sets at run time.
+ *
+ * The vector loops of the tile path are written once, in micro/. Each file in isa/ says how long its processor's
+ * vectors are and what it has a better instruction for, and then includes that source (micro/all.h). So it makes a
+ * table of the steps and micro-kernels for one *instruction set*. A plan names those by their numbers alone, so it runs
+ * with any set. */
 #include "tile/isa.h"
 
 #include <string.h>
