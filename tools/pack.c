@@ -122,8 +122,8 @@ static int pack(int count, char **words)
 }
 
 static const option options[] = {
-    {"-o, --output", "FILE", "write an image; to NAME.c, C source and NAME.h; to FOLDER/, a CMake project", .text = &output_path,
-     .is_output = true},
+    {"-o, --output", "FILE", "write an image; to NAME.c, C source and NAME.h; to FOLDER/, a CMake project",
+     .text = &output_path, .is_output = true},
     {"--bind", "WEIGHTS.npz", "freeze these arguments, and fold what depends on them alone", .text = &weights_path},
     {"--shape", "P=DIMS,...", "fix polymorphic shapes, as in x=4x64; a lone N fixes every unknown size",
      .text = &shapes},

@@ -7,8 +7,9 @@
 #include "format/text.h"
 
 #define PRINT_A_MODULE "jax.jit(f).lower(*args).as_text() gives a module"
-#define LOWER_THE_NETWORK \
-    "load its weights into JAX, or into Keras on JAX, and lower the network as docs/embedding.md shows: " PRINT_A_MODULE
+#define LOWER_THE_NETWORK                                                                          \
+    "load its weights into JAX, or into Keras on JAX, and lower the network as docs/embedding.md " \
+    "shows: " PRINT_A_MODULE
 #define MAGIC(offset, bytes) offset, sizeof(bytes) - 1, bytes
 
 static const struct {

@@ -45,7 +45,8 @@ double hlo_acosh(double x)
 {
     hlo_wide w = hlo_wide_of(x);
 
-    return x < 1 ? (double)NAN : hlo_wide_round(hlo_wide_log(hlo_wide_add(w, hlo_wide_sqrt(wide_plus(wide_square(w), -1)))));
+    return x < 1 ? (double)NAN
+                 : hlo_wide_round(hlo_wide_log(hlo_wide_add(w, hlo_wide_sqrt(wide_plus(wide_square(w), -1)))));
 }
 
 /* log1p(2 |x| / (1 - |x|)) / 2. */

@@ -186,7 +186,8 @@ uint64_t hlo_place_unit(hlo_planner *planner, int64_t header_size)
     for (uint32_t i = 1; blocks && i < unit->buffers.count; i++) {
         const hlo_buffer *buffer = &unit->buffers.at[i];
         if (!buffer->parent && buffer->home == HLO_HOME_FRAME && buffer->size > 0)
-            blocks[count++] = (hlo_block){buffer->size, buffer->alignment, buffer->start, buffer->end, i, 0, buffer->is_scratch};
+            blocks[count++] =
+                (hlo_block){buffer->size, buffer->alignment, buffer->start, buffer->end, i, 0, buffer->is_scratch};
     }
     if (hlo_planner_ok(planner, blocks != NULL) &&
         hlo_planner_ok(planner, hlo_pack_blocks(config, blocks, count, header_size, &packing))) {

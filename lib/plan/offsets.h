@@ -13,9 +13,9 @@ typedef struct {
 } hlo_block;
 
 typedef struct {
-    int64_t size;        /* where the highest block ends; it saturates */
-    int64_t lower_bound; /* the most bytes that are live at one time, with those below `base` */
-    uint32_t peak_time;  /* that time */
+    int64_t size;         /* where the highest block ends; it saturates */
+    int64_t lower_bound;  /* the most bytes that are live at one time, with those below `base` */
+    uint32_t peak_time;   /* that time */
     int64_t tensor_bound; /* the lower bound if there were no scratch */
 } hlo_packing;
 

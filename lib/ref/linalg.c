@@ -145,7 +145,8 @@ KERNEL(cholesky, 2)
     for (size_t i = 0; i < a.rows; i++)
         for (size_t j = 0; j < a.cols; j++)
             if (has_failed || j > i)
-                *hlo_matrix_at(lower, i, j) = has_failed ? (hlo_complex){(double)NAN, (double)NAN} : (hlo_complex){0, 0};
+                *hlo_matrix_at(lower, i, j) =
+                    has_failed ? (hlo_complex){(double)NAN, (double)NAN} : (hlo_complex){0, 0};
     if (has_failed)
         m->open = "a matrix that is not positive definite";
 }

@@ -82,7 +82,8 @@ CODEC(u16, uint16_t, i, x, (uint16_t)n->i)
 CODEC(u32, uint32_t, i, x, (uint32_t)n->i)
 CODEC(f32, float, r, (double)x, (float)n->r)
 CODEC(f64, double, r, x, n->r)
-CODEC(c64, complex_float, c, ((hlo_complex){(double)x.re, (double)x.im}), ((complex_float){(float)n->c.re, (float)n->c.im}))
+CODEC(c64, complex_float, c, ((hlo_complex){(double)x.re, (double)x.im}),
+      ((complex_float){(float)n->c.re, (float)n->c.im}))
 CODEC(c128, hlo_complex, c, x, n->c)
 
 static void load_narrow_float(hlo_dtype dtype, const void *from, ptrdiff_t stride, size_t count, hlo_number *to)

@@ -71,7 +71,8 @@ def main() -> None:
     print("#ifndef HLO_TILE_MICRO_FITS_H\n#define HLO_TILE_MICRO_FITS_H\n")
     define(
         "HALF_PI",
-        "pi / 2 as a sum. All parts but the last have so few bits that their products with a quadrant's number are exact.",
+        "pi / 2 as a sum. All parts but the last have so few bits that their products with a quadrant's number "
+        "are exact.",
         {"f32": half_pi_in_parts([11, 23, 35]), "f64": half_pi_in_parts([30, 53, 85])},
     )
     define(

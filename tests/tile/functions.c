@@ -94,7 +94,8 @@ static void sweep(size_t row, hlo_dtype dtype, const hlo_isa *const *sets, size_
         }
     }
     printf("%s of %s: %.2f ulps at %a\n", name, hlo_dtype_name(dtype), worst, where);
-    ck_assert_msg(worst <= (dtype == HLO_F32 ? functions[row].f32_bound : functions[row].f64_bound), "%s(%a) in %s is off by %g ulps", name, where, hlo_dtype_name(dtype), worst);
+    ck_assert_msg(worst <= (dtype == HLO_F32 ? functions[row].f32_bound : functions[row].f64_bound),
+                  "%s(%a) in %s is off by %g ulps", name, where, hlo_dtype_name(dtype), worst);
 }
 
 START_TEST(functions_keep_their_bounds)

@@ -20,8 +20,7 @@ static const shell_case profiles[] = {
      0, "\"kernel\": \"tile_run_product\", \"operations\": 240, \"bytes\": 316}"},
     {PRODUCT "hlo bench dot.hlo --random 0 --seconds 0 --kernels tile --profile", 0,
      "\nreference kernels took 0.0% of the time\n"},
-    {PRODUCT "hlo check dot.hlo --kernels tile --plan", 0,
-     " bytes\nfunction 1, the entry\n  0: f32["},
+    {PRODUCT "hlo check dot.hlo --kernels tile --plan", 0, " bytes\nfunction 1, the entry\n  0: f32["},
     {PRODUCT "hlo run dot.hlo --random 0 --kernels tile --instruction-set mmx", 2, "no instruction set named 'mmx'"},
     {"hlo --version", 0, "\ninstruction sets: "},
     /* Large enough for the pool's threads to get a share each. */

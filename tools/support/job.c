@@ -31,8 +31,9 @@ const option module_options[] = {
 
 const option plan_options[] = {
     {"--kernels", "reference|tile", "the accurate kernels (default), or the vectorized ones", .choice = &kernels},
-    {"--target", "host|microcontroller", "what the tile path's blocks suit (default: host; for C source, microcontroller)",
-     .choice = &target, .flag = &has_target},
+    {"--target", "host|microcontroller",
+     "what the tile path's blocks suit (default: host; for C source, microcontroller)", .choice = &target,
+     .flag = &has_target},
     {"--threads", "N", "use up to N threads (default: 1)", .number = &threads, .min = 1, .max = MAX_THREADS},
     {"--replicas", "N", "run N replicas; inputs and results get a leading dimension of processes", .number = &replicas,
      .min = 1, .max = INT32_MAX},

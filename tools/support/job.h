@@ -24,7 +24,7 @@ extern hlo_config limits;
 /* Starts zeroed, and ends with job_close. */
 typedef struct job {
     source source;
-    bool takes_images; /* reading an image then gives a program, and no module */
+    bool takes_images;    /* reading an image then gives a program, and no module */
     bool is_for_firmware; /* the default target is then a microcontroller */
     hlo_module *module;
     inputs inputs;

@@ -18,9 +18,9 @@ typedef struct {
 } comment_style;
 
 static const comment_style styles[] = {
-    {".h", "/* ", " */\n", false}, {".c", "/* ", " */\n", false}, {".mlir", "// ", "\n", false}, {".hlo", "// ", "\n", false},
-    {".py", "# ", "\n", false},    {".sh", "# ", "\n", false},    {".txt", "# ", "\n", false},
-    {".npz", "", "", true},
+    {".h", "/* ", " */\n", false}, {".c", "/* ", " */\n", false}, {".mlir", "// ", "\n", false},
+    {".hlo", "// ", "\n", false},  {".py", "# ", "\n", false},    {".sh", "# ", "\n", false},
+    {".txt", "# ", "\n", false},   {".npz", "", "", true},
 };
 
 static const comment_style *style_of(const char *name)

@@ -1,5 +1,5 @@
-/* The tile analysis. Each tensor that a nest touches is a linear function of its indices: an access. An elementwise op or
- * a reshape has the same access to its operands as the nest has to its result, so only other views need thought.
+/* The tile analysis. Each tensor that a nest touches is a linear function of its indices: an access. An elementwise op
+ * or a reshape has the same access to its operands as the nest has to its result, so only other views need thought.
  * Dimensions of size 1 get no axis and empty tensors no nest, so no later code has a case for either. */
 #ifndef HLO_PLAN_TILE_ACCESS_H
 #define HLO_PLAN_TILE_ACCESS_H

@@ -1,6 +1,14 @@
 #include "plan/tile/lanes.h"
 
-typedef enum { SERVES_NOTHING, SERVES_OP, SERVES_COMPARE, SERVES_CONVERT, SERVES_WIDEN, SERVES_NARROW, SERVES_ROUND } service;
+typedef enum {
+    SERVES_NOTHING,
+    SERVES_OP,
+    SERVES_COMPARE,
+    SERVES_CONVERT,
+    SERVES_WIDEN,
+    SERVES_NARROW,
+    SERVES_ROUND
+} service;
 typedef enum { PLAIN, COMMUTES, FOLDS, COSTLY } trait;
 
 /* These stand for both the signed and the unsigned type. */
@@ -87,7 +95,8 @@ hlo_step_code hlo_folding_step(hlo_opcode op, hlo_dtype dtype)
 bool hlo_step_commutes(int code)
 {
     bool starts_with_pair = (code >= HLO_STEP_MUL_ADD_F32 && code <= HLO_STEP_SUB_MUL_F32) ||
-                            (code >= HLO_STEP_MUL_ADD_F64 && code <= HLO_STEP_SUB_MUL_F64) || code == HLO_STEP_OFFSET_SCALE;
+                            (code >= HLO_STEP_MUL_ADD_F64 && code <= HLO_STEP_SUB_MUL_F64) ||
+                            code == HLO_STEP_OFFSET_SCALE;
 
     return code < HLO_STEP_LIMIT && (rows[code].trait == COMMUTES || rows[code].trait == FOLDS || starts_with_pair);
 }

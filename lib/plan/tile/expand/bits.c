@@ -20,8 +20,10 @@ static hlo_dtype unsigned_of(int bits)
 static hlo_value with_shorter_mantissa(hlo_builder *builder, hlo_value bits, int64_t dropped)
 {
     int64_t unit = INT64_C(1) << dropped;
-    hlo_value is_odd = hlo_emit_with_int(builder, HLO_OP_AND, hlo_emit_with_int(builder, HLO_OP_SHIFT_RIGHT_LOGICAL, bits, dropped), 1);
-    hlo_value raised = hlo_emit_binary(builder, HLO_OP_ADD, hlo_emit_with_int(builder, HLO_OP_ADD, bits, unit / 2 - 1), is_odd);
+    hlo_value is_odd = hlo_emit_with_int(builder, HLO_OP_AND,
+                                         hlo_emit_with_int(builder, HLO_OP_SHIFT_RIGHT_LOGICAL, bits, dropped), 1);
+    hlo_value raised =
+        hlo_emit_binary(builder, HLO_OP_ADD, hlo_emit_with_int(builder, HLO_OP_ADD, bits, unit / 2 - 1), is_odd);
 
     return hlo_emit_with_int(builder, HLO_OP_AND, raised, -unit);
 }
@@ -30,20 +32,25 @@ static hlo_value with_shorter_mantissa(hlo_builder *builder, hlo_value bits, int
 static hlo_value with_shorter_exponent(hlo_builder *builder, hlo_value bits, hlo_dtype dtype, int64_t exponent_bits)
 {
     int mantissa_bits = hlo_dtypes[dtype].mantissa_bits, own_bits = hlo_dtypes[dtype].exponent_bits;
-    int64_t all_ones = (INT64_C(1) << own_bits) - 1, own_bias = all_ones / 2, bias = (INT64_C(1) << (exponent_bits - 1)) - 1;
-    hlo_value exponent = hlo_emit_with_int(builder, HLO_OP_AND, hlo_emit_with_int(builder, HLO_OP_SHIFT_RIGHT_LOGICAL, bits, mantissa_bits), all_ones);
+    int64_t all_ones = (INT64_C(1) << own_bits) - 1, own_bias = all_ones / 2,
+            bias = (INT64_C(1) << (exponent_bits - 1)) - 1;
+    hlo_value exponent = hlo_emit_with_int(
+        builder, HLO_OP_AND, hlo_emit_with_int(builder, HLO_OP_SHIFT_RIGHT_LOGICAL, bits, mantissa_bits), all_ones);
     hlo_value zero = hlo_emit_with_int(builder, HLO_OP_AND, bits, (int64_t)(UINT64_C(1) << (own_bits + mantissa_bits)));
     hlo_value infinity = hlo_emit_with_int(builder, HLO_OP_OR, zero, all_ones << mantissa_bits);
 
-    bits = hlo_emit_select(builder, hlo_emit_compare_number(builder, HLO_GT, exponent, (double)(own_bias + bias)), infinity, bits);
-    return hlo_emit_select(builder, hlo_emit_compare_number(builder, HLO_LE, exponent, (double)(own_bias - bias)), zero, bits);
+    bits = hlo_emit_select(builder, hlo_emit_compare_number(builder, HLO_GT, exponent, (double)(own_bias + bias)),
+                           infinity, bits);
+    return hlo_emit_select(builder, hlo_emit_compare_number(builder, HLO_LE, exponent, (double)(own_bias - bias)), zero,
+                           bits);
 }
 
 bool hlo_expand_reduce_precision(hlo_copier *copier, const hlo_node *op)
 {
     hlo_builder *builder = copier->to;
     hlo_shape shape = hlo_result_shape(op, 0);
-    int64_t exponent_bits = hlo_attr_int(op, PRECISION_EXPONENT_BITS), mantissa_bits = hlo_attr_int(op, PRECISION_MANTISSA_BITS);
+    int64_t exponent_bits = hlo_attr_int(op, PRECISION_EXPONENT_BITS),
+            mantissa_bits = hlo_attr_int(op, PRECISION_MANTISSA_BITS);
     int64_t dropped = hlo_dtypes[shape.dtype].mantissa_bits - mantissa_bits;
     bool shortens_exponent = exponent_bits < hlo_dtypes[shape.dtype].exponent_bits;
     hlo_value x = hlo_mapped(copier, op, 0);
@@ -62,7 +69,8 @@ bool hlo_expand_reduce_precision(hlo_copier *copier, const hlo_node *op)
 
     hlo_value is_nan = hlo_emit_compare(builder, HLO_NE, x, x);
     hlo_value for_nan = mantissa_bits > 0 ? x : hlo_emit_filled(builder, shape, INFINITY);
-    return hlo_map_results(copier, op, hlo_emit_select(builder, is_nan, for_nan, hlo_emit_reinterpreted(builder, bits, shape.dtype)));
+    return hlo_map_results(
+        copier, op, hlo_emit_select(builder, is_nan, for_nan, hlo_emit_reinterpreted(builder, bits, shape.dtype)));
 }
 
 enum { MOST_PIECES = 16 };
@@ -74,7 +82,8 @@ static hlo_value in_pieces(hlo_builder *builder, hlo_value words, hlo_dtype piec
 
     words = hlo_emit_reshaped(builder, words, HLO_LIST(hlo_shape_of_value(builder, words).count, 1));
     for (int i = 0; i < count; i++)
-        pieces[i] = hlo_emit_convert(builder, hlo_emit_with_int(builder, HLO_OP_SHIFT_RIGHT_LOGICAL, words, i * hlo_dtypes[piece].bits), piece);
+        pieces[i] = hlo_emit_convert(
+            builder, hlo_emit_with_int(builder, HLO_OP_SHIFT_RIGHT_LOGICAL, words, i * hlo_dtypes[piece].bits), piece);
     return hlo_emit_concatenate(builder, pieces, (size_t)count, 1);
 }
 
@@ -86,7 +95,10 @@ static hlo_value joined(hlo_builder *builder, hlo_value pieces, hlo_dtype word, 
     pieces = hlo_emit_reshaped(builder, pieces, HLO_LIST(shape.count / count, count));
     for (int i = 0; i < count; i++) {
         hlo_value piece = hlo_emit_convert(builder, hlo_emit_slice(builder, pieces, 1, i, i + 1), word);
-        words = i == 0 ? piece : hlo_emit_binary(builder, HLO_OP_OR, words, hlo_emit_with_int(builder, HLO_OP_SHIFT_LEFT, piece, i * hlo_dtypes[shape.dtype].bits));
+        words = i == 0 ? piece
+                       : hlo_emit_binary(
+                             builder, HLO_OP_OR, words,
+                             hlo_emit_with_int(builder, HLO_OP_SHIFT_LEFT, piece, i * hlo_dtypes[shape.dtype].bits));
     }
     return words;
 }
@@ -94,7 +106,8 @@ static hlo_value joined(hlo_builder *builder, hlo_value pieces, hlo_dtype word, 
 /* Between integers, converting keeps the bits too, and has steps for those of half a byte. */
 static hlo_value as_type(hlo_builder *builder, hlo_value x, hlo_dtype dtype)
 {
-    bool are_integers = hlo_dtype_is(dtype, HLO_KIND_INTEGER) && hlo_dtype_is(hlo_dtype_of(builder, x), HLO_KIND_INTEGER);
+    bool are_integers =
+        hlo_dtype_is(dtype, HLO_KIND_INTEGER) && hlo_dtype_is(hlo_dtype_of(builder, x), HLO_KIND_INTEGER);
 
     return are_integers ? hlo_emit_convert(builder, x, dtype) : hlo_emit_reinterpreted(builder, x, dtype);
 }
@@ -116,7 +129,8 @@ bool hlo_expand_bitcast_convert(hlo_copier *copier, const hlo_node *op)
         bits = in_pieces(builder, bits, unsigned_of(to_bits), from_bits / to_bits);
     else
         bits = joined(builder, bits, unsigned_of(to_bits), to_bits / from_bits);
-    return hlo_map_results(copier, op, hlo_emit_reshape(builder, as_type(builder, bits, result.dtype), result.rank, result.dims));
+    return hlo_map_results(copier, op,
+                           hlo_emit_reshape(builder, as_type(builder, bits, result.dtype), result.rank, result.dims));
 }
 
 bool hlo_expand_mulhi(hlo_copier *copier, const hlo_node *op)
@@ -129,7 +143,9 @@ bool hlo_expand_mulhi(hlo_copier *copier, const hlo_node *op)
     if (bits > 32)
         return false;
 
-    hlo_value a = hlo_emit_convert(builder, hlo_mapped(copier, op, 0), wide), b = hlo_emit_convert(builder, hlo_mapped(copier, op, 1), wide);
-    hlo_value upper = hlo_emit_with_int(builder, HLO_OP_SHIFT_RIGHT_LOGICAL, hlo_emit_binary(builder, HLO_OP_MULTIPLY, a, b), bits);
+    hlo_value a = hlo_emit_convert(builder, hlo_mapped(copier, op, 0), wide),
+              b = hlo_emit_convert(builder, hlo_mapped(copier, op, 1), wide);
+    hlo_value upper =
+        hlo_emit_with_int(builder, HLO_OP_SHIFT_RIGHT_LOGICAL, hlo_emit_binary(builder, HLO_OP_MULTIPLY, a, b), bits);
     return hlo_map_results(copier, op, hlo_emit_convert(builder, upper, dtype));
 }

@@ -32,8 +32,9 @@ bool hlo_packs_b_once(const hlo_copier *copier, const hlo_product *product)
     hlo_node maker = hlo_definition(copier->to->module, product->b);
     hlo_shape b = hlo_shape_of_value(copier->to, product->b);
 
-    return hlo_opcode_of(&maker) == HLO_OP_CONSTANT && b.dtype == product->result.dtype && b.dtype != HLO_S32 && product->batch.count == 0 &&
-           hlo_size_of_axes(&product->m) > ROWS_WITHOUT_PANELS && panel_bytes(product) <= hlo_min(2 * hlo_shape_bytes(b), expander->packing_budget);
+    return hlo_opcode_of(&maker) == HLO_OP_CONSTANT && b.dtype == product->result.dtype && b.dtype != HLO_S32 &&
+           product->batch.count == 0 && hlo_size_of_axes(&product->m) > ROWS_WITHOUT_PANELS &&
+           panel_bytes(product) <= hlo_min(2 * hlo_shape_bytes(b), expander->packing_budget);
 }
 
 static bool fits_s16(hlo_dtype dtype)
@@ -77,12 +78,20 @@ static bool can_read_a_in_place(const hlo_tile_product *plan, hlo_dtype a)
     enum { FARTHEST_STEP = 256 };
     int64_t width = hlo_dtypes[plan->sums.type].bytes;
 
-    return hlo_dtypes[a].bytes == width && plan->m_count == 1 && plan->k_count == 1 && hlo_magnitude(hlo_k_axes(plan)->a) * width <= FARTHEST_STEP;
+    return hlo_dtypes[a].bytes == width && plan->m_count == 1 && plan->k_count == 1 &&
+           hlo_magnitude(hlo_k_axes(plan)->a) * width <= FARTHEST_STEP;
 }
 
 static void choose_blocks_for_panels(hlo_tile_product *plan, hlo_dtype a, const profile *target)
 {
-    enum { FEW_ROWS = 128, LONG_ROW = 256, K_FOR_ONE_SLIVER = 32, WIDEST_TILE = 64, MOST_COLUMNS = 1024, MOST_ROWS = 1 << 24 };
+    enum {
+        FEW_ROWS = 128,
+        LONG_ROW = 256,
+        K_FOR_ONE_SLIVER = 32,
+        WIDEST_TILE = 64,
+        MOST_COLUMNS = 1024,
+        MOST_ROWS = 1 << 24
+    };
     hlo_sums_plan *sums = &plan->sums;
     int64_t width = hlo_dtypes[sums->type].bytes, most_k = target->k_bytes / width;
 
@@ -136,7 +145,8 @@ static int describe(hlo_tile_product *plan, const hlo_product *product)
     memcpy(plan->axes, product->batch.at, (size_t)product->batch.count * sizeof *plan->axes);
     plan->m_count = append_for_a(plan->axes + plan->batch_count, &product->m);
     plan->k_count = append_for_a(plan->axes + plan->batch_count + plan->m_count, &product->k);
-    return (int)(HLO_ITEMS_OF(hlo_tile_product) + (plan->batch_count + plan->m_count + plan->k_count) * HLO_ITEMS_OF(hlo_dot_axis));
+    return (int)(HLO_ITEMS_OF(hlo_tile_product) +
+                 (plan->batch_count + plan->m_count + plan->k_count) * HLO_ITEMS_OF(hlo_dot_axis));
 }
 
 hlo_value hlo_emit_blocked_product(hlo_copier *copier, const hlo_product *product)
@@ -162,18 +172,21 @@ hlo_value hlo_emit_blocked_product(hlo_copier *copier, const hlo_product *produc
         choose_blocks_for_panels(plan, a, target);
     else
         choose_blocks_for_rows(plan, target);
-    return hlo_emit_planned(copier, HLO_OP_TILE_PRODUCT, product, product->a, b, items, hlo_product_work(plan, a, hlo_dtype_of(builder, b)));
+    return hlo_emit_planned(copier, HLO_OP_TILE_PRODUCT, product, product->a, b, items,
+                            hlo_product_work(plan, a, hlo_dtype_of(builder, b)));
 }
 
-hlo_value hlo_emit_planned(hlo_copier *copier, hlo_opcode op, const hlo_product *product, hlo_value a, hlo_value b, hlo_list plan, hlo_work_bytes work)
+hlo_value hlo_emit_planned(hlo_copier *copier, hlo_opcode op, const hlo_product *product, hlo_value a, hlo_value b,
+                           hlo_list plan, hlo_work_bytes work)
 {
     /* A multiply-add in a micro-kernel costs about this much less than a step of a loop does. */
     enum { MULTIPLIES_PER_STEP = 8, SOURCES = HLO_SOURCE_RESULTS + 3 };
     int64_t multiplies = hlo_saturating_mul(product->result.count, hlo_size_of_axes(&product->k));
     int64_t steps = hlo_max(multiplies / MULTIPLIES_PER_STEP, hlo_shape_of_value(copier->to, b).count);
-    hlo_attr attrs[] = {hlo_list_attr("plan", plan), HLO_INTS("threads", hlo_threads_for(copier, steps)),
-                        HLO_INTS("thread_bytes", hlo_align_up(hlo_work_total(work) + SOURCES * 2 * HLO_POINTER_BYTES, HLO_TILE_BYTES)),
-                        HLO_RESULTS(hlo_shape_type(copier->to, product->result))};
+    hlo_attr attrs[] = {
+        hlo_list_attr("plan", plan), HLO_INTS("threads", hlo_threads_for(copier, steps)),
+        HLO_INTS("thread_bytes", hlo_align_up(hlo_work_total(work) + SOURCES * 2 * HLO_POINTER_BYTES, HLO_TILE_BYTES)),
+        HLO_RESULTS(hlo_shape_type(copier->to, product->result))};
 
     return hlo_build(copier->to, op, HLO_VALUES(a, b), attrs, HLO_COUNT(attrs));
 }

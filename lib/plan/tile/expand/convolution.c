@@ -14,7 +14,8 @@ typedef struct {
     const hlo_node *op;
     int spatial_rank;
     /* In the gradient of a kernel, the roles are turned round: the window is large, and the input's "features" are the
-     * images. There the batch and the feature trade places in the input and in the sums' order, as they lie in memory. */
+     * images. There the batch and the feature trade places in the input and in the sums' order, as they lie in memory.
+     */
     bool is_gradient;
     hlo_value input, kernel;
     hlo_strided of_kernel;
@@ -88,7 +89,8 @@ static bool pad_input(convolution *c)
         }
         c->low[d] = padding.low[1 + d];
     }
-    if (!hlo_builder_ok(builder, true) || !hlo_is_modest_padding(c->op, hlo_shape_of_value(builder, c->input), &padding))
+    if (!hlo_builder_ok(builder, true) ||
+        !hlo_is_modest_padding(c->op, hlo_shape_of_value(builder, c->input), &padding))
         return false;
     c->input = hlo_emit_padded(builder, c->input, hlo_emit_int(builder, hlo_dtype_of(builder, c->input), 0), &padding);
     return hlo_builder_ok(builder, true);
@@ -116,7 +118,8 @@ static hlo_shape shape_of_sums(const convolution *c, const phase *phases, int64_
     return hlo_shape_of(c->sums, result.rank, dims);
 }
 
-static void add_spatial_axes(const convolution *c, const phase *phases, const int64_t *a, const int64_t *sums, hlo_product *product)
+static void add_spatial_axes(const convolution *c, const phase *phases, const int64_t *a, const int64_t *sums,
+                             hlo_product *product)
 {
     for (int d = 0; d < c->spatial_rank; d++) {
         const hlo_taps *taps = &phases[d].taps;
@@ -128,7 +131,8 @@ static void add_spatial_axes(const convolution *c, const phase *phases, const in
         product->a_offset += (c->low[d] + taps->first_index) * a[1 + d];
         product->b_offset += taps->first_tap * b;
         if (phases[d].outputs > 1)
-            hlo_add_axis(&product->m, (hlo_dot_axis){phases[d].outputs, phases[d].stride * a[1 + d], 0, sums[place_of_space(c, d)]});
+            hlo_add_axis(&product->m,
+                         (hlo_dot_axis){phases[d].outputs, phases[d].stride * a[1 + d], 0, sums[place_of_space(c, d)]});
         if (taps->count > 1)
             hlo_add_axis(&product->k, (hlo_dot_axis){taps->count, taps->index_step * a[1 + d], taps->tap_step * b, 0});
     }
@@ -139,18 +143,21 @@ static hlo_product product_of(const convolution *c, const phase *phases, int64_t
 {
     hlo_product product = {c->input, c->kernel, 0, c->of_kernel.offset, .result = shape_of_sums(c, phases, dims)};
     int last = c->spatial_rank + 1;
-    int64_t a[HLO_MAX_RANK], sums[HLO_MAX_RANK], in = hlo_attr_int(c->op, CONV_KERNEL_INPUT), out = hlo_attr_int(c->op, CONV_KERNEL_OUTPUT);
+    int64_t a[HLO_MAX_RANK], sums[HLO_MAX_RANK], in = hlo_attr_int(c->op, CONV_KERNEL_INPUT),
+                                                 out = hlo_attr_int(c->op, CONV_KERNEL_OUTPUT);
 
     hlo_row_major_strides(hlo_shape_of_value(c->copier->to, c->input), a);
     hlo_row_major_strides(product.result, sums);
 
-    int64_t feature_groups = hlo_attr_int(c->op, CONV_FEATURE_GROUPS), groups = feature_groups * hlo_attr_int(c->op, CONV_BATCH_GROUPS);
+    int64_t feature_groups = hlo_attr_int(c->op, CONV_FEATURE_GROUPS),
+            groups = feature_groups * hlo_attr_int(c->op, CONV_BATCH_GROUPS);
     hlo_dot_axis images = {dims[place_of_batch(c)], a[c->is_gradient ? last : 0], 0, sums[place_of_batch(c)]};
     hlo_dot_axis inputs = {c->of_kernel.dims[in], a[c->is_gradient ? 0 : last], c->of_kernel.strides[in], 0};
     hlo_dot_axis outputs = {dims[last] / groups, 0, c->of_kernel.strides[out], 1};
     const hlo_dot_axis *grouped = feature_groups > 1 ? &inputs : &images;
 
-    hlo_add_axis(&product.batch, (hlo_dot_axis){groups, grouped->size * grouped->a, outputs.size * outputs.b, outputs.size});
+    hlo_add_axis(&product.batch,
+                 (hlo_dot_axis){groups, grouped->size * grouped->a, outputs.size * outputs.b, outputs.size});
     hlo_add_axis(&product.n, outputs);
     hlo_add_axis(c->is_gradient ? &product.k : &product.m, c->is_gradient ? inputs : images);
     add_spatial_axes(c, phases, a, sums, &product);
@@ -172,7 +179,8 @@ static hlo_value as_a_layer(const convolution *c)
         if (window.base_dilation > 1)
             return 0;
         phases[d] = phase_along(c, d, 0);
-        windows[2 - c->spatial_rank + d] = (hlo_layer_axis){window.input_size, phases[d].outputs, window.size, window.stride, window.dilation, window.low};
+        windows[2 - c->spatial_rank + d] = (hlo_layer_axis){window.input_size, phases[d].outputs, window.size,
+                                                            window.stride,     window.dilation,   window.low};
     }
 
     hlo_product product = product_of(c, phases, dims);
@@ -237,7 +245,8 @@ static bool is_gradient(const convolution *c)
     return taps > outputs && hlo_attr_int(c->op, CONV_INPUT_FEATURE) < hlo_attr_int(c->op, CONV_INPUT_BATCH);
 }
 
-static hlo_value real_convolution(hlo_copier *copier, const hlo_node *op, hlo_value input, hlo_value kernel, hlo_dtype sums, const void *user)
+static hlo_value real_convolution(hlo_copier *copier, const hlo_node *op, hlo_value input, hlo_value kernel,
+                                  hlo_dtype sums, const void *user)
 {
     hlo_builder *builder = copier->to;
     convolution c = {copier, op, hlo_result_shape(op, 0).rank - 2, .sums = sums};
@@ -266,7 +275,9 @@ static hlo_value real_convolution(hlo_copier *copier, const hlo_node *op, hlo_va
 
 bool hlo_expand_convolution(hlo_copier *copier, const hlo_node *op)
 {
-    hlo_value total = hlo_result_shape(op, 0).rank - 2 <= MOST_SPATIAL_DIMS ? hlo_emit_by_real_products(copier, op, real_convolution, NULL) : 0;
+    hlo_value total = hlo_result_shape(op, 0).rank - 2 <= MOST_SPATIAL_DIMS
+                          ? hlo_emit_by_real_products(copier, op, real_convolution, NULL)
+                          : 0;
 
     return total && hlo_map_results(copier, op, total);
 }

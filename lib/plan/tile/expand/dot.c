@@ -17,7 +17,8 @@ static hlo_value factor_under(hlo_builder *builder, hlo_value x, hlo_dtype sums,
     return hlo_as_factor(builder, hlo_source_of(builder->module, x, view), sums);
 }
 
-static hlo_product product_of(hlo_builder *builder, const hlo_node *op, const hlo_value factors[2], const wanted_result *result, bool follows_views)
+static hlo_product product_of(hlo_builder *builder, const hlo_node *op, const hlo_value factors[2],
+                              const wanted_result *result, bool follows_views)
 {
     hlo_list a_batch = hlo_attr_list(op, DOT_LHS_BATCHING), a_summed = hlo_attr_list(op, DOT_LHS_CONTRACTING);
     hlo_list b_batch = hlo_attr_list(op, DOT_RHS_BATCHING), b_summed = hlo_attr_list(op, DOT_RHS_CONTRACTING);
@@ -32,7 +33,8 @@ static hlo_product product_of(hlo_builder *builder, const hlo_node *op, const hl
     product.a_offset = a.offset;
     product.b_offset = b.offset;
     for (int i = 0; i < a_batch.count; i++)
-        hlo_add_axis(&product.batch, (hlo_dot_axis){a.dims[a_batch.at[i]], a.strides[a_batch.at[i]], b.strides[b_batch.at[i]], *c++});
+        hlo_add_axis(&product.batch,
+                     (hlo_dot_axis){a.dims[a_batch.at[i]], a.strides[a_batch.at[i]], b.strides[b_batch.at[i]], *c++});
     for (int d = 0; d < a.rank; d++)
         if (!hlo_list_has(a_batch, d) && !hlo_list_has(a_summed, d))
             hlo_add_axis(&product.m, (hlo_dot_axis){a.dims[d], a.strides[d], 0, *c++});
@@ -40,23 +42,27 @@ static hlo_product product_of(hlo_builder *builder, const hlo_node *op, const hl
         if (!hlo_list_has(b_batch, d) && !hlo_list_has(b_summed, d))
             hlo_add_axis(&product.n, (hlo_dot_axis){b.dims[d], 0, b.strides[d], *c++});
     for (int i = 0; i < a_summed.count; i++)
-        hlo_add_axis(&product.k, (hlo_dot_axis){a.dims[a_summed.at[i]], a.strides[a_summed.at[i]], b.strides[b_summed.at[i]], 0});
+        hlo_add_axis(&product.k,
+                     (hlo_dot_axis){a.dims[a_summed.at[i]], a.strides[a_summed.at[i]], b.strides[b_summed.at[i]], 0});
     return product;
 }
 
 /* Whether `a` is all of its tensor as dense rows, and the result is too. */
 static bool is_dense_layer(const hlo_builder *builder, const hlo_product *product)
 {
-    int64_t m = hlo_size_of_axes(&product->m), n = hlo_size_of_axes(&product->n), k = hlo_size_of_axes(&product->k), step = 1;
+    int64_t m = hlo_size_of_axes(&product->m), n = hlo_size_of_axes(&product->n), k = hlo_size_of_axes(&product->k),
+            step = 1;
 
     for (int i = product->k.count - 1; i >= 0; step *= product->k.at[i--].size)
         if (product->k.at[i].a != step)
             return false;
-    return product->batch.count == 0 && product->a_offset == 0 && m * k == hlo_shape_of_value(builder, product->a).count &&
-           product->n.count == 1 && product->n.at[0].c == 1 && (m == 1 || (product->m.count == 1 && product->m.at[0].a == k && product->m.at[0].c == n));
+    return product->batch.count == 0 && product->a_offset == 0 &&
+           m * k == hlo_shape_of_value(builder, product->a).count && product->n.count == 1 && product->n.at[0].c == 1 &&
+           (m == 1 || (product->m.count == 1 && product->m.at[0].a == k && product->m.at[0].c == n));
 }
 
-static hlo_value real_dot(hlo_copier *copier, const hlo_node *op, hlo_value a, hlo_value b, hlo_dtype sums, const void *user)
+static hlo_value real_dot(hlo_copier *copier, const hlo_node *op, hlo_value a, hlo_value b, hlo_dtype sums,
+                          const void *user)
 {
     static const hlo_layer_axis one_pixel[] = {{1, 1, 1, 1, 1, 0}, {1, 1, 1, 1, 1, 0}};
     wanted_result result = *(const wanted_result *)user;
@@ -83,8 +89,8 @@ bool hlo_expand_dot(hlo_copier *copier, const hlo_node *op)
     return total && hlo_map_results(copier, op, total);
 }
 
-/* A product writes its sums in any order, as an einsum or the gradient of a layer's weights wants them. The dot as it was
- * written is then dead. */
+/* A product writes its sums in any order, as an einsum or the gradient of a layer's weights wants them. The dot as it
+ * was written is then dead. */
 bool hlo_expand_transposed_dot(hlo_copier *copier, const hlo_node *op)
 {
     hlo_value operand = hlo_operand_value(op, 0);
@@ -92,7 +98,8 @@ bool hlo_expand_transposed_dot(hlo_copier *copier, const hlo_node *op)
     wanted_result result = {hlo_result_shape(op, 0), {0}};
     int64_t strides[HLO_MAX_RANK];
 
-    if (hlo_opcode_of(&dot) != HLO_OP_DOT_GENERAL || hlo_tiling_of(copier)->uses[operand] > 1 || hlo_operand_shape(&dot, 0).count == 0 ||
+    if (hlo_opcode_of(&dot) != HLO_OP_DOT_GENERAL || hlo_tiling_of(copier)->uses[operand] > 1 ||
+        hlo_operand_shape(&dot, 0).count == 0 ||
         hlo_function_of(copier->from, operand) != hlo_function_of(copier->from, hlo_result_value(op, 0)))
         return false;
     hlo_row_major_strides(result.shape, strides);

@@ -69,7 +69,8 @@ hlo_value hlo_emit_fold(hlo_builder *builder, hlo_opcode combiner, hlo_value x, 
         return hlo_build(builder, HLO_OP_SUM, HLO_VALUES(x, init), HLO_ATTRS(hlo_list_attr("dimensions", dimensions)));
 
     hlo_function region = emit_combiner(builder, combiner, hlo_dtype_of(builder, x));
-    return hlo_build(builder, HLO_OP_REDUCE, HLO_VALUES(x, init), HLO_ATTRS(hlo_list_attr("dimensions", dimensions), HLO_REGIONS(region)));
+    return hlo_build(builder, HLO_OP_REDUCE, HLO_VALUES(x, init),
+                     HLO_ATTRS(hlo_list_attr("dimensions", dimensions), HLO_REGIONS(region)));
 }
 
 hlo_value hlo_emit_identity(hlo_builder *builder, hlo_opcode combiner, hlo_dtype dtype)
@@ -79,15 +80,19 @@ hlo_value hlo_emit_identity(hlo_builder *builder, hlo_opcode combiner, hlo_dtype
     switch (combiner) {
     case HLO_OP_MULTIPLY: return hlo_emit_int(builder, dtype, 1);
     case HLO_OP_AND: return hlo_emit_int(builder, dtype, -1);
-    case HLO_OP_MAXIMUM: return is_float ? hlo_emit_real(builder, dtype, -INFINITY) : hlo_emit_int(builder, dtype, hlo_int_min(dtype));
-    case HLO_OP_MINIMUM: return is_float ? hlo_emit_real(builder, dtype, INFINITY) : hlo_emit_int(builder, dtype, (int64_t)hlo_int_max(dtype));
+    case HLO_OP_MAXIMUM:
+        return is_float ? hlo_emit_real(builder, dtype, -INFINITY) : hlo_emit_int(builder, dtype, hlo_int_min(dtype));
+    case HLO_OP_MINIMUM:
+        return is_float ? hlo_emit_real(builder, dtype, INFINITY)
+                        : hlo_emit_int(builder, dtype, (int64_t)hlo_int_max(dtype));
     default: return hlo_emit_real(builder, dtype, -0.0);
     }
 }
 
 hlo_value hlo_emit_concatenate(hlo_builder *builder, const hlo_value *pieces, size_t count, int64_t dimension)
 {
-    return count == 1 ? pieces[0] : hlo_build(builder, HLO_OP_CONCATENATE, pieces, count, &HLO_INTS("dimension", dimension), 1);
+    return count == 1 ? pieces[0]
+                      : hlo_build(builder, HLO_OP_CONCATENATE, pieces, count, &HLO_INTS("dimension", dimension), 1);
 }
 
 hlo_value hlo_emit_every(hlo_builder *builder, hlo_value x, int dimension, int64_t start, int64_t count, int64_t stride)
@@ -115,12 +120,14 @@ hlo_value hlo_emit_reinterpreted(hlo_builder *builder, hlo_value x, hlo_dtype dt
 
     if (shape.dtype == dtype)
         return x;
-    return hlo_build(builder, HLO_OP_BITCAST_CONVERT, &x, 1, &HLO_RESULTS(hlo_shape_type(builder, hlo_retyped(shape, dtype))), 1);
+    return hlo_build(builder, HLO_OP_BITCAST_CONVERT, &x, 1,
+                     &HLO_RESULTS(hlo_shape_type(builder, hlo_retyped(shape, dtype))), 1);
 }
 
 hlo_value hlo_emit_with_int(hlo_builder *builder, hlo_opcode op, hlo_value x, int64_t y)
 {
     hlo_shape shape = hlo_shape_of_value(builder, x);
 
-    return hlo_emit_binary(builder, op, x, hlo_emit_broadcast(builder, hlo_emit_int(builder, shape.dtype, y), shape, HLO_NO_LIST));
+    return hlo_emit_binary(builder, op, x,
+                           hlo_emit_broadcast(builder, hlo_emit_int(builder, shape.dtype, y), shape, HLO_NO_LIST));
 }

@@ -76,7 +76,8 @@ static int64_t packing_budget_of(const hlo_module *module)
     return hlo_max(LEAST_BUDGET, bytes / SHARE_OF_CONSTANTS);
 }
 
-hlo_status hlo_tile_expand(const hlo_module *module, const hlo_prepare_options *options, hlo_module **copy, hlo_diag *diag)
+hlo_status hlo_tile_expand(const hlo_module *module, const hlo_prepare_options *options, hlo_module **copy,
+                           hlo_diag *diag)
 {
     static const hlo_pass pass = {.rewrite = rewrite, .copy_entry = copy_entry};
     hlo_expander expander = {{.options = options}, packing_budget_of(module)};

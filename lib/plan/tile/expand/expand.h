@@ -81,7 +81,8 @@ hlo_value hlo_emit_identity(hlo_builder *builder, hlo_opcode combiner, hlo_dtype
 hlo_value hlo_emit_concatenate(hlo_builder *builder, const hlo_value *pieces, size_t count, int64_t dimension);
 
 /* `count` indices along one dimension, `stride` apart. */
-hlo_value hlo_emit_every(hlo_builder *builder, hlo_value x, int dimension, int64_t start, int64_t count, int64_t stride);
+hlo_value hlo_emit_every(hlo_builder *builder, hlo_value x, int dimension, int64_t start, int64_t count,
+                         int64_t stride);
 
 /* The same bits as another type of the same width. */
 hlo_value hlo_emit_reinterpreted(hlo_builder *builder, hlo_value x, hlo_dtype dtype);

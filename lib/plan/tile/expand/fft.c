@@ -27,13 +27,15 @@ static void set_entry(const table *t, int64_t index, hlo_complex value)
 
 static hlo_value end_table(const table *t)
 {
-    return hlo_constant_in_place(t->builder, hlo_tensor_type(t->builder, t->dtype, 1, &t->count), t->elements, (size_t)t->count * hlo_dtype_size(t->dtype));
+    return hlo_constant_in_place(t->builder, hlo_tensor_type(t->builder, t->dtype, 1, &t->count), t->elements,
+                                 (size_t)t->count * hlo_dtype_size(t->dtype));
 }
 
 /* Each line times the table. */
 static hlo_value times(hlo_builder *builder, hlo_value x, hlo_value factors)
 {
-    return hlo_emit_binary(builder, HLO_OP_MULTIPLY, x, hlo_emit_along(builder, factors, hlo_shape_of_value(builder, x), 1));
+    return hlo_emit_binary(builder, HLO_OP_MULTIPLY, x,
+                           hlo_emit_along(builder, factors, hlo_shape_of_value(builder, x), 1));
 }
 
 /* w to the power k. */
@@ -72,21 +74,24 @@ static hlo_value by_kernel(hlo_builder *builder, hlo_value x, hlo_list radices)
 
     for (int64_t k = 0; roots.elements && k < roots.count; k++)
         set_entry(&roots, k, root_of_unity(k, roots.count));
-    return hlo_build(builder, HLO_OP_TILE_FFT, HLO_VALUES(x, end_table(&roots)), HLO_ATTRS(HLO_INTS("dimension", 1), hlo_list_attr("radices", radices)));
+    return hlo_build(builder, HLO_OP_TILE_FFT, HLO_VALUES(x, end_table(&roots)),
+                     HLO_ATTRS(HLO_INTS("dimension", 1), hlo_list_attr("radices", radices)));
 }
 
 /* With a line laid out as a matrix: transforms its columns, multiplies element [r, c] by w^(r c), transforms its rows,
  * and transposes it. */
 static hlo_value as_a_matrix(hlo_builder *builder, hlo_value x, int64_t rows)
 {
-    int64_t outer = hlo_dim(builder, x, 0), n = hlo_dim(builder, x, 1), inner = hlo_dim(builder, x, 2), columns = n / rows;
+    int64_t outer = hlo_dim(builder, x, 0), n = hlo_dim(builder, x, 1), inner = hlo_dim(builder, x, 2),
+            columns = n / rows;
     table factors = begin_table(builder, x, n);
 
     for (int64_t k = 0; factors.elements && k < n; k++)
         set_entry(&factors, k, root_of_unity(k / columns * (k % columns), n));
     x = forward(builder, hlo_emit_reshaped(builder, x, HLO_LIST(outer, rows, columns * inner)));
     x = times(builder, hlo_emit_reshaped(builder, x, HLO_LIST(outer, n, inner)), end_table(&factors));
-    x = hlo_emit_permuted(builder, hlo_emit_reshaped(builder, x, HLO_LIST(outer, rows, columns, inner)), HLO_LIST(0, 2, 1, 3));
+    x = hlo_emit_permuted(builder, hlo_emit_reshaped(builder, x, HLO_LIST(outer, rows, columns, inner)),
+                          HLO_LIST(0, 2, 1, 3));
     x = forward(builder, hlo_emit_reshaped(builder, x, HLO_LIST(outer, columns, rows * inner)));
     return hlo_emit_reshaped(builder, x, HLO_LIST(outer, n, inner));
 }
@@ -108,8 +113,10 @@ static hlo_value by_chirps(hlo_builder *builder, hlo_value x)
         set_entry(&filter, (length - k) % length, (hlo_complex){c.re, -c.im});
     }
 
-    hlo_value chirp = end_table(&chirps), response = forward(builder, hlo_emit_reshaped(builder, end_table(&filter), HLO_LIST(1, length, 1)));
-    x = hlo_emit_padded(builder, times(builder, x, chirp), hlo_emit_int(builder, chirps.dtype, 0), &(hlo_padding){.high = {0, length - n}});
+    hlo_value chirp = end_table(&chirps),
+              response = forward(builder, hlo_emit_reshaped(builder, end_table(&filter), HLO_LIST(1, length, 1)));
+    x = hlo_emit_padded(builder, times(builder, x, chirp), hlo_emit_int(builder, chirps.dtype, 0),
+                        &(hlo_padding){.high = {0, length - n}});
     x = inverse(builder, times(builder, forward(builder, x), hlo_emit_reshaped(builder, response, HLO_LIST(length))));
     return times(builder, hlo_emit_slice(builder, x, 1, 0, n), chirp);
 }
@@ -118,7 +125,8 @@ static hlo_value by_chirps(hlo_builder *builder, hlo_value x)
 static hlo_value forward(hlo_builder *builder, hlo_value x)
 {
     enum { LONGEST_LINE = 2048, FEWEST_LINES = 4, SHORT_LINE = 64 };
-    int64_t n = hlo_dim(builder, x, 1), lines = hlo_max(hlo_dim(builder, x, 0), hlo_dim(builder, x, 2)), radices[64], rows = 1;
+    int64_t n = hlo_dim(builder, x, 1), lines = hlo_max(hlo_dim(builder, x, 0), hlo_dim(builder, x, 2)), radices[64],
+            rows = 1;
     int count = find_radices(n, radices);
 
     if (n == 1 || !hlo_builder_ok(builder, true))
@@ -134,7 +142,8 @@ static hlo_value forward(hlo_builder *builder, hlo_value x)
 
 static hlo_value conjugate_mirror(hlo_builder *builder, hlo_value x)
 {
-    return hlo_emit_unary(builder, HLO_OP_CONJ, hlo_build(builder, HLO_OP_REVERSE, &x, 1, &HLO_INTS("dimensions", 1), 1));
+    return hlo_emit_unary(builder, HLO_OP_CONJ,
+                          hlo_build(builder, HLO_OP_REVERSE, &x, 1, &HLO_INTS("dimensions", 1), 1));
 }
 
 /* An even real line is transformed as one of half the length, z, with its odd elements for the imaginary parts. Then
@@ -157,21 +166,25 @@ static hlo_value forward_from_real(hlo_builder *builder, hlo_value x, hlo_dtype 
     z = hlo_emit_concatenate(builder, HLO_VALUES(z, hlo_emit_slice(builder, z, 1, 0, 1)), 1);
 
     hlo_value first = times(builder, z, end_table(&direct));
-    return hlo_emit_binary(builder, HLO_OP_ADD, first, times(builder, conjugate_mirror(builder, z), end_table(&mirrored)));
+    return hlo_emit_binary(builder, HLO_OP_ADD, first,
+                           times(builder, conjugate_mirror(builder, z), end_table(&mirrored)));
 }
 
 static hlo_value real_part_of(hlo_builder *builder, hlo_value x, int64_t start, int64_t limit)
 {
-    return hlo_emit_convert(builder, hlo_emit_unary(builder, HLO_OP_REAL, hlo_emit_slice(builder, x, 1, start, limit)), hlo_dtype_of(builder, x));
+    return hlo_emit_convert(builder, hlo_emit_unary(builder, HLO_OP_REAL, hlo_emit_slice(builder, x, 1, start, limit)),
+                            hlo_dtype_of(builder, x));
 }
 
 /* The spectrum of a real line is its own mirror image, conjugated. So its first element and its middle one are real. */
 static hlo_value inverse_to_real(hlo_builder *builder, hlo_value x, int64_t n)
 {
     hlo_value between = hlo_emit_slice(builder, x, 1, 1, (n + 1) / 2);
-    hlo_value pieces[] = {real_part_of(builder, x, 0, 1), between, real_part_of(builder, x, (n + 1) / 2, n / 2 + 1), conjugate_mirror(builder, between)};
+    hlo_value pieces[] = {real_part_of(builder, x, 0, 1), between, real_part_of(builder, x, (n + 1) / 2, n / 2 + 1),
+                          conjugate_mirror(builder, between)};
 
-    return hlo_emit_unary(builder, HLO_OP_REAL, inverse(builder, hlo_emit_concatenate(builder, pieces, HLO_COUNT(pieces), 1)));
+    return hlo_emit_unary(builder, HLO_OP_REAL,
+                          inverse(builder, hlo_emit_concatenate(builder, pieces, HLO_COUNT(pieces), 1)));
 }
 
 static hlo_value transform_along(hlo_builder *builder, const hlo_node *op, hlo_value x, int d)
@@ -183,7 +196,8 @@ static hlo_value transform_along(hlo_builder *builder, const hlo_node *op, hlo_v
         return 0;
     memcpy(dims, shape.dims, (size_t)shape.rank * sizeof *dims);
     dims[d] = result.dims[d];
-    x = hlo_emit_reshaped(builder, x, HLO_LIST(hlo_dims_product(shape, 0, d), shape.dims[d], hlo_dims_product(shape, d + 1, shape.rank)));
+    x = hlo_emit_reshaped(
+        builder, x, HLO_LIST(hlo_dims_product(shape, 0, d), shape.dims[d], hlo_dims_product(shape, d + 1, shape.rank)));
     if (type == HLO_RFFT && d == shape.rank - 1)
         x = forward_from_real(builder, x, result.dtype);
     else if (type == HLO_IRFFT && d == shape.rank - 1)
@@ -204,6 +218,7 @@ bool hlo_expand_fft(hlo_copier *copier, const hlo_node *op)
     if (hlo_is_for_microcontroller(copier) || hlo_operand_shape(op, 0).count > MOST_ELEMENTS)
         return false;
     for (int i = 0; i < count; i++)
-        x = transform_along(copier->to, op, x, hlo_attr_int(op, FFT_TYPE) == HLO_IRFFT ? rank - count + i : rank - 1 - i);
+        x = transform_along(copier->to, op, x,
+                            hlo_attr_int(op, FFT_TYPE) == HLO_IRFFT ? rank - count + i : rank - 1 - i);
     return hlo_map_results(copier, op, x);
 }

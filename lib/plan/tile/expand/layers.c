@@ -138,7 +138,8 @@ bool hlo_expand_pooling_layer(hlo_copier *copier, const hlo_node *op)
         return false;
 
     hlo_opcode combiner = hlo_commutative_op_of(copier->from, hlo_region_id(op, 0));
-    hlo_product product = {.result = hlo_result_shape(op, 0), .k = {1, {{.size = layer.axes[0].size * layer.axes[1].size}}}};
+    hlo_product product = {.result = hlo_result_shape(op, 0),
+                           .k = {1, {{.size = layer.axes[0].size * layer.axes[1].size}}}};
     hlo_value input = hlo_mapped(copier, op, 0), second = hlo_mapped(copier, op, 1);
     hlo_node widening = hlo_definition(copier->to->module, input);
     int64_t n = product.result.dims[product.result.rank - 1], k = product.k.at[0].size;

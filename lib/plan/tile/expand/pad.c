@@ -19,7 +19,8 @@ bool hlo_is_modest_padding(const hlo_node *op, hlo_shape input, const hlo_paddin
 }
 
 /* `low` and `high` more along one dimension. */
-static hlo_value with_edges(hlo_builder *builder, hlo_value x, hlo_value value, int dimension, int64_t low, int64_t high)
+static hlo_value with_edges(hlo_builder *builder, hlo_value x, hlo_value value, int dimension, int64_t low,
+                            int64_t high)
 {
     hlo_strided edge;
     hlo_value pieces[3];
@@ -73,7 +74,8 @@ hlo_value hlo_emit_padded(hlo_builder *builder, hlo_value x, hlo_value value, co
         has_holes |= step > 1 && end - first > 1;
     }
     if (has_holes)
-        return hlo_emit_put(builder, hlo_emit_broadcast(builder, value, result, HLO_NO_LIST), x, &kept, HLO_NO_SHIFT, HLO_OP_NONE);
+        return hlo_emit_put(builder, hlo_emit_broadcast(builder, value, result, HLO_NO_LIST), x, &kept, HLO_NO_SHIFT,
+                            HLO_OP_NONE);
     for (int d = input.rank - 1; d >= 0; d--)
         x = with_edges(builder, x, value, d, starts[d], dims[d] - starts[d] - kept.dims[d]);
     return x;
@@ -88,5 +90,6 @@ bool hlo_expand_pad(hlo_copier *copier, const hlo_node *op)
         padding.high[d] = hlo_attr_list(op, PAD_HIGH).at[d];
         padding.interior[d] = hlo_attr_list(op, PAD_INTERIOR).at[d];
     }
-    return hlo_map_results(copier, op, hlo_emit_padded(copier->to, hlo_mapped(copier, op, 0), hlo_mapped(copier, op, 1), &padding));
+    return hlo_map_results(copier, op,
+                           hlo_emit_padded(copier->to, hlo_mapped(copier, op, 0), hlo_mapped(copier, op, 1), &padding));
 }

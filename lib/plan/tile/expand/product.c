@@ -55,11 +55,13 @@ hlo_value hlo_as_factor(hlo_builder *builder, hlo_value x, hlo_dtype sums)
 }
 
 /* (a + bi)(c + di) = ac - bd + (ad + bc)i */
-hlo_value hlo_emit_by_real_products(hlo_copier *copier, const hlo_node *op, hlo_real_product_fn *multiply, const void *user)
+hlo_value hlo_emit_by_real_products(hlo_copier *copier, const hlo_node *op, hlo_real_product_fn *multiply,
+                                    const void *user)
 {
     hlo_builder *builder = copier->to;
     hlo_dtype result = hlo_result_shape(op, 0).dtype;
-    hlo_dtype sums = hlo_sum_dtype(hlo_real_dtype(hlo_operand_shape(op, 0).dtype), hlo_real_dtype(hlo_operand_shape(op, 1).dtype), hlo_real_dtype(result));
+    hlo_dtype sums = hlo_sum_dtype(hlo_real_dtype(hlo_operand_shape(op, 0).dtype),
+                                   hlo_real_dtype(hlo_operand_shape(op, 1).dtype), hlo_real_dtype(result));
     hlo_value left = hlo_mapped(copier, op, 0), right = hlo_mapped(copier, op, 1);
 
     if (sums == HLO_NO_DTYPE)
@@ -142,7 +144,8 @@ static void trade_strides(hlo_dot_axes *axes)
 
 static hlo_product traded(const hlo_product *product)
 {
-    hlo_product other = {product->b, product->a, product->b_offset, product->a_offset, product->batch, product->n, product->m, product->k, product->result};
+    hlo_product other = {product->b, product->a, product->b_offset, product->a_offset, product->batch,
+                         product->n, product->m, product->k,        product->result};
 
     trade_strides(&other.batch);
     trade_strides(&other.m);
@@ -177,8 +180,8 @@ static hlo_value by_folding(hlo_builder *builder, const hlo_product *product)
 
     hlo_value a = hlo_emit_convert(builder, take_along(builder, product->a, product->a_offset, &axes, false), sums);
     hlo_value b = hlo_emit_convert(builder, take_along(builder, product->b, product->b_offset, &axes, true), sums);
-    hlo_value totals = hlo_emit_fold(builder, HLO_OP_ADD, hlo_emit_binary(builder, HLO_OP_MULTIPLY, a, b), hlo_emit_int(builder, sums, 0),
-                                     (hlo_list){folded, product->k.count});
+    hlo_value totals = hlo_emit_fold(builder, HLO_OP_ADD, hlo_emit_binary(builder, HLO_OP_MULTIPLY, a, b),
+                                     hlo_emit_int(builder, sums, 0), (hlo_list){folded, product->k.count});
     return hlo_emit_reshape(builder, totals, product->result.rank, product->result.dims);
 }
 
@@ -189,14 +192,16 @@ static bool is_computed_elementwise(const hlo_builder *builder, hlo_value x)
     return hlo_ops[hlo_opcode_of(&op)].role == HLO_ROLE_ELEMENTWISE;
 }
 
-/* For a product whose n is the longer side. A matrix that is read once need not be widened, gathered or stored first. */
+/* For a product whose n is the longer side. A matrix that is read once need not be widened, gathered or stored first.
+ */
 static bool is_better_folded(const hlo_copier *copier, const hlo_product *product)
 {
     enum { TINY_PRODUCT = 64, TINY_IN_A_BATCH = 160, LARGE_MATRIX = 1 << 18 };
     int64_t m = hlo_size_of_axes(&product->m), n = hlo_size_of_axes(&product->n), k = hlo_size_of_axes(&product->k);
     hlo_dtype sums = product->result.dtype;
 
-    if (sums == HLO_S64 || n == 1 || k == 1 || hlo_saturating_mul(m * n, k) <= (product->batch.count > 0 ? TINY_IN_A_BATCH : TINY_PRODUCT))
+    if (sums == HLO_S64 || n == 1 || k == 1 ||
+        hlo_saturating_mul(m * n, k) <= (product->batch.count > 0 ? TINY_IN_A_BATCH : TINY_PRODUCT))
         return true;
     if (m > 1)
         return false;
@@ -280,7 +285,8 @@ static hlo_value in_stretches(hlo_copier *copier, const hlo_product *product, in
     whole.batch.at[whole.batch.count++] = (hlo_dot_axis){dims[0], stretch * k.a, stretch * k.b, dims[1]};
     whole.result = hlo_shape_of(product->result.dtype, 2, dims);
 
-    hlo_value totals = hlo_emit_fold(builder, HLO_OP_ADD, by_kernels(copier, whole), hlo_emit_int(builder, product->result.dtype, 0), HLO_LIST(0));
+    hlo_value totals = hlo_emit_fold(builder, HLO_OP_ADD, by_kernels(copier, whole),
+                                     hlo_emit_int(builder, product->result.dtype, 0), HLO_LIST(0));
     totals = hlo_emit_reshape(builder, totals, product->result.rank, product->result.dims);
     if (k.size % stretch == 0)
         return totals;
@@ -306,8 +312,8 @@ hlo_value hlo_emit_product(hlo_copier *copier, const hlo_product *product)
     bool is_too_narrow = n <= FEW_COLUMNS && m > n && is_one_axis_in(&other.k, true);
     if (is_too_narrow || (m > FEW_COLUMNS && !has_rows_in_result(product) && has_rows_in_result(&other)))
         product = &other;
-    if (product->result.dtype != HLO_S32 && product->k.count == 1 && product->k.at[0].size > LONGEST_SUM && hlo_min(m, n) <= STRETCH &&
-        product->batch.count + product->m.count + product->n.count < HLO_NEST_AXES - 1)
+    if (product->result.dtype != HLO_S32 && product->k.count == 1 && product->k.at[0].size > LONGEST_SUM &&
+        hlo_min(m, n) <= STRETCH && product->batch.count + product->m.count + product->n.count < HLO_NEST_AXES - 1)
         return in_stretches(copier, product, STRETCH);
     return by_kernels(copier, *product);
 }

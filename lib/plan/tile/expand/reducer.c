@@ -18,7 +18,8 @@ bool hlo_find_reducer(hlo_reducer *reducer, hlo_copier *copier, const hlo_node *
 
     if (hlo_folding_step(combiner, lanes) == HLO_NO_STEP) {
         combiner = HLO_OP_NONE;
-        if (count > HLO_MOST_FOLDED_TOGETHER || hlo_region_count(op) == 0 || !hlo_is_elementwise_region(copier, hlo_region_id(op, 0)))
+        if (count > HLO_MOST_FOLDED_TOGETHER || hlo_region_count(op) == 0 ||
+            !hlo_is_elementwise_region(copier, hlo_region_id(op, 0)))
             return false;
     }
     *reducer = (hlo_reducer){copier, op, combiner, {count, {0}}, {count, {0}}};
@@ -60,10 +61,12 @@ bool hlo_expand_sum_by_parts(hlo_copier *copier, const hlo_node *op)
         return false;
 
     hlo_value real = sum_of_part(copier, op, HLO_OP_REAL);
-    return hlo_map_results(copier, op, hlo_emit_binary(copier->to, HLO_OP_COMPLEX, real, sum_of_part(copier, op, HLO_OP_IMAG)));
+    return hlo_map_results(copier, op,
+                           hlo_emit_binary(copier->to, HLO_OP_COMPLEX, real, sum_of_part(copier, op, HLO_OP_IMAG)));
 }
 
-hlo_terms hlo_every_term(const hlo_reducer *reducer, hlo_terms x, int dimension, int64_t start, int64_t count, int64_t stride)
+hlo_terms hlo_every_term(const hlo_reducer *reducer, hlo_terms x, int dimension, int64_t start, int64_t count,
+                         int64_t stride)
 {
     for (int i = 0; i < x.count; i++)
         x.at[i] = hlo_emit_every(reducer->copier->to, x.at[i], dimension, start, count, stride);
@@ -75,7 +78,8 @@ hlo_terms hlo_inits_like(const hlo_reducer *reducer, hlo_terms like)
     hlo_builder *builder = reducer->copier->to;
 
     for (int i = 0; i < like.count; i++)
-        like.at[i] = hlo_emit_broadcast(builder, reducer->inits.at[i], hlo_shape_of_value(builder, like.at[i]), HLO_NO_LIST);
+        like.at[i] =
+            hlo_emit_broadcast(builder, reducer->inits.at[i], hlo_shape_of_value(builder, like.at[i]), HLO_NO_LIST);
     return like;
 }
 
@@ -95,7 +99,8 @@ hlo_terms hlo_combine_terms(const hlo_reducer *reducer, hlo_terms earlier, hlo_t
     }
     hlo_emit_region(copier, hlo_region_id(reducer->op, 0), arguments, shape);
     for (int i = 0; i < later.count; i++)
-        later.at[i] = hlo_tensor_for(copier, hlo_region_id(reducer->op, 0), hlo_region_result(reducer->op, 0, i), shape);
+        later.at[i] =
+            hlo_tensor_for(copier, hlo_region_id(reducer->op, 0), hlo_region_result(reducer->op, 0, i), shape);
     return later;
 }
 
@@ -116,7 +121,9 @@ static hlo_terms fold_by_kernel(const hlo_reducer *reducer, hlo_terms x, int dim
 
     hlo_dense_strided(hlo_shape_of_value(builder, x.at[0]), &result);
     result.dims[dimension] = 1;
-    x.at[0] = hlo_emit_reshape(builder, hlo_emit_fold(builder, reducer->combiner, x.at[0], identity, HLO_LIST(dimension)), result.rank, result.dims);
+    x.at[0] =
+        hlo_emit_reshape(builder, hlo_emit_fold(builder, reducer->combiner, x.at[0], identity, HLO_LIST(dimension)),
+                         result.rank, result.dims);
     return x;
 }
 

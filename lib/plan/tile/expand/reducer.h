@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     hlo_copier *copier;
     const hlo_node *op;
-    hlo_opcode combiner; /* if a micro-kernel folds as the region does; else HLO_OP_NONE */
+    hlo_opcode combiner;     /* if a micro-kernel folds as the region does; else HLO_OP_NONE */
     hlo_terms inputs, inits; /* for a micro-kernel, in the type of its lanes */
 } hlo_reducer;
 
@@ -29,7 +29,8 @@ bool hlo_map_to_terms(const hlo_reducer *reducer, hlo_terms results);
 hlo_expansion hlo_expand_sum_by_parts;
 
 /* As hlo_emit_every. */
-hlo_terms hlo_every_term(const hlo_reducer *reducer, hlo_terms x, int dimension, int64_t start, int64_t count, int64_t stride);
+hlo_terms hlo_every_term(const hlo_reducer *reducer, hlo_terms x, int dimension, int64_t start, int64_t count,
+                         int64_t stride);
 
 /* The init values, repeated to the dimensions of `like`. */
 hlo_terms hlo_inits_like(const hlo_reducer *reducer, hlo_terms like);

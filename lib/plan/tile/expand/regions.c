@@ -8,7 +8,8 @@ static bool is_on_single_elements(const hlo_node *op)
     for (int i = 0; i < hlo_operand_count(op); i++)
         if (hlo_operand_shape(op, i).count != 1)
             return false;
-    return hlo_result_count(op) == 1 && hlo_result_shape(op, 0).count == 1 && hlo_dtype_is(hlo_result_shape(op, 0).dtype, HLO_KIND_ANY);
+    return hlo_result_count(op) == 1 && hlo_result_shape(op, 0).count == 1 &&
+           hlo_dtype_is(hlo_result_shape(op, 0).dtype, HLO_KIND_ANY);
 }
 
 bool hlo_is_elementwise_region(const hlo_copier *copier, hlo_function region)

@@ -20,10 +20,10 @@ typedef struct {
     int code;
     int width; /* of what it gives */
     int inputs[4], input_count;
-    int view;       /* or HLO_NOTHING */
-    int read_view;  /* the one that a COPY or a FOLD_VIEW reads, or HLO_NOTHING */
-    int init_view;  /* of a fold, or HLO_NOTHING */
-    int combiner;   /* of a fold or a scatter */
+    int view;         /* or HLO_NOTHING */
+    int read_view;    /* the one that a COPY or a FOLD_VIEW reads, or HLO_NOTHING */
+    int init_view;    /* of a fold, or HLO_NOTHING */
+    int combiner;     /* of a fold or a scatter */
     char element[16]; /* of a constant */
 } hlo_draft_step;
 
@@ -32,7 +32,7 @@ typedef struct {
     int view_count, step_count;
     hlo_draft_view views[HLO_DRAFT_VIEWS];
     hlo_draft_step steps[HLO_DRAFT_STEPS];
-    int guard;       /* a view, or HLO_NOTHING */
+    int guard; /* a view, or HLO_NOTHING */
     bool has_folds;
     bool is_ordered; /* it may write an element twice, so it keeps to the order of its axes, on one thread */
     bool is_full;    /* a step or a view found no room */

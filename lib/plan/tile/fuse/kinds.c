@@ -38,7 +38,8 @@ hlo_value hlo_domain_of(const hlo_fuser *fuser, hlo_value root)
 
 hlo_value hlo_unreshaped(const hlo_module *module, hlo_value value)
 {
-    for (hlo_node op = hlo_definition(module, value); hlo_opcode_of(&op) == HLO_OP_RESHAPE; op = hlo_definition(module, value))
+    for (hlo_node op = hlo_definition(module, value); hlo_opcode_of(&op) == HLO_OP_RESHAPE;
+         op = hlo_definition(module, value))
         value = hlo_operand_value(&op, 0);
     return value;
 }
@@ -55,7 +56,8 @@ static bool has_recipe(hlo_fuser *fuser, const hlo_node *op, hlo_effort *effort)
     hlo_begin_draft(draft, &(hlo_axes){0});
     for (int i = 0; i < hlo_operand_count(op); i++) {
         hlo_shape operand = hlo_operand_shape(op, i);
-        hlo_draft_view view = hlo_view_of_value(hlo_operand_value(op, i), hlo_dtypes[operand.dtype].bytes, &(hlo_access){0});
+        hlo_draft_view view =
+            hlo_view_of_value(hlo_operand_value(op, i), hlo_dtypes[operand.dtype].bytes, &(hlo_access){0});
         if (operand.count != result.count)
             return false;
         operands[i] = hlo_from_stored(draft, operand.dtype, hlo_add_load(draft, &view));
@@ -119,9 +121,13 @@ hlo_value_kind hlo_kind_of(hlo_fuser *fuser, const hlo_node *op, hlo_effort *eff
     case HLO_OP_TILE_LAYER: return HLO_IS_PRODUCT;
     case HLO_OP_SUM:
     case HLO_OP_REDUCE: return can_fold(fuser, op) ? HLO_IS_FOLD : HLO_KEPT_AS_IS;
-    case HLO_OP_IOTA: return hlo_result_shape(op, 0).count < INT32_MAX / 4 && has_recipe(fuser, op, effort) ? HLO_IS_IOTA : HLO_KEPT_AS_IS;
+    case HLO_OP_IOTA:
+        return hlo_result_shape(op, 0).count < INT32_MAX / 4 && has_recipe(fuser, op, effort) ? HLO_IS_IOTA
+                                                                                              : HLO_KEPT_AS_IS;
     case HLO_OP_BITCAST_CONVERT: return has_recipe(fuser, op, effort) ? HLO_IS_ELEMENTWISE : HLO_KEPT_AS_IS;
     default:
-        return hlo_ops[hlo_opcode_of(op)].role == HLO_ROLE_ELEMENTWISE && has_recipe(fuser, op, effort) ? HLO_IS_ELEMENTWISE : HLO_KEPT_AS_IS;
+        return hlo_ops[hlo_opcode_of(op)].role == HLO_ROLE_ELEMENTWISE && has_recipe(fuser, op, effort)
+                   ? HLO_IS_ELEMENTWISE
+                   : HLO_KEPT_AS_IS;
     }
 }
