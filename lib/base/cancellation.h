@@ -4,6 +4,7 @@
 #define HLO_BASE_CANCELLATION_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef struct {
     const volatile int *flag; /* the host's */
@@ -16,6 +17,14 @@ static inline bool hlo_is_cancelled(hlo_cancellation *cancellation)
     if (cancellation && *cancellation->flag)
         cancellation->is_noticed = true;
     return cancellation && cancellation->is_noticed;
+}
+
+/* For a loop whose turns are too short to ask in each. */
+static inline bool hlo_is_cancelled_at(hlo_cancellation *cancellation, size_t turn)
+{
+    enum { TURNS_BETWEEN_ASKING = 1 << 16 };
+
+    return turn % TURNS_BETWEEN_ASKING == 0 && hlo_is_cancelled(cancellation);
 }
 
 #endif

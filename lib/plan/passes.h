@@ -41,7 +41,8 @@ hlo_pass_fn hlo_distribute;
 /* Writes each op that has no kernel in terms of ops that have. */
 hlo_pass_fn hlo_lower;
 
-/* The tile path's three, which tile/tile.h describes. The first two take turns. */
+/* The tile path's three, which tile/tile.h describes. The first two take turns, until the second finds nothing
+ * to expand, and leaves `*copy` NULL. */
 hlo_pass_fn hlo_tile_simplify, hlo_tile_expand, hlo_tile_fuse;
 
 /* Makes constants of the arguments that have data, and of what depends on those alone. */

@@ -53,13 +53,16 @@ static hlo_status apply(pipeline *passes, hlo_pass_fn *pass, hlo_diag *diag)
 static hlo_status apply_tile_passes(pipeline *passes, hlo_diag *diag)
 {
     /* For example, a dot becomes a sum of narrow columns, that two sums, and the second of those elementwise ops. */
-    enum { ROUNDS = 3 };
+    enum { MOST_ROUNDS = 4 };
 
-    for (int round = 0; round < ROUNDS; round++) {
-        HLO_TRY(apply(passes, hlo_tile_simplify, diag));
-        HLO_TRY(apply(passes, hlo_tile_expand, diag));
-    }
     HLO_TRY(apply(passes, hlo_tile_simplify, diag));
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        const hlo_module *simplified = passes->newest;
+        HLO_TRY(apply(passes, hlo_tile_expand, diag));
+        if (passes->newest == simplified)
+            break;
+        HLO_TRY(apply(passes, hlo_tile_simplify, diag));
+    }
     return apply(passes, hlo_tile_fuse, diag);
 }
 #endif

@@ -59,6 +59,7 @@ typedef struct {
     bool folds_rows;
     bool is_far; /* it lies in memory that is best read as several streams */
     const char *init;
+    hlo_cancellation *cancellation; /* of a running fold, whose tile may be of any size */
 } hlo_fold_job;
 
 /* c (+)= a * b, for at most HLO_DOT_ROWS rows. `b` is panels of HLO_TILE_BYTES of columns. One lane of either holds one

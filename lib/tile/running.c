@@ -9,7 +9,8 @@ hlo_status hlo_tile_run_running(hlo_frame *frame, const hlo_node *op)
     hlo_fold_job job = {.stride = is_reversed ? -stride : stride,
                         .rows = (size_t)lines.length,
                         .columns = (size_t)lines.inner,
-                        .init = hlo_operand(frame, op, 1).data};
+                        .init = hlo_operand(frame, op, 1).data,
+                        .cancellation = frame->cancellation};
 
     HLO_TRY(hlo_choose_isa(frame));
     for (ptrdiff_t outer = 0; outer < lines.outer && !hlo_is_cancelled(frame->cancellation); outer++) {

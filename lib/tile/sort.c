@@ -19,6 +19,12 @@ typedef struct {
     uint32_t *counts;
 } sorter;
 
+/* Once this is false, the places may be anything, and must not be used. */
+static inline bool goes_on(const sorter *s, size_t index)
+{
+    return index < s->length && !hlo_is_cancelled_at(s->frame->cancellation, index);
+}
+
 static inline uint64_t key_at(const hlo_view *keys, ptrdiff_t index)
 {
     if (keys->width == sizeof(uint32_t))
@@ -48,14 +54,14 @@ static void sort_by_digit(sorter *s, unsigned shift, unsigned bits, uint64_t lea
     uint32_t *counts = s->counts, mask = (UINT32_C(1) << bits) - 1, before = 0;
 
     memset(counts, 0, sizeof *counts << bits);
-    for (size_t i = 0; i < s->length; i++)
+    for (size_t i = 0; goes_on(s, i); i++)
         counts[(from.keys[i] - least) >> shift & mask]++;
     for (uint32_t digit = 0; digit <= mask; digit++) {
         uint32_t count = counts[digit];
         counts[digit] = before;
         before += count;
     }
-    for (size_t i = 0; i < s->length; i++) {
+    for (size_t i = 0; goes_on(s, i); i++) {
         uint32_t at = counts[(from.keys[i] - least) >> shift & mask]++;
         to.keys[at] = from.keys[i];
         to.places[at] = from.places[i];
@@ -71,7 +77,7 @@ static void sort_by_digits(sorter *s)
     uint64_t least = UINT64_MAX, most = 0;
     unsigned bits = 1;
 
-    for (size_t i = 0; i < s->length; i++) {
+    for (size_t i = 0; goes_on(s, i); i++) {
         least = s->sorted.keys[i] < least ? s->sorted.keys[i] : least;
         most = s->sorted.keys[i] > most ? s->sorted.keys[i] : most;
     }
@@ -86,11 +92,11 @@ static void sort_all(sorter *s)
 {
     enum { SHORT_LINE = 40 };
 
-    for (size_t i = 0; i < s->length; i++)
+    for (size_t i = 0; goes_on(s, i); i++)
         s->sorted.places[i] = (uint32_t)i;
     for (int k = (int)hlo_attr_int(s->op, TILE_SORT_KEYS) - 1; k >= 0; k--) {
         hlo_view keys = hlo_operand(s->frame, s->op, k);
-        for (size_t i = 0; i < s->length; i++)
+        for (size_t i = 0; goes_on(s, i); i++)
             s->sorted.keys[i] = key_at(&keys, s->first + (ptrdiff_t)s->sorted.places[i] * s->stride);
         if (s->length <= SHORT_LINE)
             sort_by_insertion(s->sorted, s->length);
@@ -125,7 +131,7 @@ static void select_first(const sorter *s)
     const entries heap = s->sorted;
     ptrdiff_t at = s->first + (ptrdiff_t)s->kept * s->stride, stride = s->stride;
 
-    for (size_t i = s->kept; i-- > 0;)
+    for (size_t i = s->kept; i-- > 0 && goes_on(s, i);)
         sift_down(heap, i, s->kept, key_at(&keys, s->first + (ptrdiff_t)i * stride), (uint32_t)i);
 
     uint64_t worst = heap.keys[0];
@@ -137,7 +143,7 @@ static void select_first(const sorter *s)
                 return;
         }
     }
-    for (size_t size = s->kept; size-- > 0;) {
+    for (size_t size = s->kept; size-- > 0 && goes_on(s, size);) {
         uint32_t last = heap.places[0];
         sift_down(heap, 0, size, heap.keys[size], heap.places[size]);
         heap.places[size] = last;
@@ -154,7 +160,7 @@ static void move_elements(const sorter *s, ptrdiff_t out)
         given[i * s->stride] = places[i];
     for (int k = keys; k < hlo_operand_count(s->op); k++) {
         hlo_view from = hlo_operand(s->frame, s->op, k), to = hlo_result(s->frame, s->op, 1 + k - keys);
-        for (ptrdiff_t i = 0; i < (ptrdiff_t)s->kept; i++)
+        for (ptrdiff_t i = 0; i < (ptrdiff_t)s->kept && goes_on(s, (size_t)i); i++)
             hlo_copy_element(hlo_element(&to, out + i * s->stride),
                              hlo_element(&from, s->first + (ptrdiff_t)places[i] * s->stride), to.width);
     }

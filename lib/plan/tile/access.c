@@ -181,22 +181,22 @@ static hlo_fit cut_at_edge(const hlo_axes *axes, const indices *at, int64_t star
 }
 
 /* The result is rows, in each of which the pieces' rows lie side by side. */
-hlo_fit hlo_see_into_piece(const hlo_node *op, const hlo_axes *axes, hlo_access *access, int *piece)
+hlo_fit hlo_see_into_piece(const hlo_node *op, const hlo_axes *axes, hlo_access *access, hlo_piece *piece)
 {
     hlo_shape result = hlo_result_shape(op, 0);
-    int64_t rows = hlo_dims_product(result, 0, (int)hlo_attr_int(op, THE_DIMENSION)), start = 0, length = 0;
+    int64_t rows = hlo_dims_product(result, 0, (int)hlo_attr_int(op, THE_DIMENSION));
     hlo_strided view = {2, 0, {rows, result.count / rows}, {0}};
     indices at;
     hlo_fit fit = find_indices(&view, axes, access, &at);
 
     if (fit.kind != HLO_FITS)
         return fit;
-    for (*piece = 0;; ++*piece) {
-        length = hlo_operand_shape(op, *piece).count / rows;
-        if (at.first[1] < start + length)
-            break;
-        start += length;
-    }
+    while (at.first[1] < piece->start)
+        piece->start -= hlo_operand_shape(op, --piece->operand).count / rows;
+    while (at.first[1] >= piece->start + hlo_operand_shape(op, piece->operand).count / rows)
+        piece->start += hlo_operand_shape(op, piece->operand++).count / rows;
+
+    int64_t start = piece->start, length = hlo_operand_shape(op, piece->operand).count / rows;
     fit = cut_at_edge(axes, &at, start, start + length);
     if (fit.kind == HLO_FITS)
         *access = access_at(&(hlo_strided){2, -start, {0}, {length, 1}}, axes, &at);

@@ -66,8 +66,15 @@ void hlo_merge_dims(hlo_strided *view);
 /* Turns an access to a view's result into the same elements of what it looks at, if that fits. */
 hlo_fit hlo_see_through(const hlo_strided *view, const hlo_axes *axes, hlo_access *access);
 
-/* The same for a concatenate, if all the elements come from one operand, whose number it gives too. */
-hlo_fit hlo_see_into_piece(const hlo_node *op, const hlo_axes *axes, hlo_access *access, int *piece);
+/* An operand of a concatenate, and where it starts in each of the result's rows. Zeroed, it is the first. */
+typedef struct {
+    int operand;
+    int64_t start;
+} hlo_piece;
+
+/* The same for a concatenate, if all the elements come from one piece. It searches from `piece` on, and leaves the one
+ * that it has found there, so going through the pieces in their order takes linear time. */
+hlo_fit hlo_see_into_piece(const hlo_node *op, const hlo_axes *axes, hlo_access *access, hlo_piece *piece);
 
 /* Follows views from `value` for as long as that works. Gives the value where it stopped, and where in that one each
  * element of `value` lies. */

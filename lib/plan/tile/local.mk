@@ -15,6 +15,7 @@ libhlo_la_SOURCES += \
 	lib/plan/tile/expand/folds.c \
 	lib/plan/tile/expand/indexing.c \
 	lib/plan/tile/expand/layers.c \
+	lib/plan/tile/expand/matrices.c \
 	lib/plan/tile/expand/packing.c \
 	lib/plan/tile/expand/pad.c \
 	lib/plan/tile/expand/product.c \
@@ -48,8 +49,6 @@ libhlo_la_SOURCES += \
 	lib/plan/tile/fuse/turns.c \
 	lib/plan/tile/lanes.c \
 	lib/plan/tile/lanes.h \
-	lib/plan/tile/matrices.c \
-	lib/plan/tile/matrices.h \
 	lib/plan/tile/simplify/algebra.c \
 	lib/plan/tile/simplify/loops.c \
 	lib/plan/tile/simplify/simplifier.h \

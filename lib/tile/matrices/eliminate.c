@@ -180,7 +180,7 @@ hlo_status hlo_tile_run_cholesky(hlo_frame *frame, const hlo_node *op)
     for (ptrdiff_t i = 0; i < work.member_count && hlo_mat_goes_on(&work); i++) {
         hlo_mat_widen(&work, as_stored, given, i);
         if (factor_cholesky(&work, a) == 0) {
-            for (ptrdiff_t r = 1; r < a.rows; r++)
+            for (ptrdiff_t r = 1; r < a.rows && hlo_mat_goes_on(&work); r++)
                 memset(hlo_mat_at(a, r, 0), 0, (size_t)r * sizeof(double));
         } else {
             hlo_mat_fill(a, (double)(double)NAN);

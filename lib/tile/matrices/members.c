@@ -51,8 +51,8 @@ static inline __attribute__((always_inline)) void move_dense_row(direction way, 
         move_element(way, wide + c, stored, c);
 }
 
-static inline __attribute__((always_inline)) void move_member(direction way, hlo_mat wide, char *tensor,
-                                                              ptrdiff_t member)
+static inline __attribute__((always_inline)) void move_member(const hlo_mat_work *work, direction way, hlo_mat wide,
+                                                              char *tensor, ptrdiff_t member)
 {
     /* A transpose goes by bands of columns, so that it uses each cache line whole on both sides. */
     enum { BAND = 32 };
@@ -60,11 +60,11 @@ static inline __attribute__((always_inline)) void move_member(direction way, hlo
     char *stored = tensor + member * wide.rows * wide.columns * width;
 
     if (wide.right == 1) {
-        for (ptrdiff_t r = 0; r < wide.rows; r++)
+        for (ptrdiff_t r = 0; r < wide.rows && (r % BAND != 0 || hlo_mat_goes_on(work)); r++)
             move_dense_row(way, hlo_mat_at(wide, r, 0), stored + r * wide.columns * width, wide.columns);
         return;
     }
-    for (ptrdiff_t first = 0; first < wide.columns; first += BAND) {
+    for (ptrdiff_t first = 0; first < wide.columns && hlo_mat_goes_on(work); first += BAND) {
         ptrdiff_t end = hlo_least(first + BAND, wide.columns);
         for (ptrdiff_t r = 0; r < wide.rows; r++)
             for (ptrdiff_t c = first; c < end; c++)
@@ -75,15 +75,15 @@ static inline __attribute__((always_inline)) void move_member(direction way, hlo
 void hlo_mat_widen(const hlo_mat_work *work, hlo_mat to, const char *tensor, ptrdiff_t member)
 {
     if (work->is_f32)
-        move_member(FROM_F32, to, (char *)tensor, member);
+        move_member(work, FROM_F32, to, (char *)tensor, member);
     else
-        move_member(FROM_F64, to, (char *)tensor, member);
+        move_member(work, FROM_F64, to, (char *)tensor, member);
 }
 
 void hlo_mat_narrow(const hlo_mat_work *work, char *tensor, ptrdiff_t member, hlo_mat from)
 {
     if (work->is_f32)
-        move_member(TO_F32, from, tensor, member);
+        move_member(work, TO_F32, from, tensor, member);
     else
-        move_member(TO_F64, from, tensor, member);
+        move_member(work, TO_F64, from, tensor, member);
 }

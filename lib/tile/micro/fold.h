@@ -132,7 +132,8 @@ INLINE void run_down(int code, combiner *combine, size_t width, const hlo_fold_j
         size_t count = (size_t)hlo_least((ptrdiff_t)(bytes - done) / VECTOR_BYTES, TOGETHER);
         for (size_t j = 0; j < count; j++)
             sums[j] = start;
-        for (ptrdiff_t r = 0, at = (ptrdiff_t)done; r < (ptrdiff_t)job.rows; r++, at += job.stride)
+        for (ptrdiff_t r = 0, at = (ptrdiff_t)done;
+             r < (ptrdiff_t)job.rows && !hlo_is_cancelled_at(job.cancellation, (size_t)r); r++, at += job.stride)
             for (size_t j = 0; j < count; j++)
                 store(job.result + at + j * VECTOR_BYTES,
                       run_on(code, combine, &sums[j], load(job.tile + at + j * VECTOR_BYTES)));
@@ -140,7 +141,8 @@ INLINE void run_down(int code, combiner *combine, size_t width, const hlo_fold_j
     }
     for (; done < bytes; done += width) {
         exact_sum sum = start;
-        for (ptrdiff_t r = 0, at = (ptrdiff_t)done; r < (ptrdiff_t)job.rows; r++, at += job.stride)
+        for (ptrdiff_t r = 0, at = (ptrdiff_t)done;
+             r < (ptrdiff_t)job.rows && !hlo_is_cancelled_at(job.cancellation, (size_t)r); r++, at += job.stride)
             store_first(job.result + at, run_on(code, combine, &sum, load_splat(job.tile + at, width)), width);
     }
 }

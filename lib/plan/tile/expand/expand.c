@@ -2,7 +2,6 @@
 #include "plan/tile/expand/expand.h"
 
 #include "plan/passes.h"
-#include "plan/tile/matrices.h"
 
 static hlo_expansion *const expansions[HLO_OP_LIMIT] = {
     [HLO_OP_CLAMP] = hlo_expand_clamp,
@@ -48,7 +47,7 @@ static bool has_empty_operand(const hlo_node *op)
     return false;
 }
 
-static bool rewrite(hlo_copier *copier, const hlo_node *op)
+static bool expand(hlo_copier *copier, const hlo_node *op)
 {
     hlo_expansion *expansion = expansions[hlo_opcode_of(op)];
 
@@ -57,7 +56,15 @@ static bool rewrite(hlo_copier *copier, const hlo_node *op)
     if (expansion)
         return expansion(copier, op);
     /* The blocked factorizations work in doubles, and in more memory than a microcontroller has. */
-    return !hlo_is_for_microcontroller(copier) && hlo_tile_matrices(copier, op);
+    return !hlo_is_for_microcontroller(copier) && hlo_expand_matrices(copier, op);
+}
+
+static bool rewrite(hlo_copier *copier, const hlo_node *op)
+{
+    bool is_expanded = expand(copier, op);
+
+    ((hlo_expander *)copier->user)->has_expanded |= is_expanded;
+    return is_expanded;
 }
 
 static hlo_function copy_entry(hlo_copier *copier)
@@ -80,7 +87,12 @@ hlo_status hlo_tile_expand(const hlo_module *module, const hlo_prepare_options *
                            hlo_diag *diag)
 {
     static const hlo_pass pass = {.rewrite = rewrite, .copy_entry = copy_entry};
-    hlo_expander expander = {{.options = options}, packing_budget_of(module)};
+    hlo_expander expander = {{.options = options}, packing_budget_of(module), false};
 
-    return hlo_copy_module(module, &pass, &expander, copy, diag);
+    HLO_TRY(hlo_copy_module(module, &pass, &expander, copy, diag));
+    if (!expander.has_expanded) {
+        hlo_module_free(*copy);
+        *copy = NULL;
+    }
+    return HLO_OK;
 }

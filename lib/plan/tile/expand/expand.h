@@ -19,6 +19,7 @@
 typedef struct {
     hlo_tiling tiling;
     int64_t packing_budget; /* how many more bytes of constants may be copied into panels */
+    bool has_expanded;
 } hlo_expander;
 
 typedef bool hlo_expansion(hlo_copier *copier, const hlo_node *op);
@@ -38,6 +39,9 @@ hlo_expansion hlo_expand_reduce, hlo_expand_argmax, hlo_expand_reduce_window, hl
 /* sort.c, fft.c, dot.c and convolution.c */
 hlo_expansion hlo_expand_sort, hlo_expand_top_k, hlo_expand_fft;
 hlo_expansion hlo_expand_dot, hlo_expand_transposed_dot, hlo_expand_convolution;
+
+/* matrices.c, which takes any op, and gives false for all but its own */
+hlo_expansion hlo_expand_matrices;
 
 /* ---- emit.c: as in graph/emit.h, after an error each gives 0 ---- */
 

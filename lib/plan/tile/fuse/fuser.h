@@ -42,6 +42,7 @@ typedef struct {
     uint32_t last_need;    /* the last position at which it is read */
     bool is_stored;        /* by now, and so is read from memory */
     uint32_t slot;         /* from 1, if the open block uses it */
+    hlo_piece piece;       /* of a concatenate: the one that was traced last */
 } hlo_fused_value;
 
 /* A place in memory that the open block uses. It starts as an operand, or is written, or both. */

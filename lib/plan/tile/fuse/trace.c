@@ -126,7 +126,7 @@ static hlo_elements compute(tracer *t, hlo_value value, hlo_access access)
 {
     hlo_node op = hlo_definition(t->fuser->module, value);
     hlo_elements nothing = {.dtype = hlo_result_shape(&op, 0).dtype};
-    int piece = 0;
+    hlo_piece *piece = &t->fuser->values[value].piece;
 
     switch (t->fuser->values[value].kind) {
     case HLO_IS_ALIAS:
@@ -135,9 +135,9 @@ static hlo_elements compute(tracer *t, hlo_value value, hlo_access access)
     case HLO_IS_ELEMENTWISE: return trace_elementwise(t, &op, access);
     case HLO_IS_TAKE: return trace_take(t, &op, access);
     case HLO_IS_CONCATENATE:
-        if (!fits(t, value, hlo_see_into_piece(&op, &t->draft->axes, &access, &piece)))
+        if (!fits(t, value, hlo_see_into_piece(&op, &t->draft->axes, &access, piece)))
             return nothing;
-        return trace(t, hlo_operand_value(&op, piece), access);
+        return trace(t, hlo_operand_value(&op, piece->operand), access);
     default: break;
     }
     if (value != t->product || memcmp(&access, &t->of_sums, sizeof access) != 0) {

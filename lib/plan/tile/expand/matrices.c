@@ -1,4 +1,6 @@
-#include "plan/tile/matrices.h"
+/* Gives real factorizations and solves their blocked kernels. Those compute no eigenvectors or singular vectors that
+ * nothing uses. */
+#include "plan/tile/expand/expand.h"
 
 static hlo_opcode twin_of(hlo_opcode op)
 {
@@ -15,27 +17,9 @@ static hlo_opcode twin_of(hlo_opcode op)
     }
 }
 
-static bool holds(const hlo_graph *graph, hlo_span values, hlo_value value)
-{
-    for (size_t i = 0; i < values.count; i++)
-        if (hlo_span_id(graph, values, i) == value)
-            return true;
-    return false;
-}
-
-/* Whatever uses a value was added after it. */
 static bool is_used(const hlo_copier *copier, const hlo_node *op, int result)
 {
-    const hlo_graph *graph = op->graph;
-    hlo_value value = hlo_result_value(op, result);
-
-    for (size_t i = (size_t)(op->instr - graph->instrs); i < copier->from->store.instrs.count; i++)
-        if (copier->live[i] && holds(graph, graph->instrs[i].operands, value))
-            return true;
-    for (size_t i = 1; i < copier->from->store.functions.count; i++)
-        if (holds(graph, graph->functions[i].results, value))
-            return true;
-    return false;
+    return hlo_tiling_of(copier)->uses[hlo_result_value(op, result)] > 0;
 }
 
 /* Results 2 and 3 are then empty. */
@@ -64,7 +48,7 @@ static hlo_value build_eigenvalues(hlo_copier *copier, const hlo_node *op)
                      HLO_ATTRS(HLO_INTS("lower", hlo_attr_int(op, EIGH_LOWER)), HLO_INTS("vectors", 0)));
 }
 
-bool hlo_tile_matrices(hlo_copier *copier, const hlo_node *op)
+bool hlo_expand_matrices(hlo_copier *copier, const hlo_node *op)
 {
     hlo_opcode twin = twin_of(hlo_opcode_of(op));
     hlo_draft draft = {0};
