@@ -103,6 +103,36 @@ START_TEST(a_branch_updates_in_place_where_it_may)
 }
 END_TEST
 
+#ifdef HLO_WITH_TILE
+/* The same on the tile path, with vectors nine times as long, which are too large to copy. */
+START_TEST(the_tile_path_updates_in_place_in_a_branch)
+{
+    enum { LONGER = 9 };
+    static uint64_t arena[4 * LONGER * VECTOR_BYTES / sizeof(uint64_t)];
+    const hlo_prepare_options options = {.size = sizeof options, .kernels = HLO_KERNELS_TILE};
+    char text[MAX_TEXT] = "";
+    int32_t y[4];
+    hlo_module *module;
+    hlo_program *program;
+    hlo_text got = {""};
+
+    hlo_append(text, sizeof text, "%s", branches[_i].run.snippet);
+    for (char *size = text; (size = strstr(size, "1000xi32"));)
+        *size = '0' + LONGER;
+    ck_assert_int_eq(hlo_module_read(NULL, text, strlen(text), NULL, &module, NULL), HLO_OK);
+    ck_assert_int_eq(hlo_prepare(module, &options, &program, NULL), HLO_OK);
+    ck_assert_uint_le(hlo_program_arena_size(program) / ((uint64_t)LONGER * VECTOR_BYTES), branches[_i].vectors);
+
+    hlo_tensor result = {HLO_S32, 1, (int64_t[]){4}, y};
+    ck_assert_int_eq(hlo_run(program, arena, sizeof arena, NULL, 0, &result, 1, NULL, NULL), HLO_OK);
+    hlo_append(got.text, sizeof got.text, "%d %d %d %d", y[0], y[1], y[2], y[3]);
+    ck_assert_str_eq(got.text, branches[_i].run.expected);
+    hlo_program_free(program);
+    hlo_module_free(module);
+}
+END_TEST
+#endif
+
 /* Each of 64 devices doubles its 1,000 elements. */
 static const char *const shard_maps[] = {
     "module attributes {mhlo.num_partitions = 64 : i32} { sdy.mesh @m = <[\"x\"=64]>\n"
@@ -135,6 +165,9 @@ END_TEST
 TESTS(in_place)
 {
     ADD_TABLE_TEST(tc, a_branch_updates_in_place_where_it_may, branches);
+#ifdef HLO_WITH_TILE
+    ADD_TABLE_TEST(tc, the_tile_path_updates_in_place_in_a_branch, branches);
+#endif
     ADD_TABLE_TEST(tc, an_update_waits_for_the_last_reader_of_its_operand, late_reads);
     ADD_TABLE_TEST(tc, whole_tensors_exist_once_for_all_devices, shard_maps);
 }

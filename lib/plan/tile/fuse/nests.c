@@ -202,16 +202,33 @@ static bool reads(const hlo_nests *nests, hlo_value value)
     return false;
 }
 
+/* A put in a branch may update a tensor from outside, and only buffer planning knows whether that is needed later. It
+ * can decide for an op that holds nothing but the put, which is worth it if the copy would be large. */
+static bool leaves_copy_to_planning(const search *s, const part *whole)
+{
+    hlo_fuser *fuser = s->fuser;
+
+    if (whole->count != 1 || fuser->values[s->root].kind != HLO_IS_PUT || fuser->block.stays_open)
+        return false;
+
+    hlo_node op = hlo_definition(fuser->module, s->root);
+    hlo_value operand = hlo_unreshaped(fuser->module, hlo_operand_value(&op, 0));
+    return hlo_function_of(fuser->module, operand) != hlo_function_of(fuser->module, s->root) &&
+           hlo_fused_shape(fuser, operand).count > hlo_small_nest(fuser) && !reads(&s->nests, operand);
+}
+
 /* A put works in the place of its operand if nothing needs that any more, and else on a copy. */
-static void give_slot_to_put(const search *s)
+static void give_slot_to_put(const search *s, const part *whole)
 {
     hlo_fuser *fuser = s->fuser;
     hlo_node op = hlo_definition(fuser->module, s->root);
     hlo_value operand = hlo_unreshaped(fuser->module, hlo_operand_value(&op, 0));
     hlo_nests copy = {.is_ordered = true};
+    bool is_last_use = fuser->values[operand].last_need <= hlo_position_of(fuser, s->root) &&
+                       !reads(&s->nests, operand) &&
+                       hlo_function_of(fuser->module, operand) == hlo_function_of(fuser->module, s->root);
 
-    if (fuser->values[operand].last_need <= hlo_position_of(fuser, s->root) && !reads(&s->nests, operand) &&
-        hlo_function_of(fuser->module, operand) == hlo_function_of(fuser->module, s->root)) {
+    if (is_last_use || leaves_copy_to_planning(s, whole)) {
         hlo_give_slot(fuser, s->root, operand);
         return;
     }
@@ -225,13 +242,14 @@ static void add_group_to_block(const search *s, const part *whole)
 {
     enum { MOST_NESTS_IN_A_BLOCK = 64 };
     hlo_fuser *fuser = s->fuser;
-    bool is_alone = hlo_axes_size(&whole->axes) > hlo_small_nest(fuser) && !fuser->block.stays_open;
+    bool is_large = hlo_axes_size(&whole->axes) > hlo_small_nest(fuser);
+    bool is_alone = (is_large && !fuser->block.stays_open) || leaves_copy_to_planning(s, whole);
 
     if (is_alone || (fuser->block.nests.count > MOST_NESTS_IN_A_BLOCK && !fuser->block.stays_open))
         hlo_close_block(fuser, 1);
     for (int t = 0; t < whole->count; t++) {
         if (fuser->values[whole->goals[t].value].kind == HLO_IS_PUT)
-            give_slot_to_put(s);
+            give_slot_to_put(s, whole);
         else
             hlo_give_slot(fuser, whole->goals[t].value, 0);
     }
