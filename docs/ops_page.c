@@ -55,7 +55,7 @@ static void write_row(FILE *out, const hlo_op_info *op)
         fputs(i ? ", " : "", out);
         write_attr(out, &op->attrs[i]);
     }
-    fprintf(out, " | %s |\n", op->meaning);
+    fprintf(out, " | %s |\n", hlo_op_meanings[op - hlo_ops]);
 }
 
 void write_ops_page(FILE *out)

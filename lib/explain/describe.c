@@ -158,7 +158,7 @@ hlo_status hlo_op_explain(const char *name, hlo_write_fn write, void *user, hlo_
     const hlo_op_info *info = &hlo_ops[op];
     hlo_append(title.text, sizeof title.text, "%s%s%s", info->name, *info->hlo_name ? ", in HLO " : "", info->hlo_name);
     put_paragraph(&out, 0, title.text);
-    put_paragraph(&out, 2, info->meaning);
+    put_paragraph(&out, 2, hlo_op_meanings[info - hlo_ops]);
     if (info->attr_count > 0)
         put(&out, "\nAttributes\n", strlen("\nAttributes\n"));
     for (int i = 0; i < info->attr_count; i++)

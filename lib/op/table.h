@@ -51,10 +51,11 @@ typedef struct {
     const hlo_attr_info *attrs;
     hlo_role role;
     hlo_numeric numeric;
-    const char *meaning;
 } hlo_op_info;
 
 extern const hlo_op_info hlo_ops[HLO_OP_LIMIT];
+/* A sentence for each. They lie apart, so that a program which explains nothing does not link them. */
+extern const char *const hlo_op_meanings[HLO_OP_LIMIT];
 
 /* A structured op is a function of its operands in which an element of a result may depend on any of theirs. */
 static inline bool hlo_op_is_structured(hlo_opcode op)

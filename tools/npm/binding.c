@@ -1,5 +1,6 @@
 /* What src/model.js calls. Each model has a WASM instance of its own, so the state here is that of one model, and
- * JavaScript's garbage collector frees all of it. With IMAGES_ONLY, the linker drops the readers and the planner. */
+ * JavaScript's garbage collector frees all of it. With IMAGES_ONLY, the linker drops the readers and the planner;
+ * without it, the checks and the migration of images. */
 #include <hlo/hlo.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -103,6 +104,7 @@ static hlo_status allocate_buffers(void)
     return HLO_OK;
 }
 
+#ifdef IMAGES_ONLY
 /* The image stays where it is, and is run in place. */
 hlo_status EXPORT(open_image)(const void *bytes, size_t size)
 {
@@ -110,8 +112,7 @@ hlo_status EXPORT(open_image)(const void *bytes, size_t size)
 
     return status == HLO_OK ? allocate_buffers() : status;
 }
-
-#ifndef IMAGES_ONLY
+#else
 hlo_status EXPORT(read_module)(const void *bytes, size_t size, const char *entry)
 {
     return hlo_module_read(NULL, bytes, size, entry, &module, &diag);
