@@ -28,7 +28,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "libhlo" / "firmware"
 CFLAGS = ["-std=c11", "-Wall", "-Wextra", "-ffunction-sections", "-fdata-sections", "-fno-math-errno"]
-RUNTIME_WARNINGS = ["-Wshadow", "-Wdouble-promotion", "-Wmissing-prototypes", "-Werror"]
+RUNTIME_WARNINGS = ["-Werror=shadow", "-Werror=double-promotion", "-Werror=missing-prototypes"]
 QEMU_OPTIONS = "-display none -serial none -monitor none -nic none -semihosting -icount shift=0"
 DEFAULT_BOARD = Board()
 # main.c exits with 10 plus an hlo_status.

@@ -54,17 +54,20 @@ static void multiply_reals(hlo_sum *sum, hlo_number *terms, const hlo_number *fa
         terms[k].r *= factors[k].r;
 }
 
+static double plain_sum(double total, const hlo_number *terms, size_t count)
+{
+    for (size_t k = 0; k < count; k++)
+        total += terms[k].r;
+    return total;
+}
+
 static void add_reals(hlo_sum *sum, const hlo_number *terms, size_t count)
 {
     double total = sum->total.r;
 
-    for (size_t k = 0; k < count; k++) {
-        if (sum->is_compensated)
-            add_compensated(&total, &sum->lost.r, terms[k].r);
-        else
-            total += terms[k].r;
-    }
-    sum->total.r = total;
+    for (size_t k = 0; k < count && sum->is_compensated; k++)
+        add_compensated(&total, &sum->lost.r, terms[k].r);
+    sum->total.r = sum->is_compensated ? total : plain_sum(total, terms, count);
 }
 
 static hlo_number total_of_reals(const hlo_sum *sum)

@@ -128,6 +128,7 @@ INLINE void run_down(int code, combiner *combine, size_t width, const hlo_fold_j
     size_t bytes = job.columns * width, done = 0;
     exact_sum sums[TOGETHER];
 
+    sums[0] = start;
     while (done + VECTOR_BYTES <= bytes) {
         size_t count = (size_t)hlo_least((ptrdiff_t)(bytes - done) / VECTOR_BYTES, TOGETHER);
         for (size_t j = 0; j < count; j++)
