@@ -86,7 +86,7 @@ def main(folder: Path) -> str | None:
     # The board gets all the held-out images as one batch.
     (folder / "batch.mlir").write_text(network.lower(images).as_text())
     np.save(folder / "batch.npy", images)
-    files = [folder / "batch.mlir", folder / "batch.npy", "-o", folder / "board.npz"]
+    files: list[str | Path] = [folder / "batch.mlir", folder / "batch.npy", "-o", folder / "board.npz"]
     subprocess.run([sys.executable, RUN_ON_BOARD, *files, "--kernels", "tile"], check=True)
 
     on_board = np.load(folder / "board.npz")["arr_0"]

@@ -42,7 +42,14 @@ CMSIS = {
     "one_dimension": (1_485_080, 4_608),
 }
 MLPERF_TINY = ("ds_cnn", "mobilenet", "resnet8", "autoencoder")
-MOST_F32_INSTRUCTIONS = {"ds_cnn": 10_000_000, "mobilenet": 30_000_000, "resnet8": 32_000_000, "autoencoder": 750_000, "odd_channels": 4_700_000, "one_dimension": 1_800_000,}
+MOST_F32_INSTRUCTIONS = {
+    "ds_cnn": 10_000_000,
+    "mobilenet": 30_000_000,
+    "resnet8": 32_000_000,
+    "autoencoder": 750_000,
+    "odd_channels": 4_700_000,
+    "one_dimension": 1_800_000,
+}
 OTHER_BOARDS = [Board("cortex-m4", "clang"), Board("cortex-m0plus"), Board("rv32")]
 
 

@@ -130,10 +130,14 @@ class Network:
             y = self.apply("multiply", self.convert(y, "f32"), "f", multipliers)
         return self.finish(y, result, relu)
 
-    def conv(self, x: Tensor, outputs: int, window: Shape, stride: int = 1, relu: bool = True, groups: int = 1) -> Tensor:
+    def conv(
+        self, x: Tensor, outputs: int, window: Shape, stride: int = 1, relu: bool = True, groups: int = 1
+    ) -> Tensor:
         """Pads so that each side shrinks by the stride alone."""
         sides = [-(-side // stride) for side in x.shape[1:-1]]
-        totals = [max((new - 1) * stride + size - old, 0) for new, size, old in zip(sides, window, x.shape[1:-1], strict=True)]
+        totals = [
+            max((new - 1) * stride + size - old, 0) for new, size, old in zip(sides, window, x.shape[1:-1], strict=True)
+        ]
         spatial = listed(range(len(window)))
         attributes = (
             f"{{dimension_numbers = #stablehlo.conv<[b, {spatial}, f]x[{spatial}, i, o]->[b, {spatial}, f]>, "
@@ -157,7 +161,9 @@ class Network:
         result = self.activation("", a.shape, relu=True)
         if self.form == "int8":
             a, b = (self.apply("multiply", self.convert(x, "f32"), "f", [self.random.uniform(0.5, 1)]) for x in (a, b))
-        return self.finish(self.op("add", [a, b], a.shape, "f32" if self.form == "int8" else result.element), result, True)
+        return self.finish(
+            self.op("add", [a, b], a.shape, "f32" if self.form == "int8" else result.element), result, True
+        )
 
     def fold(self, name: str, combiner: str, x: Tensor, start: Tensor, shape: Shape, attributes: str) -> Tensor:
         scalar = start.type
@@ -166,10 +172,13 @@ class Network:
 
     def halve(self, x: Tensor) -> Tensor:
         """Keeps the largest of each two neighbours, along every side."""
-        start = self.constant(*(("f", [-math.inf]) if self.form == "f32" else ("b", [-128])), (), x.element)
+        code, least = ("f", -math.inf) if self.form == "f32" else ("b", -128)
+        start = self.constant(code, [least], (), x.element)
         window = f"array<i64: {listed([1, *[2] * (len(x.shape) - 2), 1])}>"
         shape = (1, *(side // 2 for side in x.shape[1:-1]), x.shape[-1])
-        y = self.fold("reduce_window", "maximum", x, start, shape, f"{{window_dimensions = {window}, window_strides = {window}}}")
+        y = self.fold(
+            "reduce_window", "maximum", x, start, shape, f"{{window_dimensions = {window}, window_strides = {window}}}"
+        )
         return Tensor(y.name, y.shape, x.element, x.scale, x.zero)
 
     def classify(self, x: Tensor, classes: int) -> Tensor:

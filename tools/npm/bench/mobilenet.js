@@ -133,7 +133,10 @@ async function peerRunner(type, middle, image) {
         onnx.output(result, type, [1, classes, 1, 1]),
     ]);
     const session = await ort.InferenceSession.create(model, { executionProviders: ["wasm"] });
-    return async () => Array.from((await session.run({ image }))[result].data, (logit) => Number(logit) - middle);
+    return async () => {
+        const logits = /** @type {Int8Array | Uint8Array} */ ((await session.run({ image }))[result].data);
+        return Array.from(logits, (logit) => logit - middle);
+    };
 }
 
 ort.env.wasm.numThreads = 1;
