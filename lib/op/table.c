@@ -13,7 +13,13 @@
 
 const hlo_op_info hlo_ops[HLO_OP_LIMIT] = {
 #define HLO_OP(number, id, name, hlo_name, operands, attrs, role, numeric, rule, kernels, meaning) \
-    [number] = {name, hlo_name, operands, HLO_COUNT(attrs_of_##id) - 1, attrs_of_##id, HLO_ROLE_##role, HLO_NUMERIC_##numeric},
+    [number] = {name,                                                                              \
+                hlo_name,                                                                          \
+                operands,                                                                          \
+                HLO_COUNT(attrs_of_##id) - 1,                                                      \
+                attrs_of_##id,                                                                     \
+                HLO_ROLE_##role,                                                                   \
+                HLO_NUMERIC_##numeric},
 #include "op/ops.def"
 #undef HLO_OP
 };

@@ -151,7 +151,7 @@ static answer solve(const problem *p, const char *instruction_set)
     memset(arena + arena_size, GUARD_BYTE, GUARD);
     for (size_t i = 0; i < arg_count; i++) {
         args[i] = hlo_program_parameter(program, i).tensor;
-        args[i].data = malloc((size_t)p->operands[i].count * sizeof(double));
+        args[i].data = malloc(((size_t)p->operands[i].count + 1) * sizeof(double));
         for (int64_t k = 0; k < p->operands[i].count; k++) {
             if (p->dtype == HLO_F32)
                 ((float *)args[i].data)[k] = (float)p->operands[i].at[k];
