@@ -347,6 +347,9 @@ enum { TILE_PLAN = TILE_REPLACEABLE + 1 };
 #define TILE_ARGMAX_ATTRS(A) DIMENSION_ATTRS(A) A(TILE_ARGMAX_SMALLEST, "smallest", INT, 0, "")
 enum { TILE_ARGMAX_SMALLEST = 1 };
 
+#define TILE_JOIN_ATTRS(A) DIMENSION_ATTRS(A) A(TILE_JOIN_THREADS, "threads", INT, 1, "")
+enum { TILE_JOIN_THREADS = 1 };
+
 /* The first `key_count` operands are the keys: signed integers, the most significant first. Of each sorted line, the
  * first `kept` are given. Result 0 holds the places that they come from; a result for each other operand follows. */
 #define TILE_SORT_ATTRS(A) DIMENSION_ATTRS(A) \

@@ -91,12 +91,14 @@ const char *hlo_micro_name(unsigned code);
 
 /* In a step's `detail`: the operand is one repeated element, not a strip. */
 enum { HLO_REPEATS_B = 1, HLO_REPEATS_C = 2 };
+/* In that of a LOAD or a STORE: the processor is told to fetch what lies after the tile. */
+enum { HLO_FETCHES_AHEAD = 1 };
 
 typedef struct {
     uint16_t code;
     uint16_t slot;   /* where its register starts, in units of HLO_TILE_BYTES */
     uint16_t view;   /* a step that computes may have one too: it then writes there when it can, to save the store */
-    uint16_t detail; /* which operands repeat; how many a ZIP has; the width of a CONSTANT or a SPREAD */
+    uint16_t detail; /* the flags above; how many strips a ZIP has; the width of a CONSTANT or a SPREAD */
     uint16_t operands[4];
 } hlo_tile_step;
 

@@ -38,6 +38,19 @@ typedef struct {
     size_t ways, count;
 } hlo_zip_job;
 
+/* A dense matrix whose rows are `bytes` long. */
+typedef struct {
+    const char *at;
+    size_t bytes;
+} hlo_join_piece;
+
+/* Each row of the result, from `begin` up to `end`, gets that row of every piece. */
+typedef struct {
+    char *result;
+    const hlo_join_piece *pieces;
+    size_t count, row_bytes, begin, end;
+} hlo_join_job;
+
 /* strip[i] and the table's element at indices[i] * stride, of which there are last_index + 1. */
 typedef struct {
     char *table, *strip;

@@ -19,8 +19,10 @@ libhlo_la_SOURCES += \
 	lib/tile/isa/target.h \
 	lib/tile/isa/wasm.c \
 	lib/tile/jobs.h \
+	lib/tile/join.c \
 	lib/tile/layer.c \
 	lib/tile/lines.h \
+	lib/tile/lone.c \
 	lib/tile/loop.c \
 	lib/tile/matrices/eigh.c \
 	lib/tile/matrices/eliminate.c \
@@ -47,6 +49,7 @@ libhlo_la_SOURCES += \
 	lib/tile/micro/floats.h \
 	lib/tile/micro/fold.h \
 	lib/tile/micro/integers.h \
+	lib/tile/micro/join.h \
 	lib/tile/micro/pack.h \
 	lib/tile/micro/precision.inc \
 	lib/tile/micro/reorder.h \

@@ -36,12 +36,23 @@ void hlo_begin_results(const hlo_frame *frame, const hlo_node *op)
     }
 }
 
+static void fetch_next_tile(const hlo_runner *run, ptrdiff_t view)
+{
+    uintptr_t bytes = (uintptr_t)run->count * (uintptr_t)hlo_runner_view(run, view)->width;
+    uintptr_t next = (uintptr_t)hlo_tile_of(run, view).at + bytes;
+
+    for (uintptr_t done = 0; done < bytes; done += HLO_TILE_BYTES)
+        __builtin_prefetch((const void *)(next + done)); /* NOLINT(performance-no-int-to-ptr): it may lie outside */
+}
+
 static inline char *load(const hlo_runner *run, const hlo_tile_step *step)
 {
     const hlo_tile_view *view = hlo_runner_view(run, step->view);
 
     if (view->source != HLO_SOURCE_COUNT && hlo_is_a_strip(run, view)) {
         char *tile = hlo_tile_of(run, step->view).at;
+        if (step->detail == HLO_FETCHES_AHEAD)
+            fetch_next_tile(run, step->view);
         if (run->count == run->padded ||
             (uintptr_t)tile + (size_t)run->padded * (size_t)view->width <= run->sources[view->source].readable_end)
             return tile;
@@ -78,6 +89,8 @@ static void run_steps(const hlo_runner *run, ptrdiff_t first, ptrdiff_t end)
             run->strips[s] = (char *)(hlo_nest_constants(run->nest) + step.operands[0] * HLO_CONSTANT_ITEMS);
         else if (step.code != HLO_STEP_STORE || !is_stored_already(run, &step))
             run->strips[s] = hlo_run_move(run, &step);
+        else if (step.detail == HLO_FETCHES_AHEAD)
+            fetch_next_tile(run, step.view);
     }
 }
 

@@ -108,27 +108,52 @@ static call filling(const hlo_runner *run, char *strip, place from, ptrdiff_t co
 /* Whether steps can use a view's elements where they lie. */
 static bool is_whole_strip(const hlo_runner *run, const hlo_tile_view *view)
 {
-    return view->index == HLO_NO_VIEW && run->count == run->padded && hlo_is_a_strip(run, view);
+    return run->count == run->padded && hlo_is_a_strip(run, view);
+}
+
+/* In a nest of one element, a step is *lone* if nothing reads its result as a vector. */
+static void find_lone_steps(const hlo_runner *run, bool *is_lone)
+{
+    ptrdiff_t count = (ptrdiff_t)run->nest->step_count;
+
+    memset(is_lone, run->count == 1, (size_t)count);
+    for (ptrdiff_t s = count - 1; s >= 0; s--) {
+        hlo_tile_step step = hlo_nest_step(run->nest, s);
+        if (!hlo_step_computes(&step))
+            continue;
+        is_lone[s] = is_lone[s] && hlo_lone_kernel(step.code);
+        for (int i = 0; i < hlo_step_input_count(&step) && !is_lone[s]; i++)
+            is_lone[step.operands[i]] = false;
+    }
+}
+
+static call computing(const hlo_runner *run, const hlo_tile_step *step, bool is_lone, char *result)
+{
+    hlo_step_kernel_fn *kernel = is_lone ? hlo_lone_kernel(step->code) : run->isa->steps[step->code];
+    call bound = {COMPUTES, .step = {kernel, (size_t)run->count, result, {NULL}, step->detail}};
+
+    for (int i = 0; i < (int)HLO_COUNT(bound.step.operands); i++)
+        bound.step.operands[i] = run->strips[step->operands[i < hlo_step_input_count(step) ? i : 0]];
+    return bound;
 }
 
 /* Gives where the step's result will lie, and adds its call if it needs one. */
-static char *bind_step(const hlo_runner *run, const hlo_tile_step *step, call **next)
+static char *bind_step(const hlo_runner *run, const hlo_tile_step *step, bool is_lone, call **next)
 {
     const hlo_tile_view *view = step->view == HLO_NO_VIEW ? NULL : hlo_runner_view(run, step->view);
+    bool works_in_view = view && view->index == HLO_NO_VIEW && (is_lone || is_whole_strip(run, view));
     char *result = hlo_register_of(run, step);
 
     if (hlo_step_computes(step)) {
-        result = view && is_whole_strip(run, view) ? in_view(run, step->view).plane.at : result;
-        *(*next)++ = (call){COMPUTES, .step = {run->isa->steps[step->code],
-                                               (size_t)run->count,
-                                               result,
-                                               {run->strips[step->operands[0]], run->strips[step->operands[1]],
-                                                run->strips[step->operands[2]]},
-                                               step->detail}};
+        result = works_in_view ? in_view(run, step->view).plane.at : result;
+        *(*next)++ = computing(run, step, is_lone, result);
         return result;
     }
     if (step->code == HLO_STEP_CONSTANT)
         return (char *)(hlo_nest_constants(run->nest) + step->operands[0] * HLO_CONSTANT_ITEMS);
+    if (step->code == HLO_STEP_SPREAD && run->count == 1 &&
+        hlo_nest_step(run->nest, step->operands[0]).code == HLO_STEP_CONSTANT)
+        return run->strips[step->operands[0]];
     if (step->code == HLO_STEP_SPREAD) {
         *(*next)++ =
             filling(run, result, in_strip(run, run->strips[step->operands[0]], step->detail), run->count, step->detail);
@@ -139,14 +164,13 @@ static char *bind_step(const hlo_runner *run, const hlo_tile_step *step, call **
     place there = in_view(run, step->view);
     if (step->code == HLO_STEP_COPY)
         *(*next)++ = moving(run, there, in_view(run, step->operands[0]), width);
-    else if (step->code == HLO_STEP_STORE &&
-             (run->strips[step->operands[0]] != there.plane.at || !is_whole_strip(run, view)))
+    else if (step->code == HLO_STEP_STORE && (run->strips[step->operands[0]] != there.plane.at || !works_in_view))
         *(*next)++ = moving(run, there, in_strip(run, run->strips[step->operands[0]], width), width);
-    /* A vector that is read just after part of it was written has to wait, so a lone element fills its register. */
-    else if (step->code == HLO_STEP_REPEAT || (step->code == HLO_STEP_LOAD && run->count == 1))
-        *(*next)++ = filling(run, result, there, step->code == HLO_STEP_REPEAT ? HLO_TILE_BYTES / width : 1, width);
-    else if (step->code == HLO_STEP_LOAD && is_whole_strip(run, view))
+    else if (step->code == HLO_STEP_LOAD && works_in_view)
         return there.plane.at;
+    /* A vector that is read just after part of it was written has to wait, so a single element fills its register. */
+    else if (step->code == HLO_STEP_REPEAT || (step->code == HLO_STEP_LOAD && run->count == 1 && !is_lone))
+        *(*next)++ = filling(run, result, there, step->code == HLO_STEP_REPEAT ? HLO_TILE_BYTES / width : 1, width);
     else if (step->code == HLO_STEP_LOAD)
         *(*next)++ = moving(run, in_strip(run, result, width), there, width);
     return result;
@@ -156,17 +180,19 @@ static call *bind_nest(const hlo_tile_thread *thread, const hlo_tile_nest *nest,
 {
     call *first = next;
     hlo_runner run;
+    bool is_lone[HLO_TILE_STEPS];
 
     if (!can_bind(nest)) {
         *next = (call){RUNS_NEST, .nest = nest};
         return next + 1;
     }
     hlo_begin_one_tile(&run, thread, nest);
+    find_lone_steps(&run, is_lone);
     if (nest->guard != HLO_NO_VIEW)
         *next++ = (call){SKIPS, .guard = {shift_of(&run, hlo_runner_view(&run, (ptrdiff_t)nest->guard)), 0}};
     for (ptrdiff_t s = 0; s < nest->step_count; s++) {
         hlo_tile_step step = hlo_nest_step(nest, s);
-        run.strips[s] = bind_step(&run, &step, &next);
+        run.strips[s] = bind_step(&run, &step, is_lone[s], &next);
     }
     if (nest->guard != HLO_NO_VIEW)
         first->guard.calls = next - first - 1;

@@ -47,7 +47,9 @@ static const struct {
      "loop", "into result1[y]"},
     {X("f32[100,300]") ZERO "f32[300] reduce(x, zero), dimensions={0}, to_apply=max", "loop", "FOLD_VIEW"},
     {X("f32[9000,3]") ZERO "f32[9000] reduce(x, zero), dimensions={1}, to_apply=add", "loop", "LOAD operand0[2 + 3z]"},
-    {X("f32[9000,1]") Y("f32[9000,2]") "f32[9000,3] concatenate(x, y), dimensions={1}", "loop", "ZIP"},
+    {X("f32[9000,1]") Y("f32[9000,2]") "f32[9000,3] concatenate(x, y), dimensions={1}", "join", ""},
+    {X("f32[9000,1]") Y("f32[9000,2]") "n = f32[9000,2] negate(y); f32[9000,3] concatenate(x, n), dimensions={1}",
+     "loop", "ZIP"},
     {X("f32[9000]") Y("s32[]") "s = f32[4000] dynamic-slice(x, y), dynamic_slice_sizes={4000}; f32[4000] negate(s)",
      "loop", "with i = operand"},
     {X("f32[9000]")

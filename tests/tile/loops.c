@@ -248,16 +248,19 @@ static bool try_concatenate(int seed)
 static bool try_narrow_concatenate(int seed)
 {
     trial t = begin_trial(seed);
-    int64_t widest = PICK_ONE(&t, 1, 1, 2, 3, 40),
-            dims[] = {pick(&t, 0, 9) ? pick(&t, 2, 70) : pick(&t, 8192, 8300), 0};
+    int64_t widest = PICK_ONE(&t, 1, 1, 2, 3, 12, 40);
+    int64_t rows = PICK_ONE(&t, 2, 2, 300, 1100, 8192) + pick(&t, 0, 70), dims[] = {rows, 0};
+    bool has_views = pick(&t, 0, 2) == 0;
     hlo_dtype dtype = (hlo_dtype)PICK_ONE(&t, HLO_S32, HLO_S32, HLO_S32, HLO_F64, HLO_S16, HLO_U8);
     size_t count = (size_t)pick(&t, 2, widest == 1 ? 11 : 4);
     hlo_value pieces[11];
 
     for (size_t i = 0; i < count; i++) {
         dims[1] = pick(&t, 1, widest);
-        pieces[i] = pick(&t, 0, 9) ? hlo_parameter(t.builder, hlo_tensor_type(t.builder, dtype, 2, dims), NULL)
-                                   : pick_operand(&t, dtype, 2, dims);
+        if (has_views && pick(&t, 0, 1))
+            pieces[i] = pick_operand(&t, dtype, 2, dims);
+        else
+            pieces[i] = hlo_parameter(t.builder, hlo_tensor_type(t.builder, dtype, 2, dims), NULL);
     }
 
     hlo_value result = hlo_build(t.builder, HLO_OP_CONCATENATE, pieces, count, &HLO_INTS("dimension", 1), 1);

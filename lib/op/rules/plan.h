@@ -8,6 +8,8 @@
 
 #define REQUIRE_SOUND(rule, condition, fault) HLO_REQUIRE(rule, condition, "its plan is not sound: " fault)
 
+enum { MOST_THREADS = 1024 };
+
 /* No scratch of one thread is larger, so sums and products of a few such sizes cannot overflow. */
 #define MOST_SCRATCH (INT64_C(1) << 40)
 

@@ -31,6 +31,19 @@ hlo_status hlo_infer_tile_argmax(hlo_rule *rule, const hlo_node *op)
     return hlo_yield_dims(rule, HLO_S32, &dims);
 }
 
+hlo_status hlo_infer_tile_join(hlo_rule *rule, const hlo_node *op)
+{
+    HLO_TRY(hlo_infer_concatenate(rule, op));
+    REQUIRE_SOUND(rule, is_within(hlo_attr_int(op, TILE_JOIN_THREADS), 1, MOST_THREADS),
+                  "it has no possible number of threads");
+    for (int i = 0; i < hlo_operand_count(op); i++)
+        REQUIRE_SOUND(rule, hlo_operand_shape(op, i).count > 0, "a piece is empty");
+    need_micro(rule, HLO_MICRO_JOIN);
+    /* The address and the length of each piece. */
+    rule->scratch = (int64_t)hlo_operand_count(op) * 2 * HLO_POINTER_BYTES + HLO_TILE_BYTES;
+    return HLO_OK;
+}
+
 hlo_status hlo_infer_tile_sort(hlo_rule *rule, const hlo_node *op)
 {
     int64_t keys = hlo_attr_int(op, TILE_SORT_KEYS), kept = hlo_attr_int(op, TILE_SORT_KEPT), length;

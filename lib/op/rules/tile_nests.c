@@ -1,7 +1,7 @@
 /* The shape rule of a fused loop, and the checks of any op's nests. */
 #include "op/rules/plan.h"
 
-enum { MOST_THREADS = 1024, LONGEST_TILE_SIDE = 1 << 24, WIDEST_ELEMENT = 16 };
+enum { LONGEST_TILE_SIDE = 1 << 24, WIDEST_ELEMENT = 16 };
 
 typedef struct {
     const hlo_rule *rule;

@@ -36,6 +36,7 @@ libhlo_la_SOURCES += \
 	lib/plan/tile/fuse/fuser.h \
 	lib/plan/tile/fuse/groups.c \
 	lib/plan/tile/fuse/in_place.c \
+	lib/plan/tile/fuse/join.c \
 	lib/plan/tile/fuse/kinds.c \
 	lib/plan/tile/fuse/layout.c \
 	lib/plan/tile/fuse/nests.c \

@@ -15,6 +15,7 @@
 #define SQRT_F64(a) _mm512_sqrt_pd(a)
 #define ROUND_EVEN_F32(a) _mm512_roundscale_ps(a, _MM_FROUND_NINT)
 #define ROUND_EVEN_F64(a) _mm512_roundscale_pd(a, _MM_FROUND_NINT)
+#define PICK_FROM_TWO(a, b, picks) _mm512_permutex2var_epi32((__m512i)(a), (__m512i)(picks), (__m512i)(b))
 #define ANY_LANE(mask) _mm512_movepi32_mask((__m512i)(mask))
 #define WIDEN_U8(a) _mm512_cvtepu8_epi32((__m128i)(a))
 #define WIDEN_S8(a) _mm512_cvtepi8_epi32((__m128i)(a))

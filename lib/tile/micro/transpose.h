@@ -110,14 +110,12 @@ static void transpose(hlo_plane to, hlo_plane from, size_t rows, size_t columns,
 #define LANES_IN_TURN(half, i) ((i) / 4 * 4 + 2 * (half) + (i) % 4 / 2 + (i) % 2 * LANES)
 #define PAIRS_IN_TURN(half, i) ((i) / 4 * 4 + 2 * (half) + (i) % 2 + (i) % 4 / 2 * LANES)
 
-/* A vector of rows at a time, as squares of four by four side by side. Where rows of three follow each other, each is
- * written as four, and the next mends that. */
-INLINE void zip_strips(size_t ways, size_t stored_ways, const hlo_zip_job *given)
+/* The rows from `done` on, a vector of them at a time, as squares of four by four side by side. */
+INLINE void zip_strips(size_t ways, const hlo_zip_job *given, size_t done)
 {
     const hlo_zip_job job = *given;
-    size_t done = 0;
 
-    for (; HAS_VECTORS && done + LANES + (stored_ways > ways) <= job.count; done += LANES) {
+    for (; HAS_VECTORS && done + LANES <= job.count; done += LANES) {
         v_bits in[4];
         UNROLLED
         for (size_t i = 0; i < 4; i++)
@@ -133,7 +131,7 @@ INLINE void zip_strips(size_t ways, size_t stored_ways, const hlo_zip_job *given
         for (size_t i = 0; i < LANES; i++, to += job.stride) {
             v_four row;
             memcpy(&row, (const char *)&rows[i % 4] + i / 4 * sizeof row, sizeof row);
-            memcpy(to, &row, 4 * stored_ways);
+            memcpy(to, &row, 4 * ways);
         }
     }
     for (; done < job.count; done++)
@@ -141,20 +139,49 @@ INLINE void zip_strips(size_t ways, size_t stored_ways, const hlo_zip_job *given
             memcpy(job.to + (ptrdiff_t)done * job.stride + 4 * i, job.strips[i] + 4 * done, 4);
 }
 
+/* Element i of strip s goes to lane (3 i + s) % LANES of one of three vectors, and no two of a strip to the same lane.
+ * 11 is the inverse of 3, for any number of lanes up to 16. */
+#define FOR_THIRD(s, i) (((i) + LANES - (s)) * 11 % LANES)
+#define IF_SECOND(v, i) (((v)*LANES + (i)) % 3 == 1 ? LANES + (i) : (i))
+#define IF_LAST(v, i) (((v)*LANES + (i)) % 3 == 2 ? LANES + (i) : (i))
+
+/* Where rows of two or three follow each other, they fill whole vectors. Gives how many rows it has done. */
+INLINE size_t zip_densely(size_t ways, const hlo_zip_job *given)
+{
+    const hlo_zip_job job = *given;
+    size_t done = 0;
+
+    for (char *to = job.to; done + LANES <= job.count; done += LANES, to += ways * VECTOR_BYTES) {
+        v_bits a = load(job.strips[0] + 4 * done), b = load(job.strips[1] + 4 * done),
+               c = load(job.strips[ways - 1] + 4 * done);
+        if (ways == 2) {
+            store(to, SHUFFLE(a, b, ZIPPED, 0));
+            store(to + VECTOR_BYTES, SHUFFLE(a, b, ZIPPED, 1));
+            continue;
+        }
+        a = SHUFFLE(a, a, FOR_THIRD, 0);
+        b = SHUFFLE(b, b, FOR_THIRD, 1);
+        c = SHUFFLE(c, c, FOR_THIRD, 2);
+        store(to, SHUFFLE(SHUFFLE(a, b, IF_SECOND, 0), c, IF_LAST, 0));
+        store(to + VECTOR_BYTES, SHUFFLE(SHUFFLE(a, b, IF_SECOND, 1), c, IF_LAST, 1));
+        store(to + 2 * VECTOR_BYTES, SHUFFLE(SHUFFLE(a, b, IF_SECOND, 2), c, IF_LAST, 2));
+    }
+    return done;
+}
+
 HLO_KERNEL_LINKAGE void hlo_micro_ZIP(const void *given)
 {
     const hlo_zip_job *job = given;
+    bool is_dense = job->stride == (ptrdiff_t)(job->ways * sizeof(int32_t));
 
     if (!HAS_VECTORS)
-        zip_strips(job->ways, job->ways, job);
+        zip_strips(job->ways, job, 0);
     else if (job->ways == 2)
-        zip_strips(2, 2, job);
-    else if (job->ways == 4)
-        zip_strips(4, 4, job);
-    else if (job->stride == 3 * sizeof(int32_t))
-        zip_strips(3, 4, job);
+        zip_strips(2, job, is_dense ? zip_densely(2, job) : 0);
+    else if (job->ways == 3)
+        zip_strips(3, job, is_dense ? zip_densely(3, job) : 0);
     else
-        zip_strips(3, 3, job);
+        zip_strips(4, job, 0);
 }
 
 #endif

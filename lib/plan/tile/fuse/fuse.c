@@ -32,6 +32,8 @@ void hlo_fuse_instr(hlo_fuser *fuser, const hlo_node *op)
         copy_as_it_is(fuser, op);
     else if (fused->root == value && fused->kind == HLO_IS_ALIAS)
         store_alias(fuser, op);
+    else if (fused->root == value && hlo_can_join(fuser, op))
+        hlo_join(fuser, op);
     else if (fused->root == value)
         hlo_store_group(fuser, value);
     fuser->now = position;

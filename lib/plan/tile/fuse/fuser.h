@@ -149,6 +149,10 @@ bool hlo_can_be_one_op(const hlo_fuser *fuser, const hlo_node *loop);
 bool hlo_is_idle(const hlo_fuser *fuser, const hlo_node *loop, int index);
 void hlo_fuse_turns(hlo_fuser *fuser, const hlo_node *loop);
 
+/* join.c */
+bool hlo_can_join(const hlo_fuser *fuser, const hlo_node *op);
+void hlo_join(hlo_fuser *fuser, const hlo_node *op);
+
 /* trace.c */
 
 /* A value to store, and the access to its group's domain. */

@@ -18,6 +18,7 @@ typedef struct {
     hlo_nest_draft *draft;
     const int64_t *box;
     hlo_tile tile;
+    bool has_many_streams;
     hlo_tile_nest *nest;
     int count;
     planned_step steps[HLO_TILE_STEPS];
@@ -88,6 +89,36 @@ static bool is_written(const hlo_nest_draft *draft, int view)
     return false;
 }
 
+/* Whether a view goes through all of a tensor in order. */
+static bool is_stream(const hlo_nest_draft *draft, int index)
+{
+    const hlo_draft_view *view = &draft->views[index];
+    int64_t stride = 1;
+
+    for (int axis = draft->axes.count - 1; axis >= 0; axis--) {
+        if (draft->axes.sizes[axis] > 1 && view->access.strides[axis] != stride)
+            return false;
+        stride *= draft->axes.sizes[axis];
+    }
+    return view->source >= HLO_SOURCE_RESULTS && view->index == HLO_NOTHING;
+}
+
+/* A nest goes through each of its streams in bursts, a tile at a time. With many streams that come from beyond the
+ * caches, the processor's own prefetcher loses them between the bursts. Short tiles that fetch ahead make up for it. */
+static bool has_many_streams(const hlo_nest_draft *draft)
+{
+    enum { MANY_STREAMS = 4, BEYOND_THE_CACHES = 16 << 20 };
+    int64_t streams = 0, bytes = 0;
+
+    for (int v = 0; v < draft->view_count; v++) {
+        if (is_stream(draft, v)) {
+            streams++;
+            bytes += draft->views[v].width;
+        }
+    }
+    return streams >= MANY_STREAMS && hlo_saturating_mul(bytes, hlo_axes_size(&draft->axes)) >= BEYOND_THE_CACHES;
+}
+
 static planned_step plan_step(layout *l, const hlo_draft_step *drafted, const int *positions)
 {
     planned_step planned = {{(uint16_t)drafted->code, 0, view_field(drafted->view), 0, {0}},
@@ -112,7 +143,9 @@ static planned_step plan_step(layout *l, const hlo_draft_step *drafted, const in
         planned.is_repeated =
             l->tile.rows * l->tile.columns > 1 && hlo_is_one_element(l->draft, &l->tile, drafted->view);
         step->code = planned.is_repeated ? HLO_STEP_REPEAT : HLO_STEP_LOAD;
+        step->detail = l->has_many_streams && is_stream(l->draft, drafted->view) ? HLO_FETCHES_AHEAD : 0;
         break;
+    case HLO_STEP_STORE: step->detail = l->has_many_streams ? HLO_FETCHES_AHEAD : 0; break;
     case HLO_STEP_ZIP: step->detail = (uint16_t)drafted->input_count; break;
     case HLO_STEP_COPY: step->operands[0] = (uint16_t)drafted->read_view; break;
     case HLO_STEP_SCATTER: step->operands[2] = (uint16_t)drafted->combiner; break;
@@ -337,6 +370,13 @@ static int64_t work_of(const layout *l)
     return hlo_saturating_mul(steps, hlo_axes_size(&l->draft->axes));
 }
 
+static int64_t register_budget(const hlo_fuser *fuser, const layout *l)
+{
+    if (hlo_is_for_microcontroller(fuser->copier))
+        return REGISTER_BYTES_ON_A_MICROCONTROLLER;
+    return l->has_many_streams ? REGISTER_BYTES_ON_A_HOST / 2 : REGISTER_BYTES_ON_A_HOST;
+}
+
 void hlo_lay_out(hlo_fuser *fuser, const int64_t *block_sizes, hlo_nests *nests)
 {
     const size_t most_items = HLO_ITEMS_OF(hlo_tile_nest) + HLO_TILE_AXES +
@@ -348,9 +388,8 @@ void hlo_lay_out(hlo_fuser *fuser, const int64_t *block_sizes, hlo_nests *nests)
         return;
     l.draft = fuser->draft;
     l.box = block_sizes ? block_sizes : l.draft->axes.sizes;
-    l.tile = hlo_choose_tile(l.draft, block_sizes,
-                             hlo_is_for_microcontroller(fuser->copier) ? REGISTER_BYTES_ON_A_MICROCONTROLLER
-                                                                       : REGISTER_BYTES_ON_A_HOST);
+    l.has_many_streams = !block_sizes && has_many_streams(l.draft);
+    l.tile = hlo_choose_tile(l.draft, block_sizes, register_budget(fuser, &l));
     l.nest = (hlo_tile_nest *)(nests->items.at + nests->items.count);
     l.count = 0;
     fold_views_in_place(&l);
