@@ -1,5 +1,6 @@
 # `make bench` reproduces docs/performance.md. BENCH passes groups and options, such as BENCH="dot --threads 2".
-EXTRA_DIST += tests/bench/limits.c tests/bench/race.py tests/bench/sum_error.py tests/bench/workloads.py
+EXTRA_DIST += tests/bench/assorted.py tests/bench/limits.c tests/bench/race.py \
+	tests/bench/sum_error.py tests/bench/workloads.py
 CLEANFILES += tests/bench/limits
 
 .PHONY: bench

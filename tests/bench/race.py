@@ -2,7 +2,7 @@
 
     race.py [--hlo COMMAND] [--limits PROGRAM] [--threads N] [-k TEXT] [--peers-only] [GROUP...]
 
-Groups: dot, reduce, concatenate, model (tile path against the faster of XLA:CPU and NumPy/OpenBLAS),
+Groups: dot, reduce, concatenate, model, assorted (tile path against the faster of XLA:CPU and NumPy/OpenBLAS),
 reference (reference path against the StableHLO interpreter), startup (the whole `hlo run` process
 against XLA:CPU's compile and first run). Speed is the peer's time over ours: above 1, we are ahead.
 It needs JAX for the CPU.
@@ -23,7 +23,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-GROUP_NAMES = ["dot", "reduce", "concatenate", "model", "reference", "startup"]
+GROUP_NAMES = ["dot", "reduce", "concatenate", "model", "assorted", "reference", "startup"]
 ROUNDS = 3
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -49,6 +49,7 @@ sys.dont_write_bytecode = True
 import jax  # noqa: E402
 import jax.extend  # noqa: E402
 import numpy as np  # noqa: E402
+from assorted import ASSORTED  # noqa: E402
 from jax.interpreters import mlir  # noqa: E402
 from jaxlib.mlir import ir  # noqa: E402
 from jaxlib.mlir.dialects import stablehlo  # noqa: E402
@@ -56,6 +57,7 @@ from workloads import GROUPS, Workload  # noqa: E402
 
 jax.config.update("jax_cpu_enable_async_dispatch", False)
 
+WORKLOADS = {**GROUPS, "assorted": ASSORTED, "startup": GROUPS["reference"]}
 Timer = Callable[[], float]
 
 
@@ -153,7 +155,7 @@ def share_of_limit(group: str, workload: Workload, scratch: Path, seconds: float
 
 def race(group: str) -> str:
     speeds, failures = [], 0
-    for workload in GROUPS["reference" if group == "startup" else group]:
+    for workload in WORKLOADS[group]:
         if args.k not in workload.name:
             continue
         print(f"{group:12}{workload.name:32}", end="", flush=True)

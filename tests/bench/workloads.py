@@ -138,6 +138,7 @@ GROUPS: dict[str, list[Workload]] = {
         concatenation("widths 2 and 1", [(1 << 18, 2), (1 << 18, 1)], 1),
         concatenation("7 of width 1", [(1 << 17, 1)] * 7, 1),
         concatenation("32 of width 24", [(2048, 24)] * 32, 1),
+        concatenation("100 of width 5", [(1000, 5)] * 100, 1),
     ],
     "model": [
         Workload("mlp", mlp, [(64, 784), (784, 512), (512, 512), (512, 10)], scale=0.1),
