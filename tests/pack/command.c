@@ -11,6 +11,11 @@
 #define AGREES_WITH_ITS_SOURCE(name, inputs)                                                \
     "for ending in hlo hlopack; do hlo run $HLO_SOURCE/tests/pack/" name ".$ending " inputs \
     " -o $ending.npz; done && cmp hlo.npz hlopack.npz"
+#define POOLING(type, op, start)                                                                              \
+    "echo 'f { a = " type "[] parameter(0) b = " type "[] parameter(1) ROOT c = " type "[] " op "(a, b) }"    \
+    " ENTRY e { p = s8[1,8,5] parameter(0) x = " type "[1,8,5] convert(p) s = " type "[] constant(" start ")" \
+    " ROOT y = " type "[1,4,5] reduce-window(x, s), window={size=1x2x1 stride=1x2x1}, to_apply=f }' |"        \
+    " hlo check - --plan --kernels tile --target microcontroller"
 
 static const shell_case packing[] = {
     {PACK "-o p && hlo run p [5,7] [1,2]", 0, "[4. 5.]"},
@@ -75,6 +80,8 @@ static const shell_case packing[] = {
     {"hlo pack examples/custom_call.mlir -o p && hlo run p --random 1 2>&1 | wc -l | tr -d ' '", 0, "1\n"},
 
 #ifdef HLO_WITH_TILE
+    {POOLING("s8", "maximum", "-128"), 0, "MAX_POOL_S8"},
+    {POOLING("s32", "add", "0"), 0, "DEPTHWISE_S8"},
     /* Never write these images again. */
     {AGREES_WITH_ITS_SOURCE("version1_ops", "[3,1,7,2]"), 0, ""},
     {AGREES_WITH_ITS_SOURCE("version1_deep", "--random 1"), 0, ""},

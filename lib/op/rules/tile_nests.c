@@ -324,6 +324,10 @@ static hlo_status yield_declared_results(hlo_rule *rule)
     const hlo_node *op = rule->op;
 
     do {
+        for (int attr = TILE_UPDATED; attr <= TILE_REPLACEABLE; attr++)
+            REQUIRE_SOUND(rule, hlo_attr_list(op, attr).count == 0 || hlo_attr_list(op, attr).count > rule->yielded,
+                          "it describes too few of its results");
+
         int64_t updated = hlo_list_or(hlo_attr_list(op, TILE_UPDATED), rule->yielded, -1);
         hlo_shape result;
         HLO_TRY(hlo_declared_shape(rule, rule->yielded, &result));

@@ -137,7 +137,8 @@ bool hlo_expand_pooling_layer(hlo_copier *copier, const hlo_node *op)
         !hlo_builder_ok(copier->to, true))
         return false;
 
-    hlo_opcode combiner = hlo_commutative_op_of(copier->from, hlo_region_id(op, 0));
+    bool is_sum = hlo_opcode_of(op) == HLO_OP_WINDOW_SUM;
+    hlo_opcode combiner = is_sum ? HLO_OP_ADD : hlo_commutative_op_of(copier->from, hlo_region_id(op, 0));
     hlo_product product = {.result = hlo_result_shape(op, 0),
                            .k = {1, {{.size = layer.axes[0].size * layer.axes[1].size}}}};
     hlo_value input = hlo_mapped(copier, op, 0), second = hlo_mapped(copier, op, 1);
