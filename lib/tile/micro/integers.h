@@ -33,18 +33,18 @@ INLINE v_u64 divide_u64(v_u64 a, v_u64 b)
 }
 
 /* By squaring. The reciprocal of anything but 1 and -1 rounds to zero, and for those only the last bit counts. */
-#define INTEGER_POWER(bits) \
-    INLINE v_u##bits power_u##bits(v_u##bits base, v_u##bits left) \
-    { \
-        v_u##bits y = (v_u##bits){0} + 1; \
-        for (; ANY(left != 0); left >>= 1, base *= base) \
-            y = PICK(-(left & 1), y * base, y); \
-        return y; \
-    } \
-    INLINE v_s##bits power_s##bits(v_s##bits a, v_s##bits b) \
-    { \
+#define INTEGER_POWER(bits)                                                          \
+    INLINE v_u##bits power_u##bits(v_u##bits base, v_u##bits left)                   \
+    {                                                                                \
+        v_u##bits y = (v_u##bits){0} + 1;                                            \
+        for (; ANY(left != 0); left >>= 1, base *= base)                             \
+            y = PICK(-(left & 1), y * base, y);                                      \
+        return y;                                                                    \
+    }                                                                                \
+    INLINE v_s##bits power_s##bits(v_s##bits a, v_s##bits b)                         \
+    {                                                                                \
         v_u##bits y = power_u##bits((v_u##bits)a, (v_u##bits)PICK(b < 0, b & 1, b)); \
-        return (v_s##bits)y & (v_s##bits)((b >= 0) | (a == 1) | (a == -1)); \
+        return (v_s##bits)y & (v_s##bits)((b >= 0) | (a == 1) | (a == -1));          \
     }
 INTEGER_POWER(32)
 INTEGER_POWER(64)
