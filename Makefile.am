@@ -2,6 +2,8 @@
 ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/lib -I$(top_srcdir)/tests
 AM_CFLAGS = $(HLO_CFLAGS)
+# Both libraries take the same objects, which libtool would compile once for each.
+%.lo: AM_LIBTOOLFLAGS = --tag=disable-static
 
 if RUNTIME_ONLY
 lib_LTLIBRARIES = libhlo_runtime.la
