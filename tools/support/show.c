@@ -29,6 +29,12 @@ typedef struct {
 
 void show_port(const char *role, size_t index, hlo_port port)
 {
+    char by_position[64];
+
+    /* JAX calls a lone result "result", and the first of a tuple "result[0]", which would say nothing new. */
+    snprintf(by_position, sizeof by_position, "%s[%zu]", role, index);
+    if (strcmp(port.name, role) == 0 || strcmp(port.name, by_position) == 0)
+        port.name = "";
     printf("%s %zu: %s%s", role, index, shape_text(&port.tensor).text, *port.name ? " " : "");
     put_text(stdout, port.name);
     putchar('\n');
