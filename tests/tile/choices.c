@@ -94,8 +94,11 @@ static hlo_program *prepared(const char *snippet)
 
 static hlo_status append(void *user, const void *bytes, size_t size)
 {
-    ck_assert_uint_lt(strlen(user) + size, MAX_TEXT);
-    strncat(user, bytes, size);
+    char *end = strchr(user, '\0');
+
+    ck_assert_uint_le(strlen(user) + size, MAX_TEXT - 1);
+    memcpy(end, bytes, size);
+    end[size] = '\0';
     return HLO_OK;
 }
 
@@ -169,7 +172,7 @@ START_TEST(long_sums_keep_their_digits)
         exact += i % columns == 0 ? pow(x[i], long_sums[_i].power) : 0;
     }
     ck_assert_int_eq(run_once(program, x, sums, NULL, NULL), HLO_OK);
-    ck_assert_double_eq_tol(sums[0] / exact, 1, 2e-7);
+    ck_assert_msg(fabs(sums[0] / exact - 1) < 2e-7, "it is %.9g, not %.9g", sums[0], exact);
     free(x);
     hlo_program_free(program);
 }

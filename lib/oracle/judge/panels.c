@@ -77,8 +77,10 @@ static HLO_ALWAYS_INLINE void multiply_all(const hlo_block *lhs, const hlo_block
     }
 }
 
-/* Wider vectors give the same bits, since each sum keeps to one lane and no product is fused. */
-#if defined(__x86_64__) && defined(__GNUC__)
+/* Wider vectors give the same bits, since each sum keeps to one lane and no product is fused. Not every
+ * toolchain for macOS can ask what the processor has. */
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(__APPLE__)
+#define MAY_HAVE_AVX2
 __attribute__((target("avx2"))) static void multiply_with_avx2(const hlo_block *lhs, const hlo_block *rhs,
                                                                hlo_block *sums, hlo_block_shape shape)
 {
@@ -88,7 +90,7 @@ __attribute__((target("avx2"))) static void multiply_with_avx2(const hlo_block *
 
 void hlo_multiply_panels(const hlo_block *lhs, const hlo_block *rhs, hlo_block *sums, hlo_block_shape shape)
 {
-#if defined(__x86_64__) && defined(__GNUC__)
+#ifdef MAY_HAVE_AVX2
     if (__builtin_cpu_supports("avx2")) {
         multiply_with_avx2(lhs, rhs, sums, shape);
         return;

@@ -24,7 +24,8 @@ void hlo_dense_strided(hlo_shape shape, hlo_strided *view)
 {
     view->rank = shape.rank;
     view->offset = 0;
-    memcpy(view->dims, shape.dims, (size_t)shape.rank * sizeof *shape.dims);
+    for (int d = 0; d < shape.rank; d++)
+        view->dims[d] = shape.dims[d];
     hlo_row_major_strides(shape, view->strides);
 }
 

@@ -19,7 +19,7 @@
 #define START_TEST(name) static void name(int _i __attribute__((unused)))
 #define END_TEST
 
-enum { CK_ENV, CK_MOST_TESTS = 64 };
+enum { CK_ENV, CK_MOST_TESTS = 256 };
 
 /* One list of tests serves as a test case, a suite and a runner. */
 typedef struct {
