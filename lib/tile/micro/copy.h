@@ -107,8 +107,10 @@ INLINE void copy_strided(char *to, ptrdiff_t to_step, const char *from, ptrdiff_
 /* The vectors of a step reach past its last element, so the last step goes by elements. */
 INLINE void gather_every(size_t step, char *to, const char *from, size_t count)
 {
-    for (; count > LANES; count -= LANES, to += VECTOR_BYTES, from += step * VECTOR_BYTES)
+    for (; count > LANES; count -= LANES, to += VECTOR_BYTES, from += step * VECTOR_BYTES) {
+        fetch_beyond(from);
         store(to, load_every(step, from));
+    }
     copy_strided(to, 4, from, (ptrdiff_t)(4 * step), count, 4);
 }
 

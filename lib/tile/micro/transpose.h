@@ -63,6 +63,19 @@ INLINE void transpose_vectors(char *to, ptrdiff_t to_row, const char *from, ptrd
         store(to + i * to_row, square[i]);
 }
 
+/* Elements of 8 bytes go by squares of whole cache lines, each of which is some squares of pieces. */
+enum { WIDE_ELEMENT = 8, WIDE_IN_A_LINE = HLO_TILE_BYTES / WIDE_ELEMENT, WIDE_IN_A_PIECE = PIECE / WIDE_ELEMENT };
+
+INLINE void transpose_lines(char *to, ptrdiff_t to_row, const char *from, ptrdiff_t from_column)
+{
+    for (ptrdiff_t r = 0; r < WIDE_IN_A_LINE; r += WIDE_IN_A_PIECE) {
+        UNROLLED
+        for (ptrdiff_t c = 0; c < WIDE_IN_A_LINE; c += WIDE_IN_A_PIECE)
+            transpose_pieces(WIDE_ELEMENT, to + r * to_row + c * WIDE_ELEMENT, to_row,
+                             from + c * from_column + r * WIDE_ELEMENT, from_column);
+    }
+}
+
 /* A last square that would stick out is moved back, over its neighbour. Small squares go along the rows of `to`, since
  * a cache line that is half written costs more than one that is half read. */
 INLINE void transpose_by(size_t side, size_t width, hlo_plane to, hlo_plane from, size_t rows, size_t columns)
@@ -73,7 +86,9 @@ INLINE void transpose_by(size_t side, size_t width, hlo_plane to, hlo_plane from
             size_t column = c + side <= columns ? c : columns - side;
             char *corner = to.at + (ptrdiff_t)row * to.row + width * column;
             const char *source = from.at + (ptrdiff_t)column * from.column + width * row;
-            if (width != 4)
+            if (width == WIDE_ELEMENT && side == WIDE_IN_A_LINE)
+                transpose_lines(corner, to.row, source, from.column);
+            else if (width != 4)
                 transpose_pieces(width, corner, to.row, source, from.column);
             else if (side == 4)
                 transpose_four(corner, to.row, source, from.column);
@@ -98,8 +113,10 @@ static void transpose(hlo_plane to, hlo_plane from, size_t rows, size_t columns,
         transpose_by(PIECE, 1, to, from, rows, columns);
     else if (width == 2 && !SAVES_CODE)
         transpose_by(PIECE / 2, 2, to, from, rows, columns);
-    else if (width == 8 && !SAVES_CODE)
-        transpose_by(PIECE / 8, 8, to, from, rows, columns);
+    else if (width == WIDE_ELEMENT && rows >= WIDE_IN_A_LINE && columns >= WIDE_IN_A_LINE && !SAVES_CODE)
+        transpose_by(WIDE_IN_A_LINE, WIDE_ELEMENT, to, from, rows, columns);
+    else if (width == WIDE_ELEMENT && !SAVES_CODE)
+        transpose_by(WIDE_IN_A_PIECE, WIDE_ELEMENT, to, from, rows, columns);
     else if (VECTOR_BYTES == HLO_TILE_BYTES && rows >= LANES && columns >= LANES)
         transpose_by(LANES, 4, to, from, rows, columns);
     else

@@ -309,7 +309,7 @@ static void try_shape(trial *t, int64_t rows, int64_t columns, choice *best)
 /* A fold down columns adds a tile's rows nearly one after another, and each row is a stream through memory. */
 static void try_axes(trial *t, int64_t strip, choice *best)
 {
-    enum { FEWEST_STREAMS = 8, MOST_ROWS_ADDED = 64, LONGEST_FOLDED_ROW = 16384, MOST_FOLDED_ROWS = 256 };
+    enum { FEWEST_STREAMS = 8, MOST_ROWS_ADDED = 64, LONGEST_FOLDED_ROW = 1 << 18, MOST_FOLDED_ROWS = 256 };
     int64_t length = t->box[t->tile.column_axis];
     bool folds_columns = t->draft->axes.is_folded[t->tile.row_axis];
     int64_t row_limit = folds_columns ? MOST_ROWS_ADDED : LONGEST_WITHOUT_REGISTERS;
