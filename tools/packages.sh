@@ -8,8 +8,9 @@ need() {
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || sudo=(sudo)
     echo "Installing: ${missing[*]}"
-    "${sudo[@]}" apt-get update -qq
-    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+    # apt fails if another is at work, so each waits for its turn at this file.
+    "${sudo[@]}" flock "${BASH_SOURCE[0]}" env DEBIAN_FRONTEND=noninteractive sh -c \
+        'apt-get update -qq && apt-get install -qq -y --no-install-recommends "$@"' sh "${missing[@]}"
 }
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/libhlo
