@@ -147,6 +147,27 @@ INLINE void argmax_along(bool is_float, bool smallest, const hlo_argmax_job *job
 
 enum { SHORT_ROW = 32 };
 
+/* Finds each lane's extreme, and then where it first comes. Gives false if a NaN or a zero needs more care. */
+INLINE bool argmax_of_plain_numbers(bool is_float, bool smallest, char *values, int32_t *indices, const v_bits *rows,
+                                    size_t length)
+{
+    v_bits best = rows[0];
+    v_f32 sum = (v_f32)rows[0];
+    v_s32 where = {0};
+
+    for (size_t i = 1; i < length; i++) {
+        best = plain_extreme(is_float, smallest, rows[i], best);
+        sum += (v_f32)rows[i];
+    }
+    if (is_float && any_lane(is_nan_f32(sum) | ((v_f32)best == 0)))
+        return false;
+    for (size_t i = length; i-- > 0;)
+        where = choose(rows[i] == best, SPLAT_S32((int32_t)i), where);
+    store(values, best);
+    store(indices, where);
+    return true;
+}
+
 /* Short rows are transposed, so that each has a lane. */
 INLINE void argmax_across(bool is_float, bool smallest, const hlo_argmax_job *job)
 {
@@ -157,9 +178,13 @@ INLINE void argmax_across(bool is_float, bool smallest, const hlo_argmax_job *jo
     for (size_t done = 0; done < job->outer; done += LANES) {
         size_t first = done + LANES <= job->outer ? done : job->outer - LANES;
         turn.from.at = (char *)job->input + 4 * first * job->length;
+        /* A whole square is the fastest to turn. It reaches into the next rows, so the last ones cannot be one. */
+        turn.rows = job->length < LANES && first + 2 * LANES <= job->outer ? LANES : job->length;
         hlo_micro_COPY(&turn);
-        argmax_down(is_float, smallest, job->values + 4 * first, job->indices + first, turn.to.at, job->length,
-                    VECTOR_BYTES, VECTOR_BYTES);
+        if (SAVES_CODE || !argmax_of_plain_numbers(is_float, smallest, job->values + 4 * first, job->indices + first,
+                                                   turned_rows, job->length))
+            argmax_down(is_float, smallest, job->values + 4 * first, job->indices + first, turn.to.at, job->length,
+                        VECTOR_BYTES, VECTOR_BYTES);
     }
 }
 

@@ -107,8 +107,11 @@ INLINE void copy_strided(char *to, ptrdiff_t to_step, const char *from, ptrdiff_
 /* The vectors of a step reach past its last element, so the last step goes by elements. */
 INLINE void gather_every(size_t step, char *to, const char *from, size_t count)
 {
+    /* A nest mostly takes the elements in between too, so each of them fetches its own part of the next tile. */
+    size_t ahead = 4 * step * count + (uintptr_t)from / 4 % step * VECTOR_BYTES;
+
     for (; count > LANES; count -= LANES, to += VECTOR_BYTES, from += step * VECTOR_BYTES) {
-        fetch_beyond(from);
+        fetch_for_later(from, ahead);
         store(to, load_every(step, from));
     }
     copy_strided(to, 4, from, (ptrdiff_t)(4 * step), count, 4);

@@ -111,18 +111,34 @@ INLINE void move_short_rows(size_t size, char *to, size_t to_row, const char *fr
     }
 }
 
+/* The processor follows long runs by itself, but not many short ones. So each piece fetches its own next rows, and a
+ * share of the result's. For a very narrow one, a little of that is enough. */
+INLINE void fetch_next_rows(const char *from, const char *share, size_t rows, size_t bytes, size_t row_bytes)
+{
+    enum { LONG_PIECE_BYTES = 512, A_LITTLE_AHEAD = 256 };
+
+    if (bytes < HLO_TILE_BYTES) {
+        fetch_at(from, A_LITTLE_AHEAD);
+        fetch_at(from, A_LITTLE_AHEAD + HLO_TILE_BYTES);
+        return;
+    }
+    for (size_t done = 0; done < rows * bytes && bytes < LONG_PIECE_BYTES; done += HLO_TILE_BYTES) {
+        fetch_at(from, (ptrdiff_t)(rows * bytes + done));
+        fetch_at(share, (ptrdiff_t)(rows * row_bytes + done));
+    }
+}
+
 static void move_pieces(const hlo_join_job *job, size_t first, size_t rows)
 {
-    enum { FETCHED_AHEAD = 256 };
     size_t row_bytes = job->row_bytes;
     char *to = job->result + first * row_bytes;
+    const char *share = to;
 
     for (const hlo_join_piece *piece = job->pieces, *end = piece + job->count; piece < end; piece++) {
         size_t bytes = piece->bytes;
         const char *from = piece->at + first * bytes;
-        /* There may be more pieces than the processor can follow by itself. */
-        fetch_at(from, FETCHED_AHEAD);
-        fetch_at(from, FETCHED_AHEAD + HLO_TILE_BYTES);
+        fetch_next_rows(from, share, rows, bytes, row_bytes);
+        share += rows * bytes;
         if (bytes >= HLO_TILE_BYTES)
             copy_runs(to, (ptrdiff_t)row_bytes, from, (ptrdiff_t)bytes, rows, bytes);
         else if (bytes >= 32)

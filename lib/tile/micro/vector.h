@@ -162,7 +162,16 @@ INLINE void fetch_at(const void *base, ptrdiff_t distance)
             (const void *)((uintptr_t)base + (uintptr_t)distance)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* The same further along a run, since the processor's own prefetcher stops at the end of each page. */
+/* The same into the second-level cache alone, for what would crowd the first. */
+INLINE void fetch_for_later(const void *base, size_t distance)
+{
+    enum { FOR_READING = 0, SECOND_LEVEL = 2 };
+
+    if (HAS_VECTORS) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        __builtin_prefetch((const void *)((uintptr_t)base + distance), FOR_READING, SECOND_LEVEL);
+}
+
+/* Fetches further along a run, since the processor's own prefetcher stops at the end of each page. */
 INLINE void fetch_beyond(const void *at)
 {
     fetch_at(at, 2048);
