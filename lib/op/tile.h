@@ -19,6 +19,9 @@
 #define HLO_TILE_BYTES 64
 #define HLO_TILE_LANES 16
 
+/* A row that repeats one element is written as vectors if it has at least this many. */
+#define HLO_FEWEST_FILLED 6
+
 #define HLO_ITEMS_OF(type) ((int64_t)(sizeof(type) / sizeof(int64_t)))
 
 /* ---- Steps ---- */

@@ -23,11 +23,15 @@ static inline void copy_from_view(const hlo_runner *run, hlo_plane to, ptrdiff_t
     }
 
     char *unshifted = run->sources[view->source].start + run->offsets[index];
+    bool has_runs = to.column == (ptrdiff_t)job.width && job.from.column == (ptrdiff_t)job.width;
     job.rows = 1;
     for (ptrdiff_t row = 0; row < run->rows; row++) {
         job.to.at = to.at + row * to.row;
         job.from.at = unshifted + row * job.from.row + hlo_shift_in_row(run, view, row);
-        run->isa->micro[HLO_MICRO_COPY](&job);
+        if (has_runs)
+            memmove(job.to.at, job.from.at, job.columns * job.width);
+        else
+            run->isa->micro[HLO_MICRO_COPY](&job);
     }
 }
 

@@ -1,5 +1,6 @@
 /* Every elementwise op and every conversion, in every type, on elements of all sizes. The common types must have steps.
  */
+#include "plan/tile/expand/expand.h"
 #include "support/suite.h"
 #include "tile/compare.h"
 
@@ -15,18 +16,12 @@ static bool is_common(hlo_dtype dtype)
 /* docs/performance.md lists these. */
 static bool may_fall_back(hlo_opcode op, hlo_dtype dtype)
 {
-    static const hlo_opcode complex_ops[] = {
-        HLO_OP_ADD,   HLO_OP_SUBTRACT,    HLO_OP_MULTIPLY, HLO_OP_DIVIDE, HLO_OP_POWER,  HLO_OP_NEGATE, HLO_OP_ABS,
-        HLO_OP_SIGN,  HLO_OP_SQUARE,      HLO_OP_REAL,     HLO_OP_IMAG,   HLO_OP_CONJ,   HLO_OP_SELECT, HLO_OP_SQRT,
-        HLO_OP_RSQRT, HLO_OP_EXPONENTIAL, HLO_OP_LOG,      HLO_OP_SINE,   HLO_OP_COSINE, HLO_OP_TAN,    HLO_OP_TANH};
     int bits = hlo_dtypes[dtype].bits;
 
-    if (hlo_dtype_is(dtype, HLO_KIND_COMPLEX)) {
-        for (size_t i = 0; i < HLO_COUNT(complex_ops); i++)
-            if (complex_ops[i] == op)
-                return false;
-        return true;
-    }
+    /* Besides atan2, these are the ops that order complex numbers. */
+    if (hlo_dtype_is(dtype, HLO_KIND_COMPLEX))
+        return op == HLO_OP_ATAN2 || op == HLO_OP_COMPARE || op == HLO_OP_MAXIMUM || op == HLO_OP_MINIMUM ||
+               op == HLO_OP_CLAMP;
     return !is_common(dtype) || (op == HLO_OP_NEXT_AFTER && bits < 32) || (op == HLO_OP_MULHI && bits == 64) ||
            (op == HLO_OP_REDUCE_PRECISION && bits < 16);
 }
@@ -127,6 +122,55 @@ START_TEST(conversions_match_the_reference)
 }
 END_TEST
 
+static const int64_t divisors[] = {1,
+                                   2,
+                                   3,
+                                   7,
+                                   10,
+                                   49,
+                                   64,
+                                   255,
+                                   641,
+                                   65536,
+                                   1000003,
+                                   1 << 30,
+                                   INT32_MAX,
+                                   -1,
+                                   -2,
+                                   -7,
+                                   INT32_MIN,
+                                   INT64_C(1) << 40,
+                                   (INT64_C(1) << 60) + 1};
+
+/* The dividends include whole multiples and their neighbours, where a reciprocal would first go wrong. */
+START_TEST(divisions_by_constants_match_the_reference)
+{
+    static const hlo_dtype types[] = {HLO_S8, HLO_U16, HLO_S32, HLO_U32, HLO_S64, HLO_U64};
+
+    for (size_t i = 0; i < HLO_COUNT(types); i++) {
+        trial t = begin_with_any_bits(_i * 10 + (int)i);
+        hlo_value x = vector_of(&t, types[i]), results[4];
+        hlo_value multiple = hlo_emit_with_int(
+            t.builder, HLO_OP_MULTIPLY, hlo_emit_with_int(t.builder, HLO_OP_DIVIDE, x, divisors[_i]), divisors[_i]);
+        hlo_value dividends[] = {x, multiple, hlo_emit_with_int(t.builder, HLO_OP_ADD, multiple, 1),
+                                 hlo_emit_with_int(t.builder, HLO_OP_SUBTRACT, multiple, 1)};
+        for (size_t k = 0; k < HLO_COUNT(results); k++)
+            results[k] = hlo_emit_with_int(t.builder, HLO_OP_DIVIDE, dividends[k], divisors[_i]);
+        ck_assert(check_trial(&t, results, HLO_COUNT(results)));
+    }
+}
+END_TEST
+
+START_TEST(small_64_bit_integers_are_divided_as_large_ones_are)
+{
+    trial t = begin_with_any_bits(_i);
+    hlo_value a = hlo_emit_with_int(t.builder, HLO_OP_SHIFT_RIGHT_ARITHMETIC, vector_of(&t, HLO_S64), 31 + _i);
+    hlo_value b = hlo_emit_with_int(t.builder, HLO_OP_SHIFT_RIGHT_ARITHMETIC, vector_of(&t, HLO_S64), 63 - 7 * _i);
+
+    ck_assert(check_trial(&t, HLO_VALUES(hlo_emit_binary(t.builder, HLO_OP_DIVIDE, a, b))));
+}
+END_TEST
+
 static const struct {
     hlo_dtype wide, narrow;
 } bitcasts[] = {{HLO_U64, HLO_U32}, {HLO_F64, HLO_S8}, {HLO_F32, HLO_U8},
@@ -155,5 +199,7 @@ TESTS(elements)
             tcase_add_loop_test(tc, elementwise_ops_match_the_reference, op, op + 1);
     }
     tcase_add_loop_test(tc, conversions_match_the_reference, 0, HLO_DTYPE_COUNT);
+    ADD_TABLE_TEST(tc, divisions_by_constants_match_the_reference, divisors);
+    tcase_add_loop_test(tc, small_64_bit_integers_are_divided_as_large_ones_are, 0, 6);
     ADD_TABLE_TEST(tc, bitcasts_between_widths_match_the_reference, bitcasts);
 }

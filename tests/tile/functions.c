@@ -28,7 +28,7 @@ static const struct {
     {HLO_OP_COSINE, hlo_cos, 1.6, 2, 0},
     {HLO_OP_TAN, hlo_tan, 4, 4, 0},
     {HLO_OP_ASIN, hlo_asin, 3, 3, 0},
-    {HLO_OP_ACOS, hlo_acos, 2, 2, 0},
+    {HLO_OP_ACOS, hlo_acos, 3, 2, 0},
     {HLO_OP_ATAN, hlo_atan, 3, 3, 0},
     {HLO_OP_SINH, hlo_sinh, 3, 3, 0},
     {HLO_OP_COSH, hlo_cosh, 2, 2, 0},

@@ -9,7 +9,7 @@ static const struct {
              {HLO_BF16, HLO_F32, HLO_F32}, {HLO_S8, HLO_S8, HLO_S32},     {HLO_U8, HLO_S8, HLO_S32},
              {HLO_S16, HLO_S16, HLO_S16},  {HLO_S32, HLO_U8, HLO_S32},    {HLO_S4, HLO_S8, HLO_S32},
              {HLO_C64, HLO_C64, HLO_C64},  {HLO_F32, HLO_F32, HLO_F64},   {HLO_F8E5M2, HLO_F8E5M2, HLO_BF16},
-             {HLO_S64, HLO_S64, HLO_S64}};
+             {HLO_S64, HLO_S64, HLO_S64},  {HLO_PRED, HLO_PRED, HLO_PRED}};
 
 /* Small integers hide a lost digit, and the order of a sum. */
 static void maybe_take_fractions(trial *t, hlo_dtype result)

@@ -73,6 +73,11 @@ INLINE mask F(is_zero)(real z)
     return (mask)((z == 0) & (F(swap_parts)(z) == 0));
 }
 
+INLINE mask F(is_moderate_or_zero)(real z)
+{
+    return F(is_moderate)(F(norm)(z)) | F(is_zero)(z);
+}
+
 static __attribute__((noinline, unused)) real F(mend_numbers)(real y, mask is_fast, real a, real b,
                                                               hlo_complex (*unary)(hlo_complex),
                                                               hlo_complex (*binary)(hlo_complex, hlo_complex))
@@ -112,17 +117,17 @@ INLINE real F(csquare)(real z)
                          z);
 }
 
-INLINE real F(cdiv)(real a, real b)
+SHARED real F(cdiv)(real a, real b)
 {
     real y = F(cmul)(a, F(conj)(b)) / F(norm)(b);
-    mask is_fast = F(is_moderate)(F(norm)(b)) & (F(is_moderate)(F(norm)(a)) | F(is_zero)(a));
+    mask is_fast = F(is_moderate)(F(norm)(b)) & F(is_moderate_or_zero)(a);
 
     return ANY(~is_fast) ? F(mend_numbers)(y, is_fast, a, b, NULL, hlo_cdiv) : y;
 }
 
 INLINE real F(cabs)(real z)
 {
-    mask is_fast = F(is_moderate)(F(norm)(z)) | F(is_zero)(z);
+    mask is_fast = F(is_moderate_or_zero)(z);
 
     return F(unless_slow_pair)(F(sqrt)(F(norm)(z)), ~is_fast, hlo_hypot, z, F(swap_parts)(z));
 }
@@ -176,7 +181,7 @@ static __attribute__((noinline, unused)) real F(clog)(real z)
     return F(where_fast)(F(join_parts)(K(0.5) * log, F(atan2)(y, x)), F(is_moderate)(norm), hlo_clog, z);
 }
 
-INLINE real F(csin)(real z)
+static __attribute__((noinline, unused)) real F(csin)(real z)
 {
     real x = F(re)(z), y = F(im)(z);
 
@@ -184,7 +189,7 @@ INLINE real F(csin)(real z)
                          z);
 }
 
-INLINE real F(ccos)(real z)
+static __attribute__((noinline, unused)) real F(ccos)(real z)
 {
     real x = F(re)(z), y = F(im)(z);
 
@@ -224,6 +229,105 @@ INLINE real F(cpow)(real a, real b)
     mask is_fast = F(is_moderate)(F(norm)(a)) & (mask)(F(abs)(z) < 8) & ~is_whole;
 
     return ANY(~is_fast) ? F(mend_numbers)(y, is_fast, a, b, NULL, hlo_cpow) : y;
+}
+
+INLINE real F(csinh)(real z)
+{
+    return F(swap_parts)(F(csin)(F(swap_parts)(z)));
+}
+
+/* cosh z = cos(-i z) */
+INLINE real F(ccosh)(real z)
+{
+    return F(ccos)(-F(times_i)(z));
+}
+
+/* The real part is expm1(x) cos y - (1 - cos y). The bracket is worked out so that it keeps its digits for a small y.
+ */
+INLINE real F(cexpm1)(real z)
+{
+    real x = F(re)(z), y = F(im)(z), circle = F(on_unit_circle)(y), cos = F(re)(circle), sin = F(im)(circle);
+    real versine = PICK(cos > 0, sin * sin / (1 + cos), 1 - cos);
+
+    return F(where_fast)(F(join_parts)(F(expm1)(x) * cos - versine, F(exp)(x) * sin), F(are_small)(K(0.5) * x, y),
+                         hlo_cexpm1, z);
+}
+
+/* exp(z / 2) / (2 cosh(z / 2)), in which nothing cancels near a pole. */
+INLINE real F(clogistic)(real z)
+{
+    real halved = K(0.5) * z;
+
+    return F(where_fast)(F(cdiv)(F(cexp)(halved), 2 * F(ccosh)(halved)), F(are_small)(F(re)(z), F(im)(z)),
+                         hlo_clogistic, z);
+}
+
+/* |1 + z|^2 = 1 + x (2 + x) + y^2 */
+INLINE real F(clog1p)(real z)
+{
+    real x = F(re)(z), y = F(im)(z), norm = F(norm)(F(join_parts)(1 + x, y));
+    real log = PICK(norm > K(0.5), F(log1p)(F(madd)(y, y, x * (2 + x))), F(log)(norm));
+
+    return F(where_fast)(F(join_parts)(K(0.5) * log, F(atan2)(y, 1 + x)), F(is_moderate)(norm), hlo_clog1p, z);
+}
+
+INLINE real F(ccbrt)(real z)
+{
+    real angle = F(atan2)(F(im)(z), F(re)(z));
+
+    return F(where_fast)(F(cbrt)(F(sqrt)(F(norm)(z))) * F(on_unit_circle)(angle / 3), F(is_moderate)(F(norm)(z)),
+                         hlo_ccbrt, z);
+}
+
+/* The inverse functions have the forms that math/complex_inverse.c explains. This gives (leg, height). */
+static __attribute__((noinline, unused)) real F(split_arcsine)(real z)
+{
+    real x = F(re)(z), y = F(im)(z);
+    real a = F(csqrt)(F(join_parts)(1 - x, -y)), b = F(csqrt)(F(join_parts)(1 + x, y));
+    real height = F(abs)(F(asinh)(F(cmul)(F(conj)(a), b)));
+
+    return F(join_parts)(F(cmul)(a, b), F(times_sign_of)(height, y));
+}
+
+static __attribute__((noinline, unused)) real F(casin)(real z)
+{
+    real parts = F(split_arcsine)(z);
+
+    return F(where_fast)(F(join_parts)(F(atan2)(F(re)(z), F(re)(parts)), parts), F(is_moderate_or_zero)(z), hlo_casin,
+                         z);
+}
+
+static __attribute__((noinline, unused)) real F(cacos)(real z)
+{
+    real parts = F(split_arcsine)(z);
+
+    return F(where_fast)(F(join_parts)(F(atan2)(F(re)(parts), F(re)(z)), -parts), F(is_moderate_or_zero)(z), hlo_cacos,
+                         z);
+}
+
+INLINE real F(casinh)(real z)
+{
+    return F(swap_parts)(F(casin)(F(swap_parts)(z)));
+}
+
+INLINE real F(cacosh)(real z)
+{
+    real size = F(abs)(F(swap_parts)(F(cacos)(z)));
+
+    return F(join_parts)(size, F(times_sign_of)(size, z));
+}
+
+static __attribute__((noinline, unused)) real F(catanh)(real z)
+{
+    real x = F(abs)(F(re)(z)), y = F(im)(z), norm = F(norm)(F(join_parts)(1 - x, y));
+    real log = F(times_sign_of)(F(log1p)(4 * x / norm), z), angle = F(atan2)(2 * y, (1 - x) * (1 + x) - y * y);
+
+    return F(where_fast)(F(join_parts)(K(0.25) * log, K(0.5) * angle), F(is_moderate)(norm), hlo_catanh, z);
+}
+
+INLINE real F(catan)(real z)
+{
+    return F(swap_parts)(F(catanh)(F(swap_parts)(z)));
 }
 
 #undef PART_LANES

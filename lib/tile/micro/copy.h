@@ -80,10 +80,11 @@ HLO_KERNEL_LINKAGE void hlo_micro_COUNT(const void *given)
         store_up_to(job.to + 4 * i, (v_bits)numbers, 4 * (job.count - i));
 }
 
-/* For rows of at least a vector. */
 static void fill_runs(hlo_plane to, hlo_plane from, size_t rows, size_t bytes, size_t width)
 {
-    for (size_t r = 0; r < rows; r++, to.at += to.row, from.at += from.row) {
+    for (size_t r = 0; r < rows && bytes < VECTOR_BYTES; r++, to.at += to.row, from.at += from.row)
+        store_up_to(to.at, repeat(from.at, width), bytes);
+    for (size_t r = 0; r < rows && bytes >= VECTOR_BYTES; r++, to.at += to.row, from.at += from.row) {
         v_bits value = repeat(from.at, width);
         for (size_t done = 0; done + VECTOR_BYTES < bytes; done += VECTOR_BYTES)
             store(to.at + done, value);
@@ -185,7 +186,7 @@ static __attribute__((noinline)) void copy_scattered(const hlo_copy_job *job)
     if (to.column == dense && from.column == dense) {
         /* A short row moves as one element. */
         copy_elements(turned(to), turned(from), 1, rows, bytes);
-    } else if (to.column == dense && from.column == 0 && bytes >= VECTOR_BYTES && width <= 8) {
+    } else if (to.column == dense && from.column == 0 && columns >= HLO_FEWEST_FILLED && width <= 8) {
         fill_runs(to, from, rows, bytes, width);
     } else if (can_transpose(rows, columns, width) && to.column == dense && from.row == dense) {
         transpose(to, from, rows, columns, width);

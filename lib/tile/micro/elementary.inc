@@ -134,7 +134,7 @@ INLINE real F(tanh)(real x)
                             x);
 }
 
-INLINE real F(asinh)(real x)
+SHARED real F(asinh)(real x)
 {
     real a = F(abs)(x), y = F(log1p)(a + a * a / (1 + F(sqrt)(F(madd)(a, a, ALL(1)))));
 
@@ -156,7 +156,7 @@ INLINE real F(atanh)(real x)
 }
 
 /* x = 8^q z for a z near 1. Its root is guessed to three digits, and each of Newton's steps doubles those. */
-INLINE real F(cbrt)(real x)
+SHARED real F(cbrt)(real x)
 {
     real a = F(abs)(x), n, f = F(log_parts)(a, &n);
     real shifted = F(madd)(n, ALL(1. / 3), ALL(ROUNDER)), left_over = n - 3 * (shifted - ROUNDER);

@@ -20,11 +20,33 @@ INLINE v_hu32 divide_u32(v_hu32 a, v_hu32 b)
     return (HAS_VECTORS ? u32_of_f64(f64_of_u32(a) / f64_of_u32(divisor)) : a / divisor) | by_zero;
 }
 
+/* `reciprocal` is that of b, enlarged in its last few digits so that a whole quotient is not truncated to the integer
+ * before it. Any other quotient is much further from the next integer than that. */
+INLINE v_hs32 divide_by_reciprocal(v_hs32 a, v_hs32 b, v_f64 reciprocal)
+{
+    return HAS_VECTORS ? s32_of_f64(f64_of_s32(a) * reciprocal) : divide_s32(a, b);
+}
+
+/* Divides by 2 to the power b. A shift rounds down, so a negative dividend is raised first. */
+#define HALVE(bits)                                                          \
+    INLINE v_s##bits halve_s##bits(v_s##bits a, v_s##bits b)                 \
+    {                                                                        \
+        v_s##bits shift = b & ((bits)-1);                                    \
+        v_u##bits shifted_out = ~(((v_u##bits){0} - 1) << (v_u##bits)shift); \
+        return (a + ((v_s##bits)(a < 0) & (v_s##bits)shifted_out)) >> shift; \
+    }
+HALVE(32)
+HALVE(64)
+
+/* Processors divide 64-bit integers one at a time, but most of those are small. */
 INLINE v_s64 divide_s64(v_s64 a, v_s64 b)
 {
-    v_s64 is_open = (v_s64)((b == 0) | ((a == INT64_MIN) & (b == -1)));
+    v_s64 is_open = (v_s64)((b == 0) | ((a == INT64_MIN) & (b == -1))), divisor = (b & ~is_open) - is_open;
+    v_u64 sizes = (v_u64)((a ^ (v_s64)(a < 0)) | (divisor ^ (v_s64)(divisor < 0)));
 
-    return a / ((b & ~is_open) - is_open) | (v_s64)(b == 0);
+    if (!HAS_VECTORS || ANY(sizes >> 30 != 0))
+        return a / divisor | (v_s64)(b == 0);
+    return TO(s64, TO(hs32, f64_of_s32(low_halves(a)) / f64_of_s32(low_halves(divisor)))) | (v_s64)(b == 0);
 }
 
 INLINE v_u64 divide_u64(v_u64 a, v_u64 b)

@@ -30,6 +30,9 @@ hlo_dtype hlo_sum_dtype(hlo_dtype a, hlo_dtype b, hlo_dtype result)
 {
     if (hlo_dtype_is(result, HLO_KIND_FLOAT))
         return a == HLO_F64 || b == HLO_F64 || result == HLO_F64 ? HLO_F64 : HLO_F32;
+    /* Preds are counted, and the result says whether there were any. */
+    if (result == HLO_PRED)
+        return a == HLO_PRED && b == HLO_PRED ? HLO_F32 : HLO_NO_DTYPE;
     if (!hlo_dtype_is(result, HLO_KIND_INTEGER))
         return HLO_NO_DTYPE;
     return hlo_dtypes[result].bits <= 32 ? HLO_S32 : HLO_S64;

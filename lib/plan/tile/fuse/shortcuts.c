@@ -137,13 +137,31 @@ static int shortcut_to_index(hlo_nest_draft *draft, int condition, int on_true, 
     return add_as_given(draft, HLO_STEP_FROM_END_S32, on_false, sum->inputs[1], 0);
 }
 
-static int shortcut_to_shift(hlo_nest_draft *draft, int dividend, int divisor)
-{
-    int exponent;
+static const struct {
+    hlo_dtype dtype;
+    uint16_t divides, shifts;
+} divisions[] = {
+    {HLO_U32, HLO_STEP_DIV_U32, HLO_STEP_SHIFT_RIGHT_U32},
+    {HLO_U64, HLO_STEP_DIV_U64, HLO_STEP_SHIFT_RIGHT_U64},
+    {HLO_S32, HLO_STEP_DIV_S32, HLO_STEP_HALVE_S32},
+    {HLO_S64, HLO_STEP_DIV_S64, HLO_STEP_HALVE_S64},
+};
 
-    if (frexp(hlo_constant_number(draft, divisor, HLO_U32), &exponent) != 0.5)
-        return HLO_NOTHING;
-    return add_as_given(draft, HLO_STEP_SHIFT_RIGHT_U32, dividend, hlo_add_number(draft, HLO_U32, exponent - 1), 0);
+/* A division by a constant is a shift or a multiplication. */
+static int shortcut_on_division(hlo_nest_draft *draft, int code, int dividend, int divisor)
+{
+    for (size_t i = 0; i < HLO_COUNT(divisions); i++) {
+        hlo_dtype dtype = divisions[i].dtype;
+        double number = code == divisions[i].divides ? hlo_constant_number(draft, divisor, dtype) : 0;
+        int exponent;
+        /* A larger number may have been rounded on its way to a double. */
+        if (frexp(number, &exponent) == 0.5 && number < 0x1p53)
+            return add_as_given(draft, divisions[i].shifts, dividend, hlo_add_number(draft, dtype, exponent - 1), 0);
+        if (dtype == HLO_S32 && number > 1)
+            return add_as_given(draft, HLO_STEP_DIV_BY_S32, dividend, divisor,
+                                hlo_add_number(draft, HLO_F64, (1 + 0x1p-48) / number));
+    }
+    return HLO_NOTHING;
 }
 
 /* For outer(inner(x, y), z), or with `is_second` for outer(z, inner(x, y)). */
@@ -158,8 +176,21 @@ static const struct {
     {HLO_STEP_ADD_F64, HLO_STEP_MUL_F64, false, HLO_STEP_MUL_ADD_F64},
     {HLO_STEP_SUB_F64, HLO_STEP_MUL_F64, false, HLO_STEP_MUL_SUB_F64},
     {HLO_STEP_SUB_F64, HLO_STEP_MUL_F64, true, HLO_STEP_SUB_MUL_F64},
+    {HLO_STEP_ADD_I32, HLO_STEP_MUL_I32, false, HLO_STEP_MUL_ADD_I32},
+    {HLO_STEP_SUB_I32, HLO_STEP_MUL_I32, true, HLO_STEP_SUB_MUL_I32},
+    {HLO_STEP_ADD_I64, HLO_STEP_MUL_I64, false, HLO_STEP_MUL_ADD_I64},
+    {HLO_STEP_SUB_I64, HLO_STEP_MUL_I64, true, HLO_STEP_SUB_MUL_I64},
     {HLO_STEP_XOR_I32, HLO_STEP_ROTATE_I32, false, HLO_STEP_ROTATE_XOR_I32},
 };
+
+/* What is less than another is not equal to it, as the remainder that JAX writes asks once more. */
+static bool implies(const hlo_draft_step *first, const hlo_draft_step *second)
+{
+    bool are_less_and_unequal = (first->code == HLO_STEP_LT_S32 && second->code == HLO_STEP_NE_I32) ||
+                                (first->code == HLO_STEP_LT_S64 && second->code == HLO_STEP_NE_I64);
+
+    return are_less_and_unequal && first->inputs[0] == second->inputs[0] && first->inputs[1] == second->inputs[1];
+}
 
 static int shortcut(hlo_nest_draft *draft, int code, int a, int b)
 {
@@ -175,17 +206,15 @@ static int shortcut(hlo_nest_draft *draft, int code, int a, int b)
         const hlo_draft_step *sum = &draft->steps[first->inputs[0]];
         return add_as_given(draft, HLO_STEP_OFFSET_SCALE, sum->inputs[0], sum->inputs[1], b);
     }
-    /* What is less than another is not equal to it, as the remainder that JAX writes asks once more. */
-    if (code == HLO_STEP_AND_I32 && first->code == HLO_STEP_LT_S32 && second->code == HLO_STEP_NE_I32 &&
-        first->inputs[0] == second->inputs[0] && first->inputs[1] == second->inputs[1])
+    if (code == HLO_STEP_AND_I32 && implies(first, second))
         return a;
-    if (code == HLO_STEP_DIV_U32)
-        return shortcut_to_shift(draft, a, b);
     if (code == HLO_STEP_OR_I32)
         return shortcut_to_rotation(draft, first, second);
     if (code == HLO_STEP_MAX_S32 || code == HLO_STEP_MIN_S32)
         return shortcut_to_tighter_clamp(draft, code, first, b);
-    return shortcut_on_count(draft, code, a, b);
+
+    int quotient = shortcut_on_division(draft, code, a, b);
+    return quotient == HLO_NOTHING ? shortcut_on_count(draft, code, a, b) : quotient;
 }
 
 int hlo_add_step(hlo_nest_draft *draft, int code, int a, int b, int c)

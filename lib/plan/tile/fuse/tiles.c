@@ -73,9 +73,14 @@ bool hlo_is_one_element(const hlo_nest_draft *draft, const hlo_tile *tile, int v
 
 bool hlo_is_always_the_same(const hlo_nest_draft *draft, const int64_t *box, const hlo_tile *tile, int view)
 {
-    for (int axis = 0; axis < draft->axes.count; axis++)
-        if (box[axis] > (axis == tile->column_axis ? tile->columns : 1) && moves_along(draft, view, axis))
+    /* A narrower tile would want a strip of several rows laid out anew. */
+    bool has_whole_rows = box[tile->column_axis] <= tile->columns;
+
+    for (int axis = 0; axis < draft->axes.count; axis++) {
+        int64_t side = axis == tile->row_axis && !has_whole_rows ? 1 : hlo_side_of_tile(tile, axis);
+        if (box[axis] > side && moves_along(draft, view, axis))
             return false;
+    }
     return true;
 }
 
@@ -148,7 +153,7 @@ static double cost_of_copy(const trial *t, const hlo_draft_view *view)
         row = COST_OF_MOVE + (across == 1 || view->source == HLO_SOURCE_COUNT ? bytes / BYTES_IN_A_CYCLE : columns);
     else if (across == 1 && bytes < BYTES_IN_A_CYCLE && view->width >= 4)
         row = 2;
-    else if (across == 1 || (across == 0 && bytes >= BYTES_IN_A_CYCLE))
+    else if (across == 1 || (across == 0 && columns >= HLO_FEWEST_FILLED))
         row = COST_OF_ROW + bytes / BYTES_IN_A_CYCLE;
     else if (view->width <= 8 && down == 1 && rows * (double)view->width >= SMALLEST_SQUARE_BYTES &&
              bytes >= SMALLEST_SQUARE_BYTES)
