@@ -48,6 +48,13 @@ hlo_value hlo_emit_select(hlo_builder *builder, hlo_value pred, hlo_value on_tru
     return hlo_build(builder, HLO_OP_SELECT, HLO_VALUES(pred, on_true, on_false), NULL, 0);
 }
 
+void hlo_begin_function_like(hlo_builder *builder, const hlo_value *like, size_t count, hlo_value *parameters)
+{
+    hlo_begin_function(builder, NULL);
+    for (size_t i = 0; i < count; i++)
+        parameters[i] = hlo_parameter(builder, hlo_type_of(builder, like[i]), NULL);
+}
+
 hlo_function hlo_emit_adder(hlo_builder *builder, hlo_dtype dtype)
 {
     hlo_type scalar = hlo_tensor_type(builder, dtype, 0, NULL);

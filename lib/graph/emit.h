@@ -32,6 +32,9 @@ hlo_value hlo_emit_slice(hlo_builder *builder, hlo_value x, int64_t dimension, i
 /* With the dimensions of `shape`. */
 hlo_value hlo_emit_iota(hlo_builder *builder, hlo_dtype dtype, hlo_shape shape, int64_t dimension);
 
+/* Opens a function whose parameters have the types of the values in `like`. */
+void hlo_begin_function_like(hlo_builder *builder, const hlo_value *like, size_t count, hlo_value *parameters);
+
 /* A region that adds two scalars. */
 hlo_function hlo_emit_adder(hlo_builder *builder, hlo_dtype dtype);
 

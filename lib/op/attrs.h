@@ -334,10 +334,12 @@ enum { JUMP_ATTRS(HLO_ATTR_INDEX) };
     A(TILE_REPLACEABLE,  "replaceable",  INTS, 0, "")
 
 /* The nests take turns, a slice at a time, so that what they write side by side is still in the cache; threads share
- * the slices. Or the nests run `turns` times, in one slice, which makes a small counted loop one op. */
+ * the slices. Or the nests run `turns` times, in one slice, which makes a small loop one op. They stop
+ * sooner if `flag` is the number of a result, and that is false before a turn. */
 #define TILE_LOOP_ATTRS(A) TILE_ATTRS(A) \
     A(TILE_SLICES, "slices", INT, 1, "") \
-    A(TILE_TURNS,  "turns",  INT, 1, "")
+    A(TILE_TURNS,  "turns",  INT, 1, "") \
+    A(TILE_FLAG,   "flag",   INT, -1, "")
 enum { TILE_LOOP_ATTRS(HLO_ATTR_INDEX) };
 
 /* op/product.h describes the plan. */

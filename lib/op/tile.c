@@ -87,8 +87,8 @@ int64_t hlo_turns_work(hlo_list nests)
 {
     int64_t calls = 0;
 
-    /* One more is for a guard. */
+    /* A step may need a second call to fill its register, and a fold takes four. One more is for a guard. */
     HLO_EACH_NEST (nest, nests)
-        calls += nest->step_count + 1;
+        calls += nest->step_count * (nest->folds == HLO_FOLDS_NOTHING ? 2 : 4) + 1;
     return calls * HLO_BOUND_STEP_BYTES;
 }

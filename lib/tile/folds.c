@@ -44,28 +44,35 @@ static void combine_into(const tree *t, char *totals, const char *more)
     t->combine(t->length, totals, totals, more, NULL, 0);
 }
 
+hlo_micro_kernel_fn *hlo_fold_job_for(const hlo_runner *run, const hlo_tile_step *step, char *totals, hlo_fold_job *job)
+{
+    ptrdiff_t width = (ptrdiff_t)hlo_runner_view(run, step->view)->width;
+    unsigned kernel = hlo_fold_kernels[step->operands[1]];
+
+    *job = (hlo_fold_job){
+        .rows = (size_t)run->rows, .columns = (size_t)run->columns, .folds_rows = run->nest->folds == HLO_FOLDS_ROWS};
+    job->result = totals;
+    if (step->code == HLO_STEP_FOLD) {
+        job->tile = run->strips[step->operands[0]];
+        job->stride = run->columns * width;
+    } else {
+        hlo_plane terms = hlo_tile_of(run, step->operands[0]);
+        job->tile = terms.at;
+        job->stride = terms.row;
+        job->is_far = run->nest->tile_rows >= FAN_IN;
+        kernel = terms.column == width ? kernel : HLO_MICRO_SUM_ROWS_BF16;
+    }
+    return run->isa->micro[kernel];
+}
+
 void hlo_fold_tile(const hlo_runner *run, const hlo_tile_step *step)
 {
     tree t = tree_of(run, step);
     ptrdiff_t width = (ptrdiff_t)hlo_runner_view(run, step->view)->width;
-    unsigned kernel = hlo_fold_kernels[step->operands[1]];
     bool has_totals = is_occupied(&t, 1, run->tiles_folded);
-    hlo_fold_job job = {.result = level_at(&t, has_totals ? 0 : 1),
-                        .rows = (size_t)run->rows,
-                        .columns = (size_t)run->columns,
-                        .folds_rows = run->nest->folds == HLO_FOLDS_ROWS};
+    hlo_fold_job job;
 
-    if (step->code == HLO_STEP_FOLD) {
-        job.tile = run->strips[step->operands[0]];
-        job.stride = run->columns * width;
-    } else {
-        hlo_plane terms = hlo_tile_of(run, step->operands[0]);
-        job.tile = terms.at;
-        job.stride = terms.row;
-        job.is_far = run->nest->tile_rows >= FAN_IN;
-        kernel = terms.column == width ? kernel : HLO_MICRO_SUM_ROWS_BF16;
-    }
-    run->isa->micro[kernel](&job);
+    hlo_fold_job_for(run, step, level_at(&t, has_totals ? 0 : 1), &job)(&job);
     if (has_totals)
         combine_into(&t, level_at(&t, 1), level_at(&t, 0));
     /* A level that is full is carried into the next. */

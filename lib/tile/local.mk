@@ -1,6 +1,8 @@
 if TILE
 libhlo_la_SOURCES += \
 	lib/tile/argmax.c \
+	lib/tile/bind.c \
+	lib/tile/calls.h \
 	lib/tile/dense.c \
 	lib/tile/fft.c \
 	lib/tile/folds.c \
@@ -22,7 +24,7 @@ libhlo_la_SOURCES += \
 	lib/tile/join.c \
 	lib/tile/layer.c \
 	lib/tile/lines.h \
-	lib/tile/lone.c \
+	lib/tile/lone.def \
 	lib/tile/loop.c \
 	lib/tile/matrices/eigh.c \
 	lib/tile/matrices/eliminate.c \

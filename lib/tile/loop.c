@@ -47,13 +47,15 @@ static void run_slices(void *shared, int index)
     }
 }
 
-static void run_whole(const loop_job *job, int64_t turns)
+static void run_whole(const loop_job *job)
 {
     hlo_tile_thread thread = hlo_bind_thread(job->frame, job->op, 0, 0);
+    int64_t turns = hlo_attr_int(job->op, TILE_TURNS), flag = hlo_attr_int(job->op, TILE_FLAG);
 
     if (turns > 1) {
+        const char *goes_on = flag < 0 ? NULL : thread.sources[HLO_SOURCE_RESULTS + flag].start;
         thread.scratch += (ptrdiff_t)hlo_turns_work(job->nests);
-        job->frame->isa->micro[HLO_MICRO_TURNS](&(hlo_turns_job){&thread, job->nests, turns});
+        job->frame->isa->micro[HLO_MICRO_TURNS](&(hlo_turns_job){&thread, job->nests, turns, goes_on});
         return;
     }
     HLO_EACH_NEST (nest, job->nests)
@@ -64,12 +66,11 @@ hlo_status hlo_tile_run_loop(hlo_frame *frame, const hlo_node *op)
 {
     loop_job job = {frame, op, hlo_attr_list(op, TILE_NESTS), (ptrdiff_t)hlo_attr_int(op, TILE_SLICES),
                     (ptrdiff_t)hlo_attr_int(op, TILE_THREADS)};
-    int64_t turns = hlo_attr_int(op, TILE_TURNS);
 
     HLO_TRY(hlo_choose_isa(frame));
     hlo_begin_results(frame, op);
     if (job.slices == 1)
-        run_whole(&job, turns);
+        run_whole(&job);
     else
         hlo_share_out(frame, run_slices, &job, (int)job.threads);
     return HLO_OK;

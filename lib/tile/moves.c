@@ -114,29 +114,26 @@ static void scatter(const hlo_runner *run, const hlo_tile_step *step)
     run->isa->micro[HLO_MICRO_SCATTER](&job);
 }
 
-/* A step works on whole vectors, so the end of a row takes a detour. */
-static void combine_row(const hlo_runner *run, hlo_step_kernel_fn *combine, char *to, const char *from, ptrdiff_t width)
+/* A step works on whole vectors, so the end of a row goes by elements, as a scatter to the places in their order. */
+static void combine_row(const hlo_runner *run, unsigned combiner, char *to, char *from, ptrdiff_t width)
 {
+    static const int32_t in_order[HLO_TILE_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    hlo_step_kernel_fn *combine = run->isa->steps[combiner];
     ptrdiff_t whole = run->columns & -(ptrdiff_t)run->isa->lanes;
-    size_t rest_bytes = (size_t)((run->columns - whole) * width);
 
     if (whole > 0)
         combine((size_t)whole, to, to, from, NULL, 0);
-    if (rest_bytes == 0)
-        return;
-
-    int64_t old[HLO_TILE_LANES] = {0}, more[HLO_TILE_LANES] = {0};
-    memcpy(old, to + whole * width, rest_bytes);
-    memcpy(more, from + whole * width, rest_bytes);
-    combine((size_t)(run->columns - whole), old, old, more, NULL, 0);
-    memcpy(to + whole * width, old, rest_bytes);
+    if (whole < run->columns)
+        run->isa->micro[HLO_MICRO_SCATTER](&(hlo_indexed_job){to + whole * width, from + whole * width, in_order,
+                                                              (size_t)(run->columns - whole), (size_t)width, width,
+                                                              HLO_TILE_LANES, combiner, combine});
 }
 
 static void merge(const hlo_runner *run, const hlo_tile_step *step)
 {
     const hlo_tile_view *view = hlo_runner_view(run, step->view);
     ptrdiff_t width = (ptrdiff_t)view->width;
-    const char *from = run->strips[step->operands[0]];
+    char *from = run->strips[step->operands[0]];
     char *unshifted = run->sources[view->source].start + run->offsets[step->view];
 
     for (ptrdiff_t row = 0; row < run->rows; row++, from += run->columns * width) {
@@ -148,7 +145,7 @@ static void merge(const hlo_runner *run, const hlo_tile_step *step)
         if (step->operands[1] == HLO_NO_STEP)
             memmove(to, from, (size_t)(run->columns * width));
         else
-            combine_row(run, run->isa->steps[step->operands[1]], to, from, width);
+            combine_row(run, step->operands[1], to, from, width);
     }
 }
 

@@ -42,6 +42,7 @@ typedef struct {
     const hlo_tile_thread *thread;
     hlo_list nests;
     int64_t turns;
+    const char *goes_on; /* NULL, or a pred that must be true before each turn */
 } hlo_turns_job;
 
 #endif

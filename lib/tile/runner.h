@@ -1,4 +1,4 @@
-/* The state of a running nest, which nest.c, moves.c, folds.c, turns.c and lone.c share. */
+/* The state of a running nest, which nest.c, moves.c, folds.c and bind.c share. */
 #ifndef HLO_TILE_RUNNER_H
 #define HLO_TILE_RUNNER_H
 
@@ -85,14 +85,15 @@ static inline bool hlo_is_a_strip(const hlo_runner *run, const hlo_tile_view *vi
 /* nest.c: sets a runner up for a nest that has only one tile. */
 void hlo_begin_one_tile(hlo_runner *run, const hlo_tile_thread *thread, const hlo_tile_nest *nest);
 
-/* lone.c: a kernel for a step on one element, or NULL. */
-hlo_step_kernel_fn *hlo_lone_kernel(unsigned code);
-
 /* moves.c: any step that does not compute. Gives where its result lies, if it has one. */
 char *hlo_run_move(const hlo_runner *run, const hlo_tile_step *step);
 
 /* folds.c: the first takes in one tile. The second writes the totals, after the last. */
 void hlo_fold_tile(const hlo_runner *run, const hlo_tile_step *step);
 void hlo_finish_fold(const hlo_runner *run, const hlo_tile_step *step);
+
+/* folds.c: gives the micro-kernel that folds the current tile into `totals`, and fills in its job. */
+hlo_micro_kernel_fn *hlo_fold_job_for(const hlo_runner *run, const hlo_tile_step *step, char *totals,
+                                      hlo_fold_job *job);
 
 #endif

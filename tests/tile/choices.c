@@ -14,6 +14,12 @@
 #define MATRIX_PRODUCT " dot(x, y), lhs_contracting_dims={1}, rhs_contracting_dims={0}"
 #define SAME_3X3 ", window={size=3x3 pad=1_1x1_1}, dim_labels=b01f_01io->b01f"
 
+/* It never ends for numbers that are not positive. */
+#define DOUBLING_LOOP                                                                                       \
+    "body { x = f32[] parameter(0) ROOT y = f32[] add(x, x) }\n"                                            \
+    "test { x = f32[] parameter(0) n = f32[] constant(500) ROOT c = pred[] compare(x, n), direction=LT }\n" \
+    "ENTRY e { x = f32[] parameter(0) ROOT w = f32[] while(x), condition=test, body=body }"
+
 /* `kernels` lists those of the instructions in their order, and the plan must hold `detail`. */
 static const struct {
     const char *snippet, *kernels, *detail;
@@ -74,6 +80,13 @@ static const struct {
      "ENTRY e { x = f32[8] parameter(0) i = s32[] constant(0) s = (s32[], f32[8]) tuple(i, x)\n"
      "  w = (s32[], f32[8]) while(s), condition=test, body=body ROOT y = f32[8] get-tuple-element(w), index=1 }",
      "loop", "500 turns"},
+    {"up { x = f32[8] parameter(0) ROOT y = f32[8] exponential(x) }\n"
+     "down { x = f32[8] parameter(0) ROOT y = f32[8] log(x) }\n"
+     "ENTRY e { p = pred[] parameter(0) x = f32[8] parameter(1)\n"
+     "  ROOT y = f32[8] conditional(p, x, x), true_computation=up, false_computation=down }",
+     "loop", "SELECT_32"},
+    {X("s32[5000]") "n = s32[] constant(7); d = s32[5000] broadcast(n), dimensions={}; s32[5000] remainder(x, d)",
+     "loop", "DIV_BY_S32"},
 };
 
 static hlo_program *prepared(const char *snippet)
@@ -178,6 +191,22 @@ START_TEST(long_sums_keep_their_digits)
 }
 END_TEST
 
+START_TEST(a_small_loop_that_tests_its_values_is_one_op_and_can_be_paused)
+{
+    hlo_program *program = prepared(DOUBLING_LOOP);
+    hlo_run_options options = {.size = sizeof options, .max_steps = 20};
+    char plan[MAX_TEXT] = "";
+    float tiny = 0x1p-100F, negative = -1, result;
+
+    ck_assert_int_eq(hlo_program_print(program, append, plan, NULL), HLO_OK);
+    ck_assert_msg(strstr(plan, "turns, while result1 is true"), "%s", plan);
+    ck_assert_int_eq(run_once(program, &tiny, &result, &options, NULL), HLO_OK);
+    ck_assert_float_eq(result, 512);
+    ck_assert_int_eq(run_once(program, &negative, &result, &options, NULL), HLO_PAUSED);
+    hlo_program_free(program);
+}
+END_TEST
+
 START_TEST(an_unknown_instruction_set_is_refused)
 {
     hlo_program *program = prepared(X("f32[2]") "f32[2] negate(x)");
@@ -195,5 +224,6 @@ TESTS(choices)
 {
     ADD_TABLE_TEST(tc, the_plan_has_the_right_kernels, choices);
     ADD_TABLE_TEST(tc, long_sums_keep_their_digits, long_sums);
+    tcase_add_test(tc, a_small_loop_that_tests_its_values_is_one_op_and_can_be_paused);
     tcase_add_test(tc, an_unknown_instruction_set_is_refused);
 }

@@ -206,6 +206,15 @@ static hlo_value looped(program *p)
 
     hlo_value goes_on = hlo_emit_compare_number(p->builder, HLO_LT, begin_loop_region(&condition),
                                                 (double)PICK_ONE(p->t, 0, 1, 2, 3, 18));
+    /* Some loops also look at their matrices, and so do not just count. */
+    if (pick(p->t, 0, 2) == 0) {
+        hlo_value total = hlo_emit_fold(p->builder, HLO_OP_ADD, any(&condition), condition.counter,
+                                        (hlo_list){(const int64_t[]){0, 1}, 2});
+        total = hlo_emit_with_int(p->builder, HLO_OP_AND, total, 7);
+        goes_on =
+            hlo_emit_binary(p->builder, HLO_OP_AND, goes_on, hlo_emit_compare_number(p->builder, HLO_NE, total, 5));
+    }
+
     hlo_function regions[2] = {hlo_end_function(p->builder, &goes_on, 1)};
     next[0] = hlo_emit_with_int(p->builder, HLO_OP_ADD, begin_loop_region(&body), 1);
     body.depth++;

@@ -142,6 +142,9 @@ void hlo_put_plan(printer *p, const hlo_node *op)
         put_product(p, (const hlo_tile_product *)hlo_attr_list(op, TILE_PLAN).at);
     else if (opcode == HLO_OP_TILE_LAYER)
         put_sums(p, (const hlo_sums_plan *)hlo_attr_list(op, TILE_PLAN).at);
+    else if (hlo_attr_int(op, TILE_FLAG) >= 0)
+        hlo_putf(p, "       up to %" PRId64 " turns, while result%" PRId64 " is true\n", hlo_attr_int(op, TILE_TURNS),
+                 hlo_attr_int(op, TILE_FLAG));
     else if (hlo_attr_int(op, TILE_TURNS) != 1)
         hlo_putf(p, "       %" PRId64 " turns\n", hlo_attr_int(op, TILE_TURNS));
 

@@ -219,6 +219,7 @@ static hlo_status check_writing_step(const checker *c, const hlo_tile_step *step
         REQUIRE_SOUND(rule, step->operands[1] == HLO_NO_STEP || is_combiner(step->operands[1], view->width),
                       "a merge has no step that can combine its elements");
         need_step(rule, step->operands[1]);
+        need_micro(rule, HLO_MICRO_SCATTER);
         return HLO_OK;
     default: return check_fold(c, step, view);
     }
@@ -384,7 +385,10 @@ hlo_status hlo_infer_tile_loop(hlo_rule *rule, const hlo_node *op)
                   "it has no possible number of slices or turns");
     if (turns > 1)
         need_micro(rule, HLO_MICRO_TURNS);
-    return hlo_check_nests(rule, 0);
+    HLO_TRY(hlo_check_nests(rule, 0));
+    REQUIRE_SOUND(rule, is_within(hlo_attr_int(op, TILE_FLAG), -1, turns > 1 ? rule->yielded - 1 : -1),
+                  "its flag is none of its results");
+    return HLO_OK;
 }
 
 /* These two never reach a program, so the loop that takes them in is what is checked. */

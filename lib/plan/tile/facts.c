@@ -53,6 +53,22 @@ bool hlo_may_tile(const hlo_copier *copier, const hlo_node *op)
            !hlo_tiling_of(copier)->is_for_elements[hlo_function_of(copier->from, hlo_result_value(op, 0))];
 }
 
+bool hlo_is_fusable(const hlo_node *op)
+{
+    hlo_opcode opcode = hlo_opcode_of(op);
+
+    return hlo_ops[opcode].role == HLO_ROLE_ELEMENTWISE || hlo_ops[opcode].role == HLO_ROLE_MOVE ||
+           opcode == HLO_OP_CONSTANT || opcode == HLO_OP_IOTA || opcode == HLO_OP_BITCAST_CONVERT;
+}
+
+hlo_value hlo_unreshaped(const hlo_module *module, hlo_value value)
+{
+    for (hlo_node op = hlo_definition(module, value); hlo_opcode_of(&op) == HLO_OP_RESHAPE;
+         op = hlo_definition(module, value))
+        value = hlo_operand_value(&op, 0);
+    return value;
+}
+
 hlo_value hlo_repeated_value(const hlo_module *module, hlo_value value)
 {
     for (int followed = 0; followed < HLO_MOST_VIEWS_FOLLOWED; followed++) {
@@ -119,8 +135,7 @@ hlo_opcode hlo_combiner_of(const hlo_module *module, const hlo_node *op)
     return hlo_region_count(op) > 0 ? hlo_commutative_op_of(module, hlo_region_id(op, 0)) : HLO_OP_NONE;
 }
 
-/* The position of `value` among a region's parameters, or -1. */
-static int state_index(const hlo_node *loop, int region, hlo_value value)
+int hlo_state_index(const hlo_node *loop, int region, hlo_value value)
 {
     for (int i = 0; i < hlo_operand_count(loop); i++)
         if (hlo_region_parameter(loop, region, i) == value)
@@ -131,7 +146,7 @@ static int state_index(const hlo_node *loop, int region, hlo_value value)
 /* The number that a value of one of the loop's regions is in every turn, or a NaN. */
 static double fixed_number(const hlo_module *module, const hlo_node *loop, int region, hlo_value value)
 {
-    int index = state_index(loop, region, value);
+    int index = hlo_state_index(loop, region, value);
 
     if (index >= 0 && hlo_region_result(loop, 1, index) == hlo_region_parameter(loop, 1, index))
         value = hlo_operand_value(loop, index);
@@ -148,7 +163,7 @@ hlo_count hlo_count_of_loop(const hlo_module *module, const hlo_node *loop)
         return unknown;
 
     hlo_dtype dtype = hlo_operand_shape(&test, 0).dtype;
-    int counter = state_index(loop, 0, hlo_operand_value(&test, 0));
+    int counter = hlo_state_index(loop, 0, hlo_operand_value(&test, 0));
     if (counter < 0 || !hlo_dtype_is(dtype, HLO_KIND_INTEGER) || hlo_dtypes[dtype].bits < 32)
         return unknown;
 
@@ -165,4 +180,9 @@ hlo_count hlo_count_of_loop(const hlo_module *module, const hlo_node *loop)
 
     int64_t turns = hlo_ceil_div(hlo_max((int64_t)(limit - first), 0), (int64_t)step);
     return (hlo_count){turns, counter, (int64_t)first, (int64_t)first + turns * (int64_t)step};
+}
+
+int hlo_flag_of_loop(const hlo_node *loop)
+{
+    return hlo_state_index(loop, 0, hlo_region_result(loop, 0, 0));
 }

@@ -5,6 +5,7 @@ libhlo_la_SOURCES += \
 	lib/plan/tile/expand/argmax.c \
 	lib/plan/tile/expand/bits.c \
 	lib/plan/tile/expand/blocks.c \
+	lib/plan/tile/expand/control.c \
 	lib/plan/tile/expand/convolution.c \
 	lib/plan/tile/expand/dot.c \
 	lib/plan/tile/expand/elementwise.c \

@@ -54,6 +54,15 @@ static inline int64_t hlo_threads_for(const hlo_copier *copier, int64_t work)
     return hlo_clamp(1, work / WORK_FOR_A_THREAD, hlo_tiling_of(copier)->options->threads);
 }
 
+/* Up to this many elements, starting an op on a host costs as much as its nest does. */
+enum { HLO_SMALL_NEST = 2048 };
+
+/* Whether an op of the original module only moves elements or computes each by itself. */
+bool hlo_is_fusable(const hlo_node *op);
+
+/* The value under any reshapes. */
+hlo_value hlo_unreshaped(const hlo_module *module, hlo_value value);
+
 /* The value of one element that `value` is a view of, or 0. */
 hlo_value hlo_repeated_value(const hlo_module *module, hlo_value value);
 
@@ -77,6 +86,12 @@ typedef struct {
 } hlo_count;
 
 hlo_count hlo_count_of_loop(const hlo_module *module, const hlo_node *loop);
+
+/* The position of `value` among the parameters of one of a loop's regions, or -1. */
+int hlo_state_index(const hlo_node *loop, int region, hlo_value value);
+
+/* The part of a loop's state that its condition gives as it is, or -1. */
+int hlo_flag_of_loop(const hlo_node *loop);
 
 static inline hlo_value hlo_region_parameter(const hlo_node *op, int region, int index)
 {

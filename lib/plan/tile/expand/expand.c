@@ -37,6 +37,9 @@ static hlo_expansion *const expansions[HLO_OP_LIMIT] = {
     [HLO_OP_DOT_GENERAL] = hlo_expand_dot,
     [HLO_OP_TRANSPOSE] = hlo_expand_transposed_dot,
     [HLO_OP_CONVOLUTION] = hlo_expand_convolution,
+    [HLO_OP_IF] = hlo_expand_branches,
+    [HLO_OP_CASE] = hlo_expand_branches,
+    [HLO_OP_WHILE] = hlo_expand_loop,
 };
 
 static bool has_empty_operand(const hlo_node *op)

@@ -40,6 +40,9 @@ hlo_expansion hlo_expand_reduce, hlo_expand_argmax, hlo_expand_reduce_window, hl
 hlo_expansion hlo_expand_sort, hlo_expand_top_k, hlo_expand_fft;
 hlo_expansion hlo_expand_dot, hlo_expand_transposed_dot, hlo_expand_convolution;
 
+/* control.c */
+hlo_expansion hlo_expand_branches, hlo_expand_loop;
+
 /* matrices.c, which takes any op, and gives false for all but its own */
 hlo_expansion hlo_expand_matrices;
 

@@ -114,7 +114,7 @@ static int64_t point_views_at_sources(const hlo_block_of_nests *block)
     return most;
 }
 
-/* Nests that take turns by slices run in no order that one could rely on. Nor does a counted loop read its operands
+/* Nests that take turns by slices run in no order that one could rely on. Nor does a loop read its operands
  * just once. */
 static void find_replaceable(const hlo_block_of_nests *block, const hlo_block_op *how, const signature *op)
 {
@@ -164,7 +164,8 @@ static hlo_value build_op(hlo_fuser *fuser, const hlo_block_op *how, signature *
         hlo_list_attr("replaceable", (hlo_list){op->replaceable, op->result_count}),
         {NULL, HLO_ATTR_RESULTS, (size_t)op->result_count, op->types},
         how->attrs[0],
-        how->attrs[1]};
+        how->attrs[1],
+        how->attrs[2]};
     builder->label = block->label;
 
     hlo_value first = hlo_build(builder, how->op, op->operands, (size_t)op->operand_count, attrs,
@@ -203,7 +204,7 @@ static int64_t slices_for(const hlo_fuser *fuser, int64_t threads)
            hlo_clamp(1, bytes / threads / hlo_max(SLICE_BYTES, block->nests.count * BYTES_FOR_EACH_NEST), INT16_MAX);
 }
 
-void hlo_close_block(hlo_fuser *fuser, int64_t turns)
+void hlo_close_block_of_turns(hlo_fuser *fuser, int64_t turns, int flag)
 {
     const hlo_nests *nests = &fuser->block.nests;
     int64_t threads = nests->is_ordered ? 1 : hlo_threads_for(fuser->copier, nests->work);
@@ -211,11 +212,16 @@ void hlo_close_block(hlo_fuser *fuser, int64_t turns)
     hlo_block_op loop = {HLO_OP_TILE_LOOP,
                          threads,
                          turns > 1 ? hlo_turns_work(hlo_plan_of(nests)) : 0,
-                         {HLO_INTS("slices", slices), HLO_INTS("turns", turns)},
-                         2,
+                         {HLO_INTS("slices", slices), HLO_INTS("turns", turns), HLO_INTS("flag", flag)},
+                         3,
                          0,
                          slices > 1};
 
     if (fuser->block.slots.count > 0)
         hlo_close_block_as(fuser, &loop);
+}
+
+void hlo_close_block(hlo_fuser *fuser)
+{
+    hlo_close_block_of_turns(fuser, 1, -1);
 }

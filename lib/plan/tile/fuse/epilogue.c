@@ -25,7 +25,7 @@ static bool copy_plan(hlo_fuser *fuser, hlo_value product, plan_copy *plan)
 /* The factors get slots of their own, which come first, and which no view shares. */
 static void begin_block(hlo_fuser *fuser, const plan_copy *plan)
 {
-    hlo_close_block(fuser, 1);
+    hlo_close_block(fuser);
     for (int i = 0; i < 2; i++) {
         hlo_slot_of(fuser, hlo_operand_value(&plan->op, i));
         fuser->values[hlo_operand_value(&plan->op, i)].slot = 0;
@@ -137,7 +137,7 @@ static bool store_requantized(hlo_fuser *fuser, const plan_copy *plan, hlo_value
     hlo_value table = hlo_requantization_in_draft(fuser);
     if (!table)
         return false;
-    hlo_close_block(fuser, 1);
+    hlo_close_block(fuser);
     move_sums_to_scratch(plan);
     plan->sums->requantizes = true;
 

@@ -13,7 +13,7 @@ static void store_alias(hlo_fuser *fuser, const hlo_node *op)
     uint32_t slot = fuser->values[hlo_operand_value(op, 0)].slot;
 
     if (slot && slots[slot - 1].is_written)
-        hlo_close_block(fuser, 1);
+        hlo_close_block(fuser);
     copy_as_it_is(fuser, op);
 }
 
@@ -25,7 +25,7 @@ void hlo_fuse_instr(hlo_fuser *fuser, const hlo_node *op)
 
     fuser->now = position - 1;
     if (fused->kind == HLO_KEPT_AS_IS)
-        hlo_close_block(fuser, 1);
+        hlo_close_block(fuser);
     if (fuser->is_one_op[position])
         hlo_fuse_turns(fuser, op);
     else if (fused->kind <= HLO_IS_CONSTANT)
@@ -42,7 +42,7 @@ void hlo_fuse_instr(hlo_fuser *fuser, const hlo_node *op)
 /* What tracing has had stored inside a function cannot be used outside it. */
 static void end_function(hlo_fuser *fuser, hlo_function function)
 {
-    hlo_close_block(fuser, 1);
+    hlo_close_block(fuser);
     while (fuser->stored_here.count > 0 && fuser->stored_here.at[fuser->stored_here.count - 1].function == function)
         fuser->values[fuser->stored_here.at[--fuser->stored_here.count].value].is_stored = false;
 }

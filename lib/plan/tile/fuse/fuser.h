@@ -78,7 +78,7 @@ typedef struct {
     hlo_nests nests;
     HLO_VECTOR(hlo_slot) slots;
     uint32_t label;
-    bool stays_open; /* it is the body of a counted loop */
+    bool stays_open; /* it is the body of a loop */
 } hlo_block_of_nests;
 
 typedef struct {
@@ -86,7 +86,7 @@ typedef struct {
     hlo_copier *copier;
     const hlo_module *module;
     hlo_fused_value *values;
-    bool *is_one_op;       /* by instruction: a counted loop whose turns are those of a single tile_loop */
+    bool *is_one_op;       /* by instruction: a loop whose turns are those of a single tile_loop */
     hlo_nest_draft *draft; /* room for one at a time */
     struct hlo_traced *traced;
     hlo_block_of_nests block;
@@ -116,7 +116,7 @@ static inline const hlo_config *hlo_fuser_config(const hlo_fuser *fuser)
 /* Up to this many elements, a nest shares its op with its neighbours. */
 static inline int64_t hlo_small_nest(const hlo_fuser *fuser)
 {
-    return hlo_is_for_microcontroller(fuser->copier) ? 64 : 2048;
+    return hlo_is_for_microcontroller(fuser->copier) ? 64 : HLO_SMALL_NEST;
 }
 
 /* Rows of at most so many elements are written a column at a time, each as a strip of its own. */
@@ -137,8 +137,6 @@ bool hlo_may_write_twice(const hlo_node *put);
 bool hlo_goes_by_elements(const hlo_module *module, const hlo_node *op);
 /* The tensor whose elements a group's nests go through: a fold's input, a put's updates, or else the root itself. */
 hlo_value hlo_domain_of(const hlo_fuser *fuser, hlo_value root);
-/* The value under any reshapes. */
-hlo_value hlo_unreshaped(const hlo_module *module, hlo_value value);
 
 /* groups.c */
 void hlo_choose_groups(hlo_fuser *fuser);
@@ -212,15 +210,16 @@ void hlo_add_to_block(hlo_fuser *fuser, const hlo_nests *nests);
 typedef struct {
     hlo_opcode op;
     int64_t threads, work_bytes;
-    hlo_attr attrs[2]; /* its own */
+    hlo_attr attrs[3]; /* its own */
     size_t attr_count;
     int fixed_operands; /* the first slots are operands that the op reads by itself */
     bool is_cut;        /* its nests run in parts */
 } hlo_block_op;
 
 void hlo_close_block_as(hlo_fuser *fuser, const hlo_block_op *how);
-/* As a tile_loop, unless it is empty. */
-void hlo_close_block(hlo_fuser *fuser, int64_t turns);
+/* As a tile_loop, unless it is empty. The second makes one whose attributes `turns` and `flag` are these. */
+void hlo_close_block(hlo_fuser *fuser);
+void hlo_close_block_of_turns(hlo_fuser *fuser, int64_t turns, int flag);
 
 /* fuse.c */
 void hlo_fuse_instr(hlo_fuser *fuser, const hlo_node *op);

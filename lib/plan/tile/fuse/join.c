@@ -26,7 +26,7 @@ void hlo_join(hlo_fuser *fuser, const hlo_node *op)
     hlo_attr attrs[] = {HLO_INTS("dimension", hlo_attr_int(op, THE_DIMENSION)),
                         HLO_INTS("threads", hlo_threads_for(copier, hlo_result_shape(op, 0).count))};
 
-    hlo_close_block(fuser, 1);
+    hlo_close_block(fuser);
     if (!hlo_builder_ok(copier->to, true))
         return;
     for (int i = 0; i < hlo_operand_count(op); i++) {

@@ -36,14 +36,6 @@ hlo_value hlo_domain_of(const hlo_fuser *fuser, hlo_value root)
     }
 }
 
-hlo_value hlo_unreshaped(const hlo_module *module, hlo_value value)
-{
-    for (hlo_node op = hlo_definition(module, value); hlo_opcode_of(&op) == HLO_OP_RESHAPE;
-         op = hlo_definition(module, value))
-        value = hlo_operand_value(&op, 0);
-    return value;
-}
-
 /* Tries the op's recipe on a draft of its own. */
 static bool has_recipe(hlo_fuser *fuser, const hlo_node *op, hlo_effort *effort)
 {

@@ -246,7 +246,7 @@ static void add_group_to_block(const search *s, const part *whole)
     bool is_alone = (is_large && !fuser->block.stays_open) || leaves_copy_to_planning(s, whole);
 
     if (is_alone || (fuser->block.nests.count > MOST_NESTS_IN_A_BLOCK && !fuser->block.stays_open))
-        hlo_close_block(fuser, 1);
+        hlo_close_block(fuser);
     for (int t = 0; t < whole->count; t++) {
         if (fuser->values[whole->goals[t].value].kind == HLO_IS_PUT)
             give_slot_to_put(s, whole);
@@ -257,7 +257,7 @@ static void add_group_to_block(const search *s, const part *whole)
     fuser->block.nests.is_ordered |= !is_alone;
     hlo_add_to_block(fuser, &s->nests);
     if (is_alone)
-        hlo_close_block(fuser, 1);
+        hlo_close_block(fuser);
 }
 
 /* Gives false if it must start anew. */

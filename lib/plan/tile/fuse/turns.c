@@ -1,5 +1,6 @@
-/* A counted loop with a small body becomes one op, which runs the body's nests turn after turn. Each part of the state
- * has a slot, and the body ends by copying what it has made into those. */
+/* A loop with a small body becomes one op, which runs the body's nests turn after turn. Each part of the state has a
+ * slot, and the body ends by copying what it has made into those. The loop must count, or have a flag that says
+ * whether it goes on; expand/control.c gives it one. */
 #include "plan/tile/fuse/fuser.h"
 
 enum { BODY = 1, MOST_OPS_IN_A_BODY = 512 };
@@ -11,7 +12,8 @@ bool hlo_is_idle(const hlo_fuser *fuser, const hlo_node *loop, int index)
     hlo_node next = hlo_definition(fuser->module, after);
 
     return uses[hlo_result_value(loop, index)] == 0 && uses[before] == 1 && uses[after] == 1 &&
-           hlo_opcode_of(&next) == HLO_OP_ADD && hlo_operand_value(&next, 0) == before;
+           hlo_opcode_of(&next) == HLO_OP_ADD && hlo_operand_value(&next, 0) == before &&
+           index != hlo_flag_of_loop(loop);
 }
 
 /* Whether the next value of a part of the state may lie in the slot of another, which is overwritten meanwhile. */
@@ -47,7 +49,8 @@ bool hlo_can_be_one_op(const hlo_fuser *fuser, const hlo_node *loop)
 
     if (hlo_is_for_microcontroller(fuser->copier) || !hlo_may_tile(fuser->copier, loop) ||
         body->body.count > MOST_OPS_IN_A_BODY || fuser->module->functions.at[hlo_region_id(loop, BODY)].uses > 1 ||
-        hlo_count_of_loop(fuser->module, loop).turns < 1)
+        hlo_has_effect(fuser->module, loop) ||
+        (hlo_count_of_loop(fuser->module, loop).turns < 1 && hlo_flag_of_loop(loop) < 0))
         return false;
     for (size_t i = 0; i < body->body.count; i++) {
         hlo_node op = hlo_body_node(loop->graph, body, i);
@@ -107,6 +110,34 @@ static void end_state(hlo_fuser *fuser, const hlo_node *loop)
         hlo_give_slot(fuser, hlo_result_value(loop, i), hlo_result_value(loop, i));
 }
 
+/* A loop with a flag may never end, and `max_steps` counts instructions. So its op takes only so many turns, and is
+ * the body of a loop that starts it again. */
+static void close_flagged_loop(hlo_fuser *fuser, const hlo_node *loop)
+{
+    enum { TURNS_AT_ONCE = 4096 };
+    hlo_copier *copier = fuser->copier;
+    size_t count = (size_t)hlo_operand_count(loop);
+    hlo_value *first = hlo_mapped_values(copier, loop->instr->operands);
+    hlo_value *state = hlo_copier_room(copier, count, sizeof *state);
+
+    if (!hlo_builder_ok(copier->to, true))
+        return;
+    hlo_begin_function_like(copier->to, first, count, state);
+
+    hlo_function condition = hlo_end_function(copier->to, &state[hlo_flag_of_loop(loop)], 1);
+    hlo_begin_function_like(copier->to, first, count, state);
+    for (size_t i = 0; i < count; i++) {
+        fuser->block.slots.at[i].first = hlo_region_parameter(loop, BODY, (int)i);
+        copier->values[fuser->block.slots.at[i].first] = state[i];
+    }
+    hlo_close_block_of_turns(fuser, TURNS_AT_ONCE, hlo_flag_of_loop(loop));
+    for (size_t i = 0; i < count; i++)
+        state[i] = copier->values[hlo_result_value(loop, (int)i)];
+
+    hlo_function body = hlo_end_function(copier->to, state, count);
+    hlo_map_results(copier, loop, hlo_build(copier->to, HLO_OP_WHILE, first, count, &HLO_REGIONS(condition, body), 1));
+}
+
 void hlo_fuse_turns(hlo_fuser *fuser, const hlo_node *loop)
 {
     const hlo_function_record *body = hlo_region(loop, BODY);
@@ -125,5 +156,8 @@ void hlo_fuse_turns(hlo_fuser *fuser, const hlo_node *loop)
         fuser->values[slot->value].is_stored &= !slot->is_written || slot->first;
     fuser->stored_here.count = stored_outside;
     fuser->now = UINT32_MAX;
-    hlo_close_block(fuser, hlo_count_of_loop(fuser->module, loop).turns);
+    if (hlo_flag_of_loop(loop) >= 0)
+        close_flagged_loop(fuser, loop);
+    else
+        hlo_close_block_of_turns(fuser, hlo_count_of_loop(fuser->module, loop).turns, -1);
 }

@@ -23,11 +23,7 @@ static bool is_worth_unrolling(const hlo_copier *copier, const hlo_node *loop, i
         return false;
     for (size_t i = 0; i < body->body.count; i++) {
         hlo_node op = hlo_body_node(loop->graph, body, i);
-        hlo_role role = hlo_ops[hlo_opcode_of(&op)].role;
-        bool is_fusable = role == HLO_ROLE_ELEMENTWISE || role == HLO_ROLE_MOVE ||
-                          hlo_opcode_of(&op) == HLO_OP_CONSTANT || hlo_opcode_of(&op) == HLO_OP_IOTA ||
-                          hlo_opcode_of(&op) == HLO_OP_BITCAST_CONVERT;
-        if (is_live(copier, &op) && !is_fusable)
+        if (is_live(copier, &op) && !hlo_is_fusable(&op))
             return false;
     }
     return true;
