@@ -85,7 +85,7 @@ int hlo_step_input_count(const hlo_tile_step *step)
 
 int64_t hlo_turns_work(hlo_list nests)
 {
-    int64_t calls = 0;
+    int64_t calls = 1; /* the one that ends a turn */
 
     /* A step may need a second call to fill its register, and a fold takes four. One more is for a guard. */
     HLO_EACH_NEST (nest, nests)

@@ -27,7 +27,8 @@ typedef enum {
     HLO_CALL_FILL,
     HLO_CALL_FOLD,
     HLO_CALL_GUARD,
-    HLO_CALL_NEST /* one that cannot be bound */
+    HLO_CALL_NEST, /* one that cannot be bound */
+    HLO_CALL_END   /* of a turn */
 } hlo_call_kind;
 
 typedef struct {

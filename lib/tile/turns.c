@@ -58,9 +58,9 @@ static void fill(const hlo_isa *isa, const hlo_bound_call *call)
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-static inline void take_turn(const hlo_tile_thread *thread, const hlo_bound_call *call, const hlo_bound_call *end)
+static inline void take_turn(const hlo_tile_thread *thread, const hlo_bound_call *call)
 {
-    for (; call < end; call++) {
+    for (;; call++) {
         switch (call->kind) {
 #include "tile/lone.def"
         case HLO_CALL_STEP:
@@ -78,6 +78,8 @@ static inline void take_turn(const hlo_tile_thread *thread, const hlo_bound_call
                 call += call->guard.calls;
             break;
         case HLO_CALL_NEST: hlo_run_nest(thread, call->nest, NULL); break;
+        case HLO_CALL_END: return;
+        default: __builtin_unreachable();
         }
     }
 }
@@ -89,9 +91,10 @@ void hlo_micro_TURNS(const void *given)
 
     HLO_EACH_NEST (nest, job.nests)
         end = hlo_bind_nest(job.thread, nest, end);
+    end->kind = HLO_CALL_END;
     for (int64_t turn = 0; turn < job.turns && !hlo_task_is_cancelled(job.thread->frame); turn++) {
         if (job.goes_on && !*job.goes_on)
             return;
-        take_turn(job.thread, first, end);
+        take_turn(job.thread, first);
     }
 }
