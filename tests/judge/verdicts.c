@@ -16,6 +16,7 @@ typedef struct {
 #define FMA SQUARE "f32[] subtract(p, f32[] 1.00048828125)"
 #define ABSORB "s = bf16[] add(bf16[] 256, bf16[] 1); bf16[] subtract(s, bf16[] 256)"
 #define OVERFLOW "p = f16[] multiply(f16[] 300, f16[] 300); f16[] divide(p, f16[] 300)"
+#define AT_OVERFLOW "s = f32[4] add(f32[4] {88, 1, 1, 1}, f32[4] {0.722835, 0, 0, 0}); f32[4] exponential(s)"
 /* erfc(8.5) is 2.7623241e-33, and its exponent, -72.25, may be off by a rounding. */
 #define ERFC "f32[] custom-call(f32[] 8.5), custom_call_target=\"chlo.erfc\""
 #define NARROW_ERF "bf16[] erf(bf16[] 1)"
@@ -124,6 +125,11 @@ static const row rows[] = {
     {OVERFLOW, "f16[] inf", .ruling = UNSURE},
     {OVERFLOW, "f16[] 300", .ruling = UNSURE},
     {"f16[] multiply(f16[] 300, f16[] 300)", "f16[] 65504", .ruling = WRONG},
+    /* exp(88.722835) is within a rounding of the largest f32. */
+    {AT_OVERFLOW, "f32[4] {3.40281e38, 2.7182817, 2.7182817, 2.7182817}", .ruling = RIGHT},
+    {AT_OVERFLOW, "f32[4] {inf, 2.7182817, 2.7182817, 2.7182817}", .ruling = RIGHT},
+    {AT_OVERFLOW, "f32[4] {5, 2.7182817, 2.7182817, 2.7182817}", .ruling = WRONG},
+    {AT_OVERFLOW, "f32[4] {-3.40281e38, 2.7182817, 2.7182817, 2.7182817}", .ruling = WRONG},
     /* Subnormals may be flushed, but for f16's. */
     {TINY, "f32[] 0", .ruling = UNSURE},
     {TINY, "f32[] 1e-40", .ruling = UNSURE},

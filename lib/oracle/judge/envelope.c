@@ -303,6 +303,19 @@ hlo_range hlo_allowed_range(const hlo_envelope *envelope, size_t i)
     return range_with(envelope, i, envelope->spreads[i].flags & HLO_CLEARED ? USUAL_MARGIN : margin_of(envelope, i));
 }
 
+/* Whether the finite samples all lie just short of where the type overflows. The number is then well known, although
+ * only some samples are finite. Any other such number may come from a pole or from inf - inf, and may be anything. */
+static bool is_at_overflow(const hlo_envelope *envelope, const hlo_spread *spread)
+{
+    return spread->least >= envelope->format.largest / 2 && (spread->low > 0) == (spread->high > 0);
+}
+
+/* The margin is wide, since there may be only one finite sample. */
+static bool is_near_overflow(const hlo_envelope *envelope, const hlo_spread *spread, double got)
+{
+    return (got > 0) == (spread->low > 0) && fabs(got) >= envelope->format.largest / 4;
+}
+
 /* Whether the number is right, though no trial gave exactly it. */
 static bool is_explained(const hlo_envelope *envelope, size_t i, double margin)
 {
@@ -314,7 +327,7 @@ static bool is_explained(const hlo_envelope *envelope, size_t i, double margin)
         return !can_be_nan || (!isfinite(got) && count_bits(spread->flags & HLO_SAW_SPECIAL) > 1);
     }
     if (is_partly_finite(spread))
-        return true;
+        return !isfinite(got) || !is_at_overflow(envelope, spread) || is_near_overflow(envelope, spread, got);
     if (spread->low == spread->high)
         return false;
     /* Hardware that takes subnormals for zeros may pick any of them. */

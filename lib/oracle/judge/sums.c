@@ -21,14 +21,13 @@ static double add_in_order(hlo_trials *trials, const double *terms, size_t count
     const hlo_format *format = &trials->site->accumulator;
     hlo_habits habits = trials->habits;
     size_t lanes = lanes_of(&habits, count);
-    bool is_fused = habits.truncates;
     double sums[MAX_LANES], total = -0.0;
 
     for (size_t lane = 0; lane < lanes; lane++)
         sums[lane] = -0.0;
     for (size_t i = 0; i < count; i++) {
         double term = terms[habits.is_contrary ? count - 1 - i : i], *sum = &sums[i & (lanes - 1)];
-        *sum = hlo_round_to(format, *sum + (is_fused ? term : hlo_round_to(format, term)));
+        *sum = hlo_round_to(format, *sum + (habits.fuses ? term : hlo_round_to(format, term)));
         if (habits.flushes)
             *sum = hlo_flush(format, *sum);
     }

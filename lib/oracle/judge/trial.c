@@ -29,9 +29,11 @@ static hlo_habits habits_of(hlo_trials *trials, uint32_t site)
     if (kind == HLO_TRIAL_WIDE)
         return (hlo_habits){0};
     if (kind == HLO_TRIAL_STRICT || kind == HLO_TRIAL_FUSED)
-        return (hlo_habits){.rounds = true, .overflows = true, .truncates = kind == HLO_TRIAL_FUSED};
+        return (hlo_habits){
+            .rounds = true, .overflows = true, .truncates = kind == HLO_TRIAL_FUSED, .fuses = kind == HLO_TRIAL_FUSED};
     if (kind == HLO_TRIAL_CONTRARY)
-        return (hlo_habits){.rounds = true, .overflows = true, .flushes = true, .truncates = true, .is_contrary = true};
+        return (hlo_habits){
+            .rounds = true, .overflows = true, .flushes = true, .truncates = true, .fuses = true, .is_contrary = true};
 
     uint64_t of_trial = trials->seed, of_site = hlo_mix(trials->seed + site);
     hlo_habits habits = {.is_free = true, .key = hlo_mix(of_site + trials->executions++), .traits = of_site >> 16};
@@ -39,7 +41,7 @@ static hlo_habits habits_of(hlo_trials *trials, uint32_t site)
     habits.flushes = next_habit(&of_trial, &of_site);
     habits.overflows = next_habit(&of_trial, &of_site);
     habits.saturates = next_habit(&of_trial, &of_site);
-    habits.truncates = next_habit(&of_trial, &of_site);
+    habits.truncates = habits.fuses = next_habit(&of_trial, &of_site);
     habits.is_contrary = next_habit(&of_trial, &of_site);
     if (kind == HLO_TRIAL_MIXED) {
         habits.rounds = of_site & 1;

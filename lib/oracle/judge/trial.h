@@ -21,6 +21,7 @@ typedef struct {
     bool rounds, flushes, overflows;
     bool saturates;   /* where it does not overflow, and the type or the double leaves no other way */
     bool truncates;   /* an operand that it cuts */
+    bool fuses;       /* a sum's products, which it then does not round */
     bool is_contrary; /* it takes the other of two ways */
     bool is_free;     /* it settles what is left open at random */
     bool is_steady;   /* equal values get equal noise, so that errors can pile up as real ones do */
