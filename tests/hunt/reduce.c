@@ -208,6 +208,24 @@ START_TEST(flaky_refusal_stays_the_same_one)
 }
 END_TEST
 
+START_TEST(a_failure_in_the_dead_code_of_a_region_is_kept)
+{
+    int runs = 0;
+    hlo_test_case *given = read_case("HloModule m f { a = s32[4] parameter(0) dead = s32[4] remainder(a, a) "
+                                     "ROOT b = s32[4] add(a, a) } "
+                                     "ENTRY e { x = s32[4] parameter(0) ROOT y = s32[4] call(x), to_apply=f }");
+    hlo_test_case *small = reduce_case(given, &(hlo_backend){refuse_at_times, &runs},
+                                       &(hlo_reduce_options){.size = sizeof(hlo_reduce_options), .repeats = 3});
+    size_t remainders = 0;
+
+    for (size_t i = 1; i < small->module->store.instrs.count; i++)
+        remainders += small->module->store.instrs.at[i].op == HLO_OP_REMAINDER;
+    ck_assert_uint_eq(remainders, 1);
+    hlo_test_case_free(given);
+    hlo_test_case_free(small);
+}
+END_TEST
+
 /* Evaluates every candidate, and crashes on those with at least `least` ops, so that all edits get their turn. */
 typedef struct {
     faulty reference;
@@ -247,5 +265,6 @@ TESTS(reduce)
     ADD_TABLE_TEST(tc, buried_fault_is_laid_bare, burials);
     tcase_add_test(tc, five_thousand_ops_take_few_runs);
     tcase_add_test(tc, flaky_refusal_stays_the_same_one);
+    tcase_add_test(tc, a_failure_in_the_dead_code_of_a_region_is_kept);
     tcase_add_test(tc, every_candidate_of_generated_modules_runs);
 }

@@ -48,7 +48,7 @@ static void keep_results(hlo_copier *copier)
         hlo_builder_ok(copier->to, HLO_EXTEND(&rebuild->reducer->config, &rebuild->results, mapped, results.count));
 }
 
-/* Dead code in the entry comes to life as results. */
+/* Dead code in the entry comes to life as results. That in a region stays as it is, until an edit drops it. */
 static void copy_all_of_entry(hlo_copier *copier)
 {
     const bool *live = copier->live;
@@ -168,8 +168,13 @@ static hlo_status tidy(const hlo_rebuild *edit, hlo_module *edited, hlo_test_cas
 {
     hlo_test_case draft = {.module = edited, .args = {edit->args.at, edit->args.count, edit->args.count}};
     hlo_rebuild rebuild = {edit->reducer, &draft, .rewrite = hlo_own_constant, .add_parameter = add_parameter_if_used};
-    hlo_status status = hlo_rebuild_module(&rebuild, &candidate->module);
 
+    if (edit->keeps_dead_code) {
+        rebuild.keeps_dead_code = true;
+        rebuild.add_parameter = NULL;
+    }
+
+    hlo_status status = hlo_rebuild_module(&rebuild, &candidate->module);
     for (size_t i = 0; status == HLO_OK && i < rebuild.args.count; i++)
         if (!hlo_test_case_copy_arg(candidate, &rebuild.args.at[i]))
             status = hlo_out_of_memory(edit->reducer->diag);
