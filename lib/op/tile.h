@@ -15,7 +15,8 @@
 #define HLO_TILE_VIEWS 64
 #define HLO_TILE_STEPS 256
 
-/* No vector is longer, and none has more lanes. Registers are multiples of the first, and start at one. */
+/* No vector is longer, and none holds more elements of 32 bits. Registers are multiples of the first, and start at one.
+ */
 #define HLO_TILE_BYTES 64
 #define HLO_TILE_LANES 16
 
@@ -137,7 +138,7 @@ int hlo_step_input_count(const hlo_tile_step *step);
 
 /* What a view looks at. The op's results follow these, and then its operands. */
 enum {
-    HLO_SOURCE_COUNT, /* nothing: each element is its own offset, as in an iota */
+    HLO_SOURCE_IOTA,  /* nothing: each element is its own offset, as in an iota */
     HLO_SOURCE_SPARE, /* scratch, for what one nest makes and only later ones use */
     HLO_SOURCE_SUMS,  /* the block that a product has just finished; the offset starts anew in each */
     HLO_SOURCE_RESULTS

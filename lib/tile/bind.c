@@ -15,7 +15,7 @@ static bool can_bind(const hlo_tile_nest *nest)
     }
     for (ptrdiff_t v = 0; v < nest->view_count; v++) {
         const hlo_tile_view *view = hlo_nest_view(nest, v);
-        if (view->source == HLO_SOURCE_COUNT ||
+        if (view->source == HLO_SOURCE_IOTA ||
             (view->index != HLO_NO_VIEW && hlo_nest_view(nest, (ptrdiff_t)view->index)->strides[0] != 0))
             return false;
     }

@@ -57,7 +57,7 @@ static void repeat(const hlo_runner *run, ptrdiff_t view, char *to)
 {
     const char *element = to;
 
-    if (hlo_runner_view(run, view)->source == HLO_SOURCE_COUNT)
+    if (hlo_runner_view(run, view)->source == HLO_SOURCE_IOTA)
         count_rows(run, view, to, 1, 1);
     else
         element = hlo_tile_of(run, view).at;
@@ -66,7 +66,7 @@ static void repeat(const hlo_runner *run, ptrdiff_t view, char *to)
 
 static void load_into(const hlo_runner *run, ptrdiff_t view, char *strip)
 {
-    if (hlo_runner_view(run, view)->source == HLO_SOURCE_COUNT)
+    if (hlo_runner_view(run, view)->source == HLO_SOURCE_IOTA)
         count_rows(run, view, strip, run->rows, run->columns);
     else
         copy_from_view(run, strip_plane(run, strip, width_of_view(run, view)), view);

@@ -11,7 +11,7 @@ hlo_tile_thread hlo_bind_thread(const hlo_frame *frame, const hlo_node *op, int 
     bool is_alone = hlo_attr_int(op, TILE_THREADS) == 1;
     int results = hlo_result_count(op);
 
-    sources[HLO_SOURCE_COUNT] = sources[HLO_SOURCE_SUMS] = (hlo_source){NULL, 0};
+    sources[HLO_SOURCE_IOTA] = sources[HLO_SOURCE_SUMS] = (hlo_source){NULL, 0};
     sources[HLO_SOURCE_SPARE] = (hlo_source){spare, is_alone ? (uintptr_t)(spare + spare_bytes) : 0};
     for (int i = 0; i < results + hlo_operand_count(op); i++) {
         hlo_view tensor = i < results ? hlo_result(frame, op, i) : hlo_operand(frame, op, i - results);
@@ -49,7 +49,7 @@ static inline char *load(const hlo_runner *run, const hlo_tile_step *step)
 {
     const hlo_tile_view *view = hlo_runner_view(run, step->view);
 
-    if (view->source != HLO_SOURCE_COUNT && hlo_is_a_strip(run, view)) {
+    if (view->source != HLO_SOURCE_IOTA && hlo_is_a_strip(run, view)) {
         char *tile = hlo_tile_of(run, step->view).at;
         if (step->detail == HLO_FETCHES_AHEAD)
             fetch_next_tile(run, step->view);

@@ -46,7 +46,9 @@ START_TEST(every_op_is_generated_or_excused)
     for (int op = 1; op < HLO_OP_LIMIT; op++)
         if (hlo_ops[op].name && !hlo_op_is_internal((hlo_opcode)op))
             ck_assert_msg((counts[op] > 0) != (excuses[op] != NULL), "%s is generated %d times, and %s",
-                          hlo_ops[op].name, counts[op], excuses[op] ? "excused" : "not excused");
+                          hlo_ops[op].name, counts[op],
+                          excuses[op] ? "is in `excuses`"
+                                      : "needs a row in lib/oracle/generate/recipes.def, or in `excuses`");
 }
 END_TEST
 
@@ -87,7 +89,7 @@ START_TEST(seeds_give_the_same_files_everywhere)
             ck_abort_msg("seed %" PRIu64 " cannot be written", seed);
         hlo_test_case_free(c);
     }
-    ck_assert_uint_eq(hash, 1770489729U);
+    ck_assert_msg(hash == 1770489729U, "if you have changed the generator, put %" PRIu32 "U here", hash);
 }
 END_TEST
 

@@ -102,7 +102,7 @@ START_TEST(the_printers_and_the_readers)
 
     CHECK_PLACE(op, prints(op, HLO_PRINT_STABLEHLO), not_in_stablehlo, "print it in lib/format/print/mlir.c");
     CHECK_PLACE(op, prints(op, HLO_PRINT_HLO), not_in_hlo,
-                "give it an HLO name, and spell its attributes in lib/format/hlo/spelling.c");
+                "if XLA has the op, give it its HLO name, and spell its attributes in lib/format/hlo/spelling.c");
 }
 END_TEST
 

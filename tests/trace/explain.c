@@ -12,8 +12,8 @@ START_TEST(every_attribute_has_a_meaning)
 
         const char *line = strstr(out.text, "\nAttributes\n");
         for (line = line ? line + strlen("\nAttributes\n") : ""; *line == ' '; line = strchr(line, '\n') + 1)
-            ck_assert_msg(line[2] == ' ' || strspn(strchr(line, '\n') + 1, " ") == 6, "%s: %.30s", hlo_op_name(i),
-                          line);
+            ck_assert_msg(line[2] == ' ' || strspn(strchr(line, '\n') + 1, " ") == 6,
+                          "%s:%.30s: add a sentence to lib/explain/attributes.def", hlo_op_name(i), line);
     }
 }
 END_TEST

@@ -5,7 +5,7 @@
 static void put_source(printer *p, const hlo_node *op, int64_t source)
 {
     static const char *const names[] = {
-        [HLO_SOURCE_COUNT] = "count", [HLO_SOURCE_SPARE] = "spare", [HLO_SOURCE_SUMS] = "sums"};
+        [HLO_SOURCE_IOTA] = "iota", [HLO_SOURCE_SPARE] = "spare", [HLO_SOURCE_SUMS] = "sums"};
     int64_t result = source - HLO_SOURCE_RESULTS;
 
     if (result < 0)
@@ -34,7 +34,7 @@ static void put_term(printer *p, int64_t factor, const char *name, bool *is_firs
 /* The axes are named from the last, so that a tile's rows are always y, and its columns z. */
 static void put_affine_part(printer *p, const hlo_node *op, const hlo_tile_nest *nest, const hlo_tile_view *view)
 {
-    int64_t unit = view->source == HLO_SOURCE_COUNT ? 1 : view->width;
+    int64_t unit = view->source == HLO_SOURCE_IOTA ? 1 : view->width;
     bool is_first = true;
 
     put_source(p, op, view->source);

@@ -24,7 +24,7 @@ static int64_t source_bytes(const checker *c, int64_t source)
     const hlo_node *op = c->rule->op;
     int64_t result = source - HLO_SOURCE_RESULTS;
 
-    if (source == HLO_SOURCE_COUNT || source == HLO_SOURCE_SUMS)
+    if (source == HLO_SOURCE_IOTA || source == HLO_SOURCE_SUMS)
         return PTRDIFF_MAX / 2;
     if (source == HLO_SOURCE_SPARE)
         return hlo_attr_int(op, TILE_SPARE);
@@ -35,7 +35,7 @@ static int64_t source_bytes(const checker *c, int64_t source)
 
 static bool is_in_memory(const hlo_tile_view *view)
 {
-    return view->source != HLO_SOURCE_COUNT;
+    return view->source != HLO_SOURCE_IOTA;
 }
 
 static bool is_writable(const checker *c, const hlo_tile_view *view)

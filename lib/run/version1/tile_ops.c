@@ -248,7 +248,7 @@ static hlo_status translate_part(translator *t, const old_part *part)
         const old_view *view = (const old_view *)at;
         EXPECT_SOUND(t, is_from_to(view->source, OLD_VIEW_IOTA, hlo_operand_count(t->old)));
         if (view->source == OLD_VIEW_IOTA)
-            add_view(t, HLO_SOURCE_COUNT, view->width, 1, view->offset, view->strides);
+            add_view(t, HLO_SOURCE_IOTA, view->width, 1, view->offset, view->strides);
         else
             add_view(t, FIRST_OPERAND + view->source, view->width, view->width, view->offset, view->strides);
     }

@@ -5,7 +5,8 @@
 #define PART_LANES BY_PRECISION(1, 2)
 #define PART_OF_SAME(part, i) ((i) - (i) / PART_LANES % 2 * PART_LANES + (part)*PART_LANES)
 #define PARTS_TOGETHER(part, i) (((i) / PART_LANES * 2 + (part)) * PART_LANES % LANES + (i) % PART_LANES)
-#define PARTS_IN_TURN(unused, i) ((i) / PART_LANES % 2 * LANES + (i) / (2 * PART_LANES) * PART_LANES + (i) % PART_LANES)
+#define PARTS_IN_TURN(unused, i) \
+    ((i) / PART_LANES % 2 * (LANES / 2) + (i) / (2 * PART_LANES) * PART_LANES + (i) % PART_LANES)
 #define IS_IMAGINARY(unused, i) -((i) / PART_LANES % 2)
 
 INLINE real F(re)(real z)
@@ -30,7 +31,9 @@ INLINE real F(join_parts)(real re, real im)
 
 INLINE real F(complex)(half re, half im)
 {
-    return (real)SHUFFLE(doubled((v_hs32)re), doubled((v_hs32)im), PARTS_IN_TURN, 0);
+    v_bits parts = both_halves((v_hs32)re, (v_hs32)im);
+
+    return (real)SHUFFLE(parts, parts, PARTS_IN_TURN, 0);
 }
 
 INLINE half F(part)(real z, int part)

@@ -247,14 +247,13 @@ INLINE void store_first(char *to, v_bits v, size_t width)
     memcpy(to, width == 8 ? (void *)&wide : (void *)&narrow, width);
 }
 
-/* A vector with this half twice. Copying its bytes would go through memory, and stall there. */
-INLINE v_bits doubled(v_hs32 half)
+/* A vector of two halves. Copying their bytes would go through memory, and stall there. */
+INLINE v_bits both_halves(v_hs32 low, v_hs32 high)
 {
 #if defined(__clang__) || __GNUC__ >= 12
-    return __builtin_shufflevector(half, half, EACH_LANE(PLUS, 0));
+    return __builtin_shufflevector(low, high, EACH_LANE(PLUS, 0));
 #else
-#define OF_HALF(half, i) (half)[(i) % (LANES / 2)]
-    return (v_bits){EACH_LANE(OF_HALF, half)};
+    return load((const v_hs32[]){low, high});
 #endif
 }
 

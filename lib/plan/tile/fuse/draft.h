@@ -9,7 +9,7 @@
 enum { HLO_DRAFT_STEPS = 4 * HLO_TILE_STEPS, HLO_DRAFT_VIEWS = 4 * HLO_TILE_VIEWS, HLO_NOTHING = -1 };
 
 typedef struct {
-    int64_t source; /* HLO_SOURCE_COUNT, HLO_SOURCE_SUMS, or HLO_SOURCE_RESULTS plus a value */
+    int64_t source; /* HLO_SOURCE_IOTA, HLO_SOURCE_SUMS, or HLO_SOURCE_RESULTS plus a value */
     int64_t width;
     int64_t index; /* a view, or HLO_NOTHING */
     int64_t last_index, index_stride;

@@ -1,15 +1,17 @@
 /* The last pass of the tile path, which joins ops into nests.
  *
- * A value is either stored, or is computed anew inside each nest that reads it. A group is the values that one op
- * stores: its root, and any that are computed on the way to the root and are needed later too. The pass works in four
- * stages:
+ * A value is either stored, or is *inline*: computed anew inside each nest that reads it. A group is the values that
+ * one op stores: its root, and any that are computed on the way to the root and are needed later too. The pass works in
+ * five stages:
  *
  *   groups.c  goes backward through the module, and chooses which values to store, and in which group;
- *   trace.c   follows a group's values back to stored ones, which gives a draft of a nest;
- *   layout.c  chooses the draft's tiles, and gives its steps registers;
- *   block.c   collects nests into an op. Small groups share one, since starting an op costs as much as they do.
+ *   nests.c   asks for a draft of each group's nest, and after an obstacle splits an axis or stores a value first;
+ *   trace.c   makes that draft, by following the group's values back to stored ones;
+ *   layout.c  has tiles.c choose the draft's tiles, and gives its steps registers;
+ *   block.c   collects nests into a *block of nests*, which becomes one op. Small groups share one, since starting an
+ *             op costs as much as they do. This has nothing to do with the blocks of a product's sums.
  *
- * The first stage only estimates. Where tracing finds that a value cannot be computed in place after all, that value is
+ * The first stage only estimates. Where tracing finds that a value cannot be inline after all, that value is
  * stored first, so every choice of groups gives the right results.
  *
  * A position is the number of an instruction in the module that is being copied. A group has that of its root. */

@@ -1,7 +1,7 @@
 /* Chooses which values are stored, and by which group.
  *
  * A forward sweep sums up the tree of ops under each value. Then a backward sweep meets each value after all its users,
- * which have left demands on it. The value is computed in place if that costs little more than computing it once; its
+ * which have left demands on it. The value is computed inline if that costs little more than computing it once; its
  * demands then pass on to its operands. Otherwise it is stored, on the way by the first group that wants all of it, by
  * a sibling that reads the same, or as the root of a new group. */
 #include "plan/tile/fuse/fuser.h"
@@ -48,7 +48,7 @@ static hlo_value_kind kind_of(const chooser *c, hlo_value value)
     return c->fuser->values[value].kind;
 }
 
-static bool can_be_computed_in_place(hlo_value_kind kind)
+static bool can_be_computed_inline(hlo_value_kind kind)
 {
     return kind >= HLO_IS_ALIAS && kind <= HLO_IS_TAKE;
 }
@@ -82,7 +82,7 @@ static void sum_up_tree(const chooser *c, const hlo_node *op, hlo_value value, u
     tree->product = kind == HLO_IS_PRODUCT ? value : 0;
     for (int i = 0; i < hlo_operand_count(op); i++) {
         const facts *under = &c->facts[hlo_operand_value(op, i)];
-        bool is_tree = can_be_computed_in_place(kind_of(c, hlo_operand_value(op, i)));
+        bool is_tree = can_be_computed_inline(kind_of(c, hlo_operand_value(op, i)));
         int64_t bytes = is_tree ? under->tree_bytes : hlo_shape_bytes(hlo_operand_shape(op, i));
         /* A part of a tensor reads a part of what that is made of. */
         bytes /= hlo_max(hlo_operand_shape(op, i).count / shape.count, 1);
@@ -174,7 +174,7 @@ static void add_demand(const chooser *c, hlo_value value, demand wish)
         wanted->demands[wanted->demand_count++] = wish;
     else
         need_under_views(c, value, position);
-    c->facts[wish.root].group_steps += !can_be_computed_in_place(kind_of(c, value));
+    c->facts[wish.root].group_steps += !can_be_computed_inline(kind_of(c, value));
 }
 
 static uint32_t route_through(uint32_t route, hlo_value view, int operand)
@@ -294,7 +294,7 @@ static bool has_wide_pieces(const chooser *c, const hlo_node *op, hlo_value root
     return result.count / rows >= HLO_NARROW_ROW * hlo_operand_count(op);
 }
 
-static bool is_worth_computing_in_place(const chooser *c, const hlo_node *op, hlo_value value)
+static bool is_worth_computing_inline(const chooser *c, const hlo_node *op, hlo_value value)
 {
     const facts *tree = &c->facts[value];
     int64_t bytes = hlo_shape_bytes(hlo_result_shape(op, 0)), allowed = count_of(c, value) + count_of(c, value) / 4,
@@ -450,7 +450,7 @@ static void choose(const chooser *c, const hlo_node *op, uint32_t position)
     } else if (kind == HLO_IS_PRODUCT && is_only_read_by_nests && wanted->demand_count == 1 &&
                storing_demand(c, value)) {
         compute_for(c, value, wanted->demands[0]);
-    } else if (can_be_computed_in_place(kind) && is_only_read_by_nests && is_worth_computing_in_place(c, op, value)) {
+    } else if (can_be_computed_inline(kind) && is_only_read_by_nests && is_worth_computing_inline(c, op, value)) {
         for (int i = 0; i < wanted->demand_count; i++)
             compute_for(c, value, wanted->demands[i]);
     } else {

@@ -331,7 +331,7 @@ static void write_views(const layout *l)
     for (int v = 0; v < l->draft->view_count; v++) {
         const hlo_draft_view *drafted = &l->draft->views[v];
         hlo_tile_view *view = (hlo_tile_view *)hlo_nest_view(l->nest, v);
-        int64_t unit = drafted->source == HLO_SOURCE_COUNT ? 1 : drafted->width;
+        int64_t unit = drafted->source == HLO_SOURCE_IOTA ? 1 : drafted->width;
         *view = (hlo_tile_view){drafted->source,     drafted->access.offset * unit,
                                 drafted->width,      view_field((int)drafted->index),
                                 drafted->last_index, drafted->index_stride * unit};

@@ -24,9 +24,8 @@ static const hlo_draft_view *count_of(const hlo_nest_draft *draft, int step)
 {
     const hlo_draft_step *load = &draft->steps[step];
 
-    return load->code == HLO_STEP_LOAD && draft->views[load->view].source == HLO_SOURCE_COUNT
-               ? &draft->views[load->view]
-               : NULL;
+    return load->code == HLO_STEP_LOAD && draft->views[load->view].source == HLO_SOURCE_IOTA ? &draft->views[load->view]
+                                                                                             : NULL;
 }
 
 enum { LARGEST_COUNT = 1 << 28 };
@@ -237,7 +236,7 @@ int hlo_add_step(hlo_nest_draft *draft, int code, int a, int b, int c)
 
 static bool is_load_from_memory(const hlo_nest_draft *draft, int step)
 {
-    return draft->steps[step].code == HLO_STEP_LOAD && draft->views[draft->steps[step].view].source != HLO_SOURCE_COUNT;
+    return draft->steps[step].code == HLO_STEP_LOAD && draft->views[draft->steps[step].view].source != HLO_SOURCE_IOTA;
 }
 
 /* The store of 32 bits whose view lies `distance` elements after that of `store`, or HLO_NOTHING. */

@@ -96,7 +96,7 @@ int hlo_view_folded_in_place(const hlo_nest_draft *draft, const hlo_tile *tile, 
 
     const hlo_draft_view *view = &draft->views[terms->view];
     bool is_dense =
-        view->source != HLO_SOURCE_COUNT && view->index == HLO_NOTHING && view->access.strides[tile->column_axis] == 1;
+        view->source != HLO_SOURCE_IOTA && view->index == HLO_NOTHING && view->access.strides[tile->column_axis] == 1;
     return is_dense ? terms->view : HLO_NOTHING;
 }
 
@@ -112,7 +112,7 @@ static bool lies_as_a_strip(const trial *t, const hlo_draft_view *view)
 {
     const int64_t *strides = view->access.strides;
 
-    return view->source != HLO_SOURCE_COUNT && (strides[t->tile.column_axis] == 1 || t->tile.columns == 1) &&
+    return view->source != HLO_SOURCE_IOTA && (strides[t->tile.column_axis] == 1 || t->tile.columns == 1) &&
            (t->tile.rows == 1 || (strides[t->tile.row_axis] == t->tile.columns &&
                                   index_stride_along(t->draft, view, t->tile.row_axis) == 0));
 }
@@ -128,7 +128,7 @@ static double cost_of_misses(const trial *t, const hlo_draft_view *view)
 
     for (int axis = 0; axis < t->draft->axes.count; axis++)
         extent = hlo_max(extent, hlo_magnitude(view->access.strides[axis]) * view->width * t->box[axis]);
-    if (extent <= FIRST_LEVEL_CACHE || view->source == HLO_SOURCE_COUNT)
+    if (extent <= FIRST_LEVEL_CACHE || view->source == HLO_SOURCE_IOTA)
         return 0;
     for (int i = 0, first = strides[1] < strides[0]; i < 2; i++) {
         int64_t stride = strides[i ^ first], side = sides[i ^ first];
@@ -149,8 +149,8 @@ static double cost_of_copy(const trial *t, const hlo_draft_view *view)
     double rows = (double)t->tile.rows, columns = (double)t->tile.columns, bytes = columns * (double)view->width;
     double row = COST_OF_ROW + columns;
 
-    if (view->source == HLO_SOURCE_COUNT || index_stride_along(t->draft, view, t->tile.row_axis) != 0)
-        row = COST_OF_MOVE + (across == 1 || view->source == HLO_SOURCE_COUNT ? bytes / BYTES_IN_A_CYCLE : columns);
+    if (view->source == HLO_SOURCE_IOTA || index_stride_along(t->draft, view, t->tile.row_axis) != 0)
+        row = COST_OF_MOVE + (across == 1 || view->source == HLO_SOURCE_IOTA ? bytes / BYTES_IN_A_CYCLE : columns);
     else if (across == 1 && bytes < BYTES_IN_A_CYCLE && view->width >= 4)
         row = 2;
     else if (across == 1 || (across == 0 && columns >= HLO_FEWEST_FILLED))

@@ -109,7 +109,7 @@ static hlo_elements trace_iota(tracer *t, const hlo_node *op, hlo_access access)
 {
     see_through(t, op, &access);
 
-    hlo_draft_view count = {HLO_SOURCE_COUNT, sizeof(int32_t), HLO_NOTHING, 0, 0, access};
+    hlo_draft_view count = {HLO_SOURCE_IOTA, sizeof(int32_t), HLO_NOTHING, 0, 0, access};
     return hlo_converted(t->draft, loaded(t, HLO_S32, &count), hlo_result_shape(op, 0).dtype);
 }
 
