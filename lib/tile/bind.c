@@ -25,10 +25,10 @@ static bool can_bind(const hlo_tile_nest *nest)
 static hlo_run_shift shift_of(const hlo_runner *run, const hlo_tile_view *view)
 {
     if (view->index == HLO_NO_VIEW)
-        return (hlo_run_shift){NULL, view, false};
+        return (hlo_run_shift){NULL, view, 0};
 
     const hlo_tile_view *index = hlo_runner_view(run, (ptrdiff_t)view->index);
-    return (hlo_run_shift){run->sources[index->source].start + index->offset, view, index->width == sizeof(int64_t)};
+    return (hlo_run_shift){run->sources[index->source].start + index->offset, view, (size_t)index->width};
 }
 
 /* Where a move reads or writes. */
@@ -48,7 +48,7 @@ static place in_view(const hlo_runner *run, ptrdiff_t index)
 
 static place in_strip(const hlo_runner *run, char *strip, ptrdiff_t width)
 {
-    return (place){{strip, run->columns * width, width}, {NULL, NULL, false}};
+    return (place){{strip, run->columns * width, width}, {NULL, NULL, 0}};
 }
 
 static hlo_bound_call moving(const hlo_runner *run, place to, place from, ptrdiff_t width)

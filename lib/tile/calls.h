@@ -11,7 +11,7 @@
 typedef struct {
     const char *index; /* NULL if there is none */
     const hlo_tile_view *view;
-    bool is_wide;
+    size_t width; /* of the index */
 } hlo_run_shift;
 
 /* The steps of lone.def are kinds of call too. */

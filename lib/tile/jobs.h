@@ -2,6 +2,8 @@
 #ifndef HLO_TILE_JOBS_H
 #define HLO_TILE_JOBS_H
 
+#include <string.h>
+
 #include "op/frame.h"
 #include "op/isa.h"
 #include "op/product.h"
@@ -61,6 +63,17 @@ typedef struct {
     unsigned combiner;           /* of a scatter: a step's code, or HLO_NO_STEP to overwrite */
     hlo_step_kernel_fn *combine; /* that step */
 } hlo_indexed_job;
+
+/* Row r of the strip goes into the row at table + r * table_row + its index * stride, if that index is in range. */
+typedef struct {
+    char *table;
+    const char *strip, *indices;
+    size_t rows, row_bytes, index_width;
+    ptrdiff_t table_row, index_row, stride;
+    int64_t last_index;
+    unsigned combiner; /* these two are as for a scatter */
+    hlo_step_kernel_fn *combine;
+} hlo_merge_job;
 
 /* Folds each row or each column of a tile whose rows are dense into one element of `result`. Or, with `init`, runs down
  * each column from that value, and keeps every total: `result` is then laid out like the tile. */
@@ -203,6 +216,20 @@ typedef struct {
 static inline ptrdiff_t hlo_least(ptrdiff_t a, ptrdiff_t b)
 {
     return a < b ? a : b;
+}
+
+/* An s32 or an s64, wherever it lies. */
+static inline int64_t hlo_read_index(const char *at, size_t width)
+{
+    int32_t narrow;
+    int64_t wide;
+
+    if (width == sizeof narrow) {
+        memcpy(&narrow, at, sizeof narrow);
+        return narrow;
+    }
+    memcpy(&wide, at, sizeof wide);
+    return wide;
 }
 
 static inline void hlo_copy_plane(const hlo_isa *isa, hlo_plane to, hlo_plane from, ptrdiff_t rows, ptrdiff_t columns,

@@ -52,6 +52,7 @@ libhlo_la_SOURCES += \
 	lib/tile/micro/fold.h \
 	lib/tile/micro/integers.h \
 	lib/tile/micro/join.h \
+	lib/tile/micro/merge.h \
 	lib/tile/micro/pack.h \
 	lib/tile/micro/precision.inc \
 	lib/tile/micro/reorder.h \

@@ -114,39 +114,25 @@ static void scatter(const hlo_runner *run, const hlo_tile_step *step)
     run->isa->micro[HLO_MICRO_SCATTER](&job);
 }
 
-/* A step works on whole vectors, so the end of a row goes by elements, as a scatter to the places in their order. */
-static void combine_row(const hlo_runner *run, unsigned combiner, char *to, char *from, ptrdiff_t width)
-{
-    static const int32_t in_order[HLO_TILE_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    hlo_step_kernel_fn *combine = run->isa->steps[combiner];
-    ptrdiff_t whole = run->columns & -(ptrdiff_t)run->isa->lanes;
-
-    if (whole > 0)
-        combine((size_t)whole, to, to, from, NULL, 0);
-    if (whole < run->columns)
-        run->isa->micro[HLO_MICRO_SCATTER](&(hlo_indexed_job){to + whole * width, from + whole * width, in_order,
-                                                              (size_t)(run->columns - whole), (size_t)width, width,
-                                                              HLO_TILE_LANES, combiner, combine});
-}
-
 static void merge(const hlo_runner *run, const hlo_tile_step *step)
 {
     const hlo_tile_view *view = hlo_runner_view(run, step->view);
-    ptrdiff_t width = (ptrdiff_t)view->width;
-    char *from = run->strips[step->operands[0]];
-    char *unshifted = run->sources[view->source].start + run->offsets[step->view];
+    hlo_plane indices = hlo_tile_of(run, (ptrdiff_t)view->index);
+    unsigned combiner = step->operands[1];
+    hlo_merge_job job = {.table = run->sources[view->source].start + run->offsets[step->view],
+                         .strip = run->strips[step->operands[0]],
+                         .indices = indices.at,
+                         .rows = (size_t)run->rows,
+                         .row_bytes = (size_t)(run->columns * (ptrdiff_t)view->width),
+                         .index_width = (size_t)width_of_view(run, (ptrdiff_t)view->index),
+                         .table_row = (ptrdiff_t)view->strides[run->row_axis],
+                         .index_row = indices.row,
+                         .stride = (ptrdiff_t)view->index_stride,
+                         .last_index = view->last_index,
+                         .combiner = combiner,
+                         .combine = combiner == HLO_NO_STEP ? NULL : run->isa->steps[combiner]};
 
-    for (ptrdiff_t row = 0; row < run->rows; row++, from += run->columns * width) {
-        int64_t index = hlo_index_in_row(run, view, row);
-        if (index < 0 || index > view->last_index)
-            continue;
-
-        char *to = unshifted + row * (ptrdiff_t)view->strides[run->row_axis] + (ptrdiff_t)(index * view->index_stride);
-        if (step->operands[1] == HLO_NO_STEP)
-            memmove(to, from, (size_t)(run->columns * width));
-        else
-            combine_row(run, step->operands[1], to, from, width);
-    }
+    run->isa->micro[HLO_MICRO_MERGE](&job);
 }
 
 static void store(const hlo_runner *run, const hlo_tile_step *step)

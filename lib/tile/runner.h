@@ -38,15 +38,8 @@ static inline int64_t hlo_index_in_row(const hlo_runner *run, const hlo_tile_vie
     const hlo_tile_view *index = hlo_runner_view(run, (ptrdiff_t)view->index);
     const char *at =
         run->sources[index->source].start + run->offsets[view->index] + row * (ptrdiff_t)index->strides[run->row_axis];
-    int32_t narrow;
-    int64_t wide;
 
-    if (index->width == sizeof narrow) {
-        memcpy(&narrow, at, sizeof narrow);
-        return narrow;
-    }
-    memcpy(&wide, at, sizeof wide);
-    return wide;
+    return hlo_read_index(at, (size_t)index->width);
 }
 
 static inline ptrdiff_t hlo_shift_in_row(const hlo_runner *run, const hlo_tile_view *view, ptrdiff_t row)

@@ -5,15 +5,7 @@
 
 static inline int64_t index_of(const hlo_run_shift *by)
 {
-    int32_t narrow;
-    int64_t wide;
-
-    if (by->is_wide) {
-        memcpy(&wide, by->index, sizeof wide);
-        return wide;
-    }
-    memcpy(&narrow, by->index, sizeof narrow);
-    return narrow;
+    return hlo_read_index(by->index, by->width);
 }
 
 static inline char *shifted(char *address, const hlo_run_shift *by)

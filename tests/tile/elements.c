@@ -171,6 +171,35 @@ START_TEST(small_64_bit_integers_are_divided_as_large_ones_are)
 }
 END_TEST
 
+/* The fuser works out sums and multiples of iotas by itself, as masks and positions have them. */
+static bool try_iota_arithmetic(int seed)
+{
+    trial t = begin_trial(seed);
+    hlo_dtype dtype = (hlo_dtype)PICK_ONE(&t, HLO_S32, HLO_U32, HLO_S64, HLO_U64);
+    hlo_shape shape = hlo_shape_of(dtype, 2, (const int64_t[]){PICK_ONE(&t, 1, 7, 90), PICK_ONE(&t, 3, 64, 700)});
+    hlo_value x = hlo_emit_iota(t.builder, dtype, shape, pick(&t, 0, 1));
+
+    for (int64_t ops = pick(&t, 1, 4); ops > 0; ops--) {
+        hlo_opcode op = (hlo_opcode)PICK_ONE(&t, HLO_OP_ADD, HLO_OP_SUBTRACT, HLO_OP_MULTIPLY);
+        if (pick(&t, 0, 1))
+            x = hlo_emit_binary(t.builder, op, x, hlo_emit_iota(t.builder, dtype, shape, pick(&t, 0, 1)));
+        else
+            x = hlo_emit_with_int(t.builder, op, x, PICK_ONE(&t, -70, -1, 0, 3, 1 << 20, INT32_MIN));
+    }
+
+    hlo_value other = hlo_emit_iota(t.builder, dtype, shape, pick(&t, 0, 1));
+    hlo_value wide = hlo_emit_convert(t.builder, x, (hlo_dtype)PICK_ONE(&t, HLO_S64, HLO_U64));
+    hlo_value results[] = {hlo_emit_compare(t.builder, (int)pick(&t, HLO_EQ, HLO_LT), x, other),
+                           hlo_emit_with_int(t.builder, HLO_OP_SHIFT_RIGHT_LOGICAL, wide, 32), wide};
+    return check_trial(&t, &results[pick(&t, 0, 2)], 1);
+}
+
+START_TEST(arithmetic_on_iotas_matches_the_reference)
+{
+    check_seeds(_i, try_iota_arithmetic);
+}
+END_TEST
+
 static const struct {
     hlo_dtype wide, narrow;
 } bitcasts[] = {{HLO_U64, HLO_U32}, {HLO_F64, HLO_S8}, {HLO_F32, HLO_U8},
@@ -201,5 +230,6 @@ TESTS(elements)
     tcase_add_loop_test(tc, conversions_match_the_reference, 0, HLO_DTYPE_COUNT);
     ADD_TABLE_TEST(tc, divisions_by_constants_match_the_reference, divisors);
     tcase_add_loop_test(tc, small_64_bit_integers_are_divided_as_large_ones_are, 0, 6);
+    tcase_add_loop_test(tc, arithmetic_on_iotas_matches_the_reference, 0, SEED_GROUPS);
     ADD_TABLE_TEST(tc, bitcasts_between_widths_match_the_reference, bitcasts);
 }

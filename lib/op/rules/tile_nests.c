@@ -51,8 +51,9 @@ static bool is_view(const checker *c, int64_t index)
 /* Whether the view stays in its source, if each of its elements is followed by `extra` bytes. */
 static bool stays_inside(const checker *c, const hlo_tile_view *view, int64_t extra)
 {
-    reach box = reach_of(view->offset);
     int64_t bytes = source_bytes(c, view->source);
+    /* An iota's numbers may be negative, so its zero lies in the middle. */
+    reach box = reach_of(is_in_memory(view) ? view->offset : hlo_saturating_add(view->offset, bytes / 2));
 
     for (int64_t axis = 0; axis < c->nest->axis_count; axis++)
         extend(&box, c->nest->sizes[axis], view->strides[axis]);
@@ -219,7 +220,7 @@ static hlo_status check_writing_step(const checker *c, const hlo_tile_step *step
         REQUIRE_SOUND(rule, step->operands[1] == HLO_NO_STEP || is_combiner(step->operands[1], view->width),
                       "a merge has no step that can combine its elements");
         need_step(rule, step->operands[1]);
-        need_micro(rule, HLO_MICRO_SCATTER);
+        need_micro(rule, HLO_MICRO_MERGE);
         return HLO_OK;
     default: return check_fold(c, step, view);
     }

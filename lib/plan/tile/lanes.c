@@ -96,6 +96,7 @@ bool hlo_step_commutes(int code)
 {
     bool starts_with_pair = (code >= HLO_STEP_MUL_ADD_F32 && code <= HLO_STEP_SUB_MUL_F32) ||
                             (code >= HLO_STEP_MUL_ADD_F64 && code <= HLO_STEP_SUB_MUL_F64) ||
+                            (code >= HLO_STEP_MUL_ADD_I32 && code <= HLO_STEP_SUB_MUL_I64) ||
                             code == HLO_STEP_OFFSET_SCALE;
 
     return code < HLO_STEP_LIMIT && (rows[code].trait == COMMUTES || rows[code].trait == FOLDS || starts_with_pair);
@@ -104,4 +105,16 @@ bool hlo_step_commutes(int code)
 bool hlo_step_is_costly(int code)
 {
     return code < HLO_STEP_LIMIT && rows[code].trait == COSTLY;
+}
+
+int hlo_mirrored_step(int code)
+{
+    static const hlo_dtype lanes[] = {HLO_F32, HLO_F64, HLO_S32, HLO_U32, HLO_S64, HLO_U64};
+    static const int mirrors[][2] = {{HLO_LT, HLO_GT}, {HLO_LE, HLO_GE}, {HLO_GT, HLO_LT}, {HLO_GE, HLO_LE}};
+
+    for (size_t i = 0; i < HLO_COUNT(lanes); i++)
+        for (size_t k = 0; k < HLO_COUNT(mirrors); k++)
+            if (code == (int)hlo_step_for_comparison(mirrors[k][0], lanes[i]))
+                return hlo_step_for_comparison(mirrors[k][1], lanes[i]);
+    return hlo_step_commutes(code) ? code : HLO_NO_STEP;
 }

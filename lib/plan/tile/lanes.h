@@ -21,4 +21,7 @@ hlo_step_code hlo_folding_step(hlo_opcode op, hlo_dtype dtype);
 bool hlo_step_commutes(int code);
 bool hlo_step_is_costly(int code);
 
+/* The step that gives the same with its two operands traded, or HLO_NO_STEP. */
+int hlo_mirrored_step(int code);
+
 #endif

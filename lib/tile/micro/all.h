@@ -8,6 +8,7 @@
 #include "tile/micro/depthwise.h"
 #include "tile/micro/fold.h"
 #include "tile/micro/join.h"
+#include "tile/micro/merge.h"
 #include "tile/micro/pack.h"
 #include "tile/micro/requantize.h"
 #include "tile/micro/row.h"

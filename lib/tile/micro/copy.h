@@ -80,10 +80,23 @@ HLO_KERNEL_LINKAGE void hlo_micro_COUNT(const void *given)
         store_up_to(job.to + 4 * i, (v_bits)numbers, 4 * (job.count - i));
 }
 
+/* Less than a vector. Two pieces of it overlap, and both start at an element, since they are longer than one. */
+INLINE void fill_few(char *to, v_bits value, size_t bytes)
+{
+    UNROLLED
+    for (size_t size = VECTOR_BYTES / 2; size >= HLO_FEWEST_FILLED / 2; size /= 2) {
+        if (bytes >= size) {
+            memcpy(to, &value, size);
+            memcpy(to + bytes - size, &value, size);
+            return;
+        }
+    }
+}
+
 static void fill_runs(hlo_plane to, hlo_plane from, size_t rows, size_t bytes, size_t width)
 {
     for (size_t r = 0; r < rows && bytes < VECTOR_BYTES; r++, to.at += to.row, from.at += from.row)
-        store_up_to(to.at, repeat(from.at, width), bytes);
+        fill_few(to.at, repeat(from.at, width), bytes);
     for (size_t r = 0; r < rows && bytes >= VECTOR_BYTES; r++, to.at += to.row, from.at += from.row) {
         v_bits value = repeat(from.at, width);
         for (size_t done = 0; done + VECTOR_BYTES < bytes; done += VECTOR_BYTES)

@@ -30,27 +30,34 @@ static const hlo_draft_view *count_of(const hlo_nest_draft *draft, int step)
 
 enum { LARGEST_COUNT = 1 << 28 };
 
-static double largest_of(const hlo_nest_draft *draft, const hlo_access *count)
+/* With a `sign` of 1 the count's largest element, and with -1 its least, negated. */
+static double reach_of(const hlo_nest_draft *draft, const hlo_access *count, int sign)
 {
-    double largest = (double)count->offset;
+    double reach = (double)(sign * count->offset);
 
     for (int axis = 0; axis < draft->axes.count; axis++)
-        largest += (double)(hlo_max(count->strides[axis], 0) * (draft->axes.sizes[axis] - 1));
-    return largest;
+        reach += (double)hlo_max(sign * count->strides[axis], 0) * (double)(draft->axes.sizes[axis] - 1);
+    return reach;
 }
 
-/* The count times `factor`, plus `term` and perhaps another count. */
+static double size_of_count(const hlo_nest_draft *draft, const hlo_access *count)
+{
+    return fmax(reach_of(draft, count, 1), reach_of(draft, count, -1));
+}
+
+/* The count times `factor`, plus `term`. If there is another count, the term multiplies that. */
 static int add_count(hlo_nest_draft *draft, hlo_draft_view count, double factor, double term,
                      const hlo_draft_view *other)
 {
-    double largest = largest_of(draft, &count.access) * factor + term + (other ? largest_of(draft, &other->access) : 0);
+    const hlo_access one = {.offset = 1}, *added = other ? &other->access : &one;
+    double size = size_of_count(draft, &count.access) * fabs(factor) + size_of_count(draft, added) * fabs(term);
 
-    if (!(factor >= 0 && factor < LARGEST_COUNT && term >= 0 && largest < LARGEST_COUNT))
+    if (!(fabs(factor) < LARGEST_COUNT && size < LARGEST_COUNT))
         return HLO_NOTHING;
-    count.access.offset = count.access.offset * (int64_t)factor + (int64_t)term + (other ? other->access.offset : 0);
+    count.access.offset = count.access.offset * (int64_t)factor + added->offset * (int64_t)term;
     for (int axis = 0; axis < draft->axes.count; axis++)
         count.access.strides[axis] =
-            count.access.strides[axis] * (int64_t)factor + (other ? other->access.strides[axis] : 0);
+            count.access.strides[axis] * (int64_t)factor + added->strides[axis] * (int64_t)term;
     return hlo_add_load(draft, &count);
 }
 
@@ -58,7 +65,7 @@ static int narrowed_count(hlo_nest_draft *draft, int step)
 {
     double number = hlo_constant_number(draft, step, HLO_S64);
 
-    if (count_of(draft, step))
+    if (count_of(draft, step) && size_of_count(draft, &count_of(draft, step)->access) < LARGEST_COUNT)
         return hlo_add_unary(draft, HLO_STEP_I32_OF_I64, step);
     return fabs(number) < LARGEST_COUNT ? hlo_add_number(draft, HLO_S32, number) : HLO_NOTHING;
 }
@@ -84,15 +91,24 @@ static int shortcut_on_count(hlo_nest_draft *draft, int code, int a, int b)
 
     hlo_draft_view count = *count_of(draft, a);
     double number = hlo_constant_number(draft, b, count.width == 4 ? HLO_S32 : HLO_S64);
+    const hlo_draft_view *other = count_of(draft, b);
+    bool is_never_negative = reach_of(draft, &count.access, -1) <= 0;
     switch (code) {
     case HLO_STEP_ADD_I32:
-    case HLO_STEP_ADD_I64: return add_count(draft, count, 1, count_of(draft, b) ? 0 : number, count_of(draft, b));
+    case HLO_STEP_ADD_I64: return add_count(draft, count, 1, other ? 1 : number, other);
+    case HLO_STEP_SUB_I32:
+    case HLO_STEP_SUB_I64: return add_count(draft, count, 1, other ? -1 : -number, other);
     case HLO_STEP_MUL_I32:
     case HLO_STEP_MUL_I64: return add_count(draft, count, number, 0, NULL);
-    case HLO_STEP_SHIFT_RIGHT_U64: return number >= 32 ? hlo_add_number(draft, HLO_S64, 0) : HLO_NOTHING;
+    case HLO_STEP_SHIFT_RIGHT_U64:
+        return number >= 32 && is_never_negative && size_of_count(draft, &count.access) <= UINT32_MAX
+                   ? hlo_add_number(draft, HLO_S64, 0)
+                   : HLO_NOTHING;
     case HLO_STEP_I32_OF_I64:
     case HLO_STEP_I64_OF_S32:
-    case HLO_STEP_I64_OF_U32: count.width = hlo_step_widths[code][0]; return add_count(draft, count, 1, 0, NULL);
+    case HLO_STEP_I64_OF_U32:
+        count.width = hlo_step_widths[code][0];
+        return is_never_negative || code != HLO_STEP_I64_OF_U32 ? add_count(draft, count, 1, 0, NULL) : HLO_NOTHING;
     default: return count.width == 8 ? compare_counts(draft, code, a, b) : HLO_NOTHING;
     }
 }
