@@ -77,12 +77,12 @@ if "$HLO" pack "$here/other.mlir" --kernels tile -o tile.hlopack 2>/dev/null; th
     all_kernels="reference tile"
 fi
 for kernels in $all_kernels; do
-    scale_and_shift multiply add 2 | "$HLO" pack - --kernels "$kernels" --arena 4K -o model.c
+    scale_and_shift multiply subtract 2 | "$HLO" pack - --kernels "$kernels" --arena 4K -o model.c
     compile "$here/update.c" model.c hlo_runtime.o -lm -o update
-    update_gives '33 36' add multiply 2
+    update_gives '-27 -24' subtract multiply 2
     test "$(head -c 300 update.hlopack | ./update)" = 'status 1'
-    update_gives 'status 2' subtract multiply 2
-    update_gives 'status 1' add multiply 3
+    update_gives 'status 2' add multiply 2
+    update_gives 'status 1' subtract multiply 3
     test "$(./update <"$here/version1.hlopack")" = 'status 2'
 
     # A folder's test vector passes, and fails once a result in it is changed.

@@ -122,6 +122,7 @@ static hlo_status replace_tile_op(migration *m, const hlo_instr *old, hlo_instr 
     if (new_op->op == HLO_OP_TILE_LOOP) {
         attrs[TILE_SLICES] = add_number(m, new_op->slices);
         attrs[TILE_TURNS] = add_number(m, 1);
+        attrs[TILE_FLAG] = add_number(m, -1);
     } else {
         attrs[TILE_PLAN] = add_list(m, new_op->plan.at, new_op->plan.count);
     }
