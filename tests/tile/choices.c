@@ -201,7 +201,7 @@ START_TEST(a_small_loop_that_tests_its_values_is_one_op_and_can_be_paused)
     ck_assert_int_eq(hlo_program_print(program, append, plan, NULL), HLO_OK);
     ck_assert_msg(strstr(plan, "turns, while result1 is true"), "%s", plan);
     ck_assert_int_eq(run_once(program, &tiny, &result, &options, NULL), HLO_OK);
-    ck_assert_float_eq(result, 512);
+    ck_assert(result == 512);
     ck_assert_int_eq(run_once(program, &negative, &result, &options, NULL), HLO_PAUSED);
     hlo_program_free(program);
 }
