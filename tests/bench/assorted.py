@@ -5,6 +5,7 @@ import jax.numpy as jnp
 import jax.scipy as jsp
 import numpy as np
 from jax import lax
+from jax.experimental.ode import odeint
 from workloads import BF16, F32, Workload, layer_norm
 
 F64, S8, S16, S32, S64 = np.float64, np.int8, np.int16, np.int32, np.int64
@@ -170,6 +171,28 @@ def edit_distance(a, b):
     return lax.scan(next_row, jnp.arange(len(b) + 1, dtype=S32), a)[0]
 
 
+def descent(start):
+    def rosenbrock(x):
+        return (100 * (x[1:] - x[:-1] ** 2) ** 2 + (1 - x[:-1]) ** 2).sum()
+
+    def goes_on(state):
+        return (state[1] < 1000) & (jnp.linalg.norm(state[0] - 1) > 1e-6)
+
+    return lax.while_loop(goes_on, lambda s: (s[0] - 1e-4 * jax.grad(rosenbrock)(s[0]), s[1] + 1), (start / 3, 0))[0]
+
+
+def bouncing_ball(start):
+    def step(s, _):
+        s = lax.cond(s[0] < 0, lambda: s * jnp.array([-1, -0.9]), lambda: s + jnp.array([0.01 * s[1], -0.1]))
+        return s, s[0]
+
+    return lax.scan(step, start, None, length=2000)[1]
+
+
+def van_der_pol(start):
+    return odeint(lambda y, _: jnp.array([y[1], (1 - y[0] ** 2) * y[1] - y[0]]), start, jnp.linspace(0, 10, 50))
+
+
 def diffusion(start):
     def step(_, u):
         return u + 0.1 * (sum(jnp.roll(u, shift, axis) for shift in (1, -1) for axis in range(3)) - 6 * u)
@@ -215,6 +238,9 @@ LOOPS = [
     Workload("sinkhorn", sinkhorn, [(256, 256)]),
     Workload("cube roots", cube_roots, [(4096,)]),
     Workload("edit distance", edit_distance, [(100,)] * 2, S32),
+    Workload("descent", descent, [(10,)], F64),
+    Workload("bouncing ball", bouncing_ball, [(2,)], F64),
+    Workload("adaptive ode", van_der_pol, [(2,)], F64),
     Workload("diffusion", diffusion, [(48, 48, 48)]),
 ]
 
@@ -304,6 +330,7 @@ MOVES = [
     Workload("add to columns", lambda x, at, u: x.at[:, indices_below(512, at)].add(u), [SQUARE, (100,), (512, 100)]),
     Workload("scatter max", lambda x: jnp.zeros(1000, F32).at[indices_below(1000, x)].max(x), [LONG]),
     Workload("scatter bf16", lambda x: jnp.zeros(LONG, BF16).at[jnp.arange(len(x)) * 3].add(x), [MEDIUM], BF16),
+    Workload("segment max", lambda x, at: jax.ops.segment_max(x, indices_below(500, at), 500), [(20000, 24), (20000,)]),
     Workload("packbits", lambda x: jnp.packbits(x > 0), [LONG]),
 ]
 
@@ -312,6 +339,9 @@ ELEMENTWISE = [
     Workload("where s16", lambda a, b: jnp.where(a > b, a, -b), [LONG] * 2, S16),
     Workload("polynomial", jnp.polyval, [(20,), MEDIUM], scale=0.3),
     Workload("complex power", lambda a, b: abs(lax.complex(a, b) ** 1.5), [MEDIUM] * 2),
+    Workload("complex arcsine", lambda a, b: abs(jnp.arcsin(lax.complex(a, b))), [SHORT] * 2),
+    Workload("floor division", lambda x: x // 7 + x % 13, [LONG], S32),
+    Workload("upper triangle", jnp.triu, [SQUARE], BF16),
     Workload("i0e", jsp.special.i0e, [MEDIUM]),
     Workload("i1e", jsp.special.i1e, [MEDIUM]),
     Workload("gammainc", lambda a, x: jsp.special.gammainc(abs(a) + 0.5, abs(x)), [SHORT] * 2),

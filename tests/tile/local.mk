@@ -22,3 +22,4 @@ tests_tile_networks_test_SOURCES = tests/tile/layers.c tests/tile/quantized.c
 tests_tile_networks_test_LDADD = $(TEST_LDADD)
 tests_tile_networks_test_LDFLAGS = $(TEST_LINK_FLAGS)
 endif
+EXTRA_DIST += tests/tile/fit.py

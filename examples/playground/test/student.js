@@ -168,7 +168,11 @@ export class Student {
 
     /** Leaves the site, as someone who has never been there. */
     async forget() {
-        await this.page.goto(`${this.url}missing`);
+        // The storage is that of the site's origin. Firefox may deny it to an error page, or to one that has not loaded.
+        await this.page.goto(`${this.url}licenses.txt`);
+        await this.page.waitForFunction(() => location.href.endsWith(".txt") && document.readyState === "complete", {
+            polling: 20,
+        });
         await this.page.evaluate(() => localStorage.clear());
     }
 }
