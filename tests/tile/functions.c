@@ -37,7 +37,7 @@ static const struct {
     {HLO_OP_ACOSH, hlo_acosh, 3, 3, 0},
     {HLO_OP_ATANH, hlo_atanh, 2, 2, 0},
     {HLO_OP_ERF, hlo_erf, 1.6, 2, 0},
-    {HLO_OP_ERFC, hlo_erfc, 5, 5, 0},
+    {HLO_OP_ERFC, hlo_erfc, 5, 7, 0},
     {HLO_OP_ERF_INV, hlo_erf_inv, 5, 3, 0},
     {HLO_OP_LGAMMA, hlo_lgamma, 6, 6, 4},
     {HLO_OP_DIGAMMA, hlo_digamma, 1, 32, 4},
