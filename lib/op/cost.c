@@ -13,7 +13,9 @@ static int64_t nest_operations(const hlo_node *op)
             hlo_tile_step step = hlo_nest_step(nest, s);
             steps += hlo_step_computes(&step) || step.code == HLO_STEP_FOLD || step.code == HLO_STEP_FOLD_VIEW;
         }
-        total = hlo_saturating_add(total, hlo_saturating_mul(steps, elements));
+        /* A nest that only moves counts too. A scatter's may write one place many times, which its bytes do not show.
+         */
+        total = hlo_saturating_add(total, hlo_saturating_mul(hlo_max(steps, 1), elements));
     }
     return hlo_saturating_mul(total, hlo_attr_int(op, TILE_TURNS));
 }

@@ -51,21 +51,8 @@ START_TEST(findings_are_fixed)
 }
 END_TEST
 
-/* It would do no harm but to run for hours. */
-START_TEST(an_image_that_writes_for_ever_is_refused)
-{
-    enum { IMAGE = 5 };
-    tally counts = {0};
-
-    for_each_file(getenv("HLO_SOURCE"), "tests/fuzz/findings", "for_ever.image", targets[IMAGE], replay, &counts);
-    ck_assert_int_eq(counts.taken[IMAGE], 1);
-    ck_assert_int_eq(counts.accepted[IMAGE], 0);
-}
-END_TEST
-
 TESTS(replay)
 {
     tcase_add_test(tc, seeds_are_accepted);
     tcase_add_test(tc, findings_are_fixed);
-    tcase_add_test(tc, an_image_that_writes_for_ever_is_refused);
 }

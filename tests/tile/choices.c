@@ -66,6 +66,10 @@ static const struct {
          Z("f32[500,64]") "f32[100,64] scatter(x, y, z), update_window_dims={1}, inserted_window_dims={0}, "
                           "scatter_dims_to_operand_dims={0}, index_vector_dim=1, to_apply=add",
      "loop", "MERGE s0 by ADD_F32"},
+    {X("f32[1]") Y("f32[500]") "z = s32[] constant(0); i = s32[500] broadcast(z), dimensions={}; "
+                               "f32[1] scatter(x, i, y), update_window_dims={}, inserted_window_dims={0}, "
+                               "scatter_dims_to_operand_dims={0}, index_vector_dim=1, to_apply=add",
+     "loop", "into result0"},
     {X("f32[5000]") "f32[5000] sort(x), dimensions={0}, to_apply=less", "loop sort", ""},
     {X("f32[4,5000]") "(f32[4,5], s32[4,5]) topk(x), k=5, largest=true", "loop sort", ""},
     {X("f32[5000]") ZERO "f32[5000] reduce-window(x, zero), window={size=5000 pad=4999_0}, to_apply=add", "running",

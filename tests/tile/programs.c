@@ -166,6 +166,11 @@ static hlo_value scattered(program *p)
     hlo_value x = any(p), indices = hlo_emit_slice(p->builder, indices_along(p, d), 0, 0, count);
     hlo_value updates = hlo_emit_slice(p->builder, hlo_emit_slice(p->builder, any(p), d, 0, count), 1 - d, 0,
                                        PICK_ONE(p->t, 1, p->dims[1 - d], p->dims[1 - d]));
+
+    /* Or all go to one place, which is known while planning. */
+    if (pick(p->t, 0, 4) == 0)
+        indices = hlo_emit_filled(p->builder, hlo_shape_of_value(p->builder, indices), 0);
+
     hlo_function region =
         pick(p->t, 0, 2)
             ? binary_region(p->t, (hlo_opcode)PICK_ONE(p->t, HLO_OP_ADD, HLO_OP_MINIMUM, HLO_OP_SUBTRACT, HLO_OP_XOR),

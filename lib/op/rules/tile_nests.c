@@ -181,12 +181,6 @@ static hlo_status check_writing_step(const checker *c, const hlo_tile_step *step
     const hlo_rule *rule = c->rule;
 
     REQUIRE_SOUND(rule, is_writable(c, view), "a step writes where it may not");
-    /* With a stride of 0, it could write one element for ever. */
-    REQUIRE_SOUND(rule,
-                  step->code > HLO_STEP_COPY || view->index != HLO_NO_VIEW ||
-                      hlo_shape_of(HLO_PRED, (int)c->nest->axis_count, c->nest->sizes).count <=
-                          source_bytes(c, view->source),
-                  "a step writes more elements than its tensor has");
     switch (step->code) {
     case HLO_STEP_STORE:
         REQUIRE_SOUND(rule, is_strip_of(c, step->operands[0], view->width), "a store's operand does not fit its view");
