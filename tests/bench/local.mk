@@ -1,4 +1,4 @@
-# `make bench` reproduces docs/performance.md. BENCH passes groups and options, such as BENCH="dot --threads 2".
+# `make bench` is the race that docs/performance.md describes. BENCH passes groups and options, such as BENCH="dot --threads 2".
 EXTRA_DIST += tests/bench/assorted.py tests/bench/limits.c tests/bench/race.py \
 	tests/bench/sum_error.py tests/bench/workloads.py
 CLEANFILES += tests/bench/limits
