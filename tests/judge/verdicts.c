@@ -113,6 +113,11 @@ static const row rows[] = {
        -inf. */
     {LOG_OF_FFT, "f32[2] {0, -inf}", .ruling = UNSURE},
     {LOG_OF_FFT, "f32[2] {-inf, -inf}", .ruling = WRONG},
+    /* The sum of the first signal overflows before it is halved. */
+    {"f32[2] fft(c64[2] {(3e38, 0), (2e38, 0)}), fft_type=IRFFT, fft_length={2}", "f32[2] {inf, 5e37}",
+     .ruling = UNSURE},
+    {"f32[2] fft(c64[2] {(3e37, 0), (2e37, 0)}), fft_type=IRFFT, fft_length={2}", "f32[2] {inf, 5e36}",
+     .ruling = WRONG},
     /* Fused multiply-add and excess precision */
     {FMA, "f32[] 0", .ruling = UNSURE},
     {FMA, "f32[] 5.9604645e-8", .ruling = UNSURE},

@@ -248,6 +248,15 @@ static void choose_freely(hlo_trials *trials, const hlo_node *op, const block *r
     }
 }
 
+/* An FFT adds up all of a signal before it divides by the length, so it may overflow although its result is finite. A
+ * real one has only half of the signal for its operand, and some algorithms add two such sums. */
+static bool may_overflow_on_the_way(const hlo_site *site, block signal, double typical)
+{
+    enum { HEADROOM = 4 };
+
+    return site->op == HLO_OP_FFT && typical * HEADROOM * (double)(signal.rows * signal.cols) > site->format.largest;
+}
+
 enum { MAX_RESULTS = 5 };
 
 static void vary_results(hlo_frame *frame, const hlo_node *op, size_t member)
@@ -256,8 +265,11 @@ static void vary_results(hlo_frame *frame, const hlo_node *op, size_t member)
     block results[MAX_RESULTS] = {{0}};
     bool is_finite = true;
 
-    for (int i = 0; i < hlo_operand_count(op) && !eliminates(hlo_opcode_of(op)); i++)
-        root_mean_square(block_of(hlo_operand(frame, op, i), batch_rank_of(op), member), &is_finite);
+    for (int i = 0; i < hlo_operand_count(op) && !eliminates(hlo_opcode_of(op)); i++) {
+        block operand = block_of(hlo_operand(frame, op, i), batch_rank_of(op), member);
+        double typical = root_mean_square(operand, &is_finite);
+        is_finite &= !may_overflow_on_the_way(trials->site, operand, typical);
+    }
     for (int i = 0; i < hlo_result_count(op); i++) {
         results[i] = block_of(hlo_result(frame, op, i), batch_rank_of(op), member);
         is_finite &= add_noise(trials, results[i], true);
