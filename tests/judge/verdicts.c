@@ -149,6 +149,12 @@ static const row rows[] = {
      "pad=1_0}, "
      "dim_labels=b0f_0io->b0f",
      "f32[1,1,1] {{{-inf}}}", .ruling = RIGHT},
+    /* XLA skips the hole and multiplies the padding, so just one of the two sums is a NaN. */
+    {"c = f32[1,4,1] convolution(f32[1,2,1] {{{1}, {2}}}, f32[1,1,1] {{{nan}}}), window={size=1 pad=1_0 lhs_dilate=2}, "
+     "dim_labels=b0f_0io->b0f; n = pred[1,4,1] compare(c, c), direction=NE; "
+     "p = pred[1,1,1] slice(n), slice={[0:1], [0:1], [0:1]}; h = pred[1,1,1] slice(n), slice={[0:1], [2:3], [0:1]}; "
+     "pred[1,1,1] xor(p, h)",
+     "pred[1,1,1] {{{true}}}", .ruling = UNSURE},
     /* As one sum, term by term, the 60 add up to 15.389339 in place of 15.389346. */
     {SUM_OF_SUMS, "f32[] 15.389339", .ruling = RIGHT},
     {SUM_OF_SUMS, "f32[] 15.3894", .ruling = WRONG},

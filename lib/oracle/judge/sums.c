@@ -211,10 +211,20 @@ static double *room_for_terms(hlo_trials *trials, int part, size_t count)
     return trials->terms[part].at + trials->terms[part].count - count;
 }
 
-/* A convolution may skip its padding, which then makes no NaN of an infinite weight. */
+/* A convolution may skip its padding and its holes, which then make no NaN of an infinite weight. Some skip only the
+ * holes, or only at some places, so half of the sites that skip at all decide for each term anew. */
+static bool skips_zero(hlo_trials *trials)
+{
+    enum { FICKLE_TRAIT = 41 };
+    bool is_fickle = trials->habits.traits >> FICKLE_TRAIT & 1;
+
+    return trials->site->op == HLO_OP_CONVOLUTION && trials->habits.is_contrary &&
+           (!is_fickle || hlo_draw(trials) % 4 > 0);
+}
+
 static double special_product(hlo_trials *trials, double a, double b)
 {
-    if (a == 0 && trials->site->op == HLO_OP_CONVOLUTION && trials->habits.is_contrary)
+    if (a == 0 && skips_zero(trials))
         return 0;
     return isfinite(a) && isfinite(b) && trials->habits.saturates ? copysign(DBL_MAX, a * b) : a * b;
 }
