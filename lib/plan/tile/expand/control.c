@@ -71,8 +71,12 @@ bool hlo_expand_branches(hlo_copier *copier, const hlo_node *choice)
 /* A large tensor may be read or updated in parts. Whether the ops are all nests is for the fuser to see. */
 static bool has_small_ops(const hlo_copier *copier, const hlo_node *loop, int region)
 {
+    enum { MOST_OPS_IN_A_CONDITION = 512 };
     const hlo_function_record *function = hlo_region(loop, region);
 
+    /* A condition is copied twice, so loops inside conditions could otherwise double at each depth. */
+    if (region == CONDITION && copier->from->functions.at[hlo_region_id(loop, region)].weight > MOST_OPS_IN_A_CONDITION)
+        return false;
     for (size_t i = 0; i < function->body.count; i++) {
         hlo_node op = hlo_body_node(loop->graph, function, i);
         bool may_be_large =
