@@ -124,7 +124,7 @@ void hlo_copy_body(hlo_copier *copier, hlo_function function)
 
     for (size_t i = 0; i < record->body.count && hlo_builder_ok(copier->to, true); i++) {
         hlo_node op = hlo_body_node(graph, record, i);
-        if (!copier->live[op.instr - graph->instrs])
+        if (!hlo_is_live(copier, &op))
             continue;
         copier->to->label = hlo_label_in_copy(copier, &op);
 
@@ -147,6 +147,16 @@ void hlo_open_copy(hlo_copier *copier, hlo_function function)
         copier->values[parameter] = hlo_parameter(copier->to, hlo_copy_type(copier, graph->values[parameter].type),
                                                   hlo_parameter_name(copier->from, parameter));
     }
+}
+
+hlo_value *hlo_inline_region(hlo_copier *copier, const hlo_node *op, int region, const hlo_value *arguments)
+{
+    const hlo_function_record *function = hlo_region(op, region);
+
+    for (size_t i = 0; arguments && i < function->parameters.count; i++)
+        copier->values[hlo_span_id(op->graph, function->parameters, i)] = arguments[i];
+    hlo_copy_body(copier, hlo_region_id(op, region));
+    return hlo_mapped_values(copier, function->results);
 }
 
 hlo_function hlo_copy_function(hlo_copier *copier, hlo_function function)

@@ -40,6 +40,12 @@ hlo_status hlo_copy_module(const hlo_module *from, const hlo_pass *pass, void *u
 /* Zeroed room that lasts until the copy is made; NULL after recording an error. */
 void *hlo_copier_room(hlo_copier *copier, size_t count, size_t item_size);
 
+/* Whether anything depends on an op of the original. */
+static inline bool hlo_is_live(const hlo_copier *copier, const hlo_node *op)
+{
+    return copier->live[op->instr - op->graph->instrs];
+}
+
 static inline hlo_value hlo_mapped(const hlo_copier *copier, const hlo_node *op, int operand)
 {
     HLO_ASSERT(op->graph == hlo_module_graph(copier->from));
@@ -60,6 +66,9 @@ void hlo_open_copy(hlo_copier *copier, hlo_function function);
 /* Copies a function's instructions into the open one. Its parameters must have been mapped. */
 void hlo_copy_body(hlo_copier *copier, hlo_function function);
 hlo_function hlo_copy_function(hlo_copier *copier, hlo_function function);
+/* Copies one of the op's regions into the open function, with these values for its parameters, if it has any. Gives the
+ * copy's values for its results; NULL after an error. */
+hlo_value *hlo_inline_region(hlo_copier *copier, const hlo_node *op, int region, const hlo_value *arguments);
 
 /* What would add `op` to the copy unchanged, for a rewrite to change first and pass to hlo_add_instr. The parts that
  * are already set in `draft` are left alone. Gives false after an error. */

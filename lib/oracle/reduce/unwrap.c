@@ -52,17 +52,6 @@ static void find_loops(const hlo_reducer *r, int iterations, bool *applies)
     }
 }
 
-/* Gives the copy's values for the region's results; NULL after an error. */
-static const hlo_value *inline_region(hlo_copier *copier, const hlo_node *op, int region, const hlo_value *arguments)
-{
-    const hlo_function_record *function = hlo_region(op, region);
-
-    for (size_t i = 0; arguments && i < function->parameters.count; i++)
-        copier->values[hlo_span_id(op->graph, function->parameters, i)] = arguments[i];
-    hlo_copy_body(copier, hlo_region_id(op, region));
-    return hlo_mapped_values(copier, function->results);
-}
-
 /* The loop may really end sooner, and later iterations may hide a fault. So in the entry, each one's state and
  * condition are results too. */
 static const hlo_value *unroll(hlo_copier *copier, const hlo_node *op, const hlo_value *state, int iterations)
@@ -70,10 +59,10 @@ static const hlo_value *unroll(hlo_copier *copier, const hlo_node *op, const hlo
     bool exposes = hlo_is_in_entry(copier->from, op);
 
     for (int i = 0; state && i < iterations; i++) {
-        const hlo_value *goes_on = inline_region(copier, op, 0, state);
+        const hlo_value *goes_on = hlo_inline_region(copier, op, 0, state);
         if (exposes && goes_on)
             hlo_expose(copier, *goes_on);
-        state = inline_region(copier, op, 1, state);
+        state = hlo_inline_region(copier, op, 1, state);
         for (int k = 0; exposes && state && k < hlo_result_count(op); k++)
             hlo_expose(copier, state[k]);
     }
@@ -89,7 +78,7 @@ static bool unwrap_op(hlo_copier *copier, const hlo_node *op)
 
     const hlo_value *values = hlo_mapped_values(copier, op->instr->operands);
     values = hlo_opcode_of(op) == HLO_OP_WHILE ? unroll(copier, op, values, u->variant)
-                                               : inline_region(copier, op, u->variant, values);
+                                               : hlo_inline_region(copier, op, u->variant, values);
     for (int i = 0; values && i < hlo_result_count(op); i++)
         copier->values[hlo_result_value(op, i)] = values[i];
     return true;

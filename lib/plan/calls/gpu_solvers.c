@@ -177,13 +177,6 @@ void hlo_rewrite_rank_k_update(known_call *call)
 /* The state of the loop that updates a Cholesky factor. */
 enum { FACTOR, VECTOR, ROW, STATE_COUNT };
 
-static void begin_region(hlo_builder *builder, const hlo_value *initial, hlo_value *state)
-{
-    hlo_begin_function(builder, NULL);
-    for (int i = 0; i < STATE_COUNT; i++)
-        state[i] = hlo_parameter(builder, hlo_type_of(builder, initial[i]), NULL);
-}
-
 static hlo_value piece_at(hlo_builder *builder, hlo_value x, hlo_value row, hlo_value column, int64_t width)
 {
     return hlo_build(builder, HLO_OP_DYNAMIC_SLICE, HLO_VALUES(x, row, column), &HLO_INTS("slice_sizes", 1, width), 1);
@@ -230,11 +223,11 @@ void hlo_rewrite_cholesky_update(known_call *call)
     initial[VECTOR] = hlo_emit_reshaped(builder, hlo_take_ranked(call, 1), HLO_LIST(1, n));
     initial[ROW] = hlo_emit_int(builder, HLO_S64, 0);
     if (n > 0) {
-        begin_region(builder, initial, state);
+        hlo_begin_function_like(builder, initial, STATE_COUNT, state);
         hlo_value goes_on = hlo_emit_compare_number(builder, HLO_LT, state[ROW], (double)n);
         hlo_function condition = hlo_end_function(builder, &goes_on, 1);
 
-        begin_region(builder, initial, state);
+        hlo_begin_function_like(builder, initial, STATE_COUNT, state);
         rotate_row(builder, state, n);
         hlo_function body = hlo_end_function(builder, state, STATE_COUNT);
         updated = hlo_build(builder, HLO_OP_WHILE, initial, STATE_COUNT, &HLO_REGIONS(condition, body), 1);

@@ -13,12 +13,9 @@ typedef struct {
 /* Opens a region of the loop, and gives its parameters. */
 static hlo_value *begin_region(const scan *s)
 {
-    hlo_builder *builder = s->copier->to;
     hlo_value *state = hlo_copier_room(s->copier, s->state_count, sizeof *state);
 
-    hlo_begin_function(builder, NULL);
-    for (size_t i = 0; state && i < s->state_count; i++)
-        state[i] = hlo_parameter(builder, hlo_type_of(builder, s->initial[i]), NULL);
+    hlo_begin_function_like(s->copier->to, s->initial, state ? s->state_count : 0, state);
     return state;
 }
 

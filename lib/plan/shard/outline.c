@@ -98,9 +98,7 @@ void hlo_begin_outline(hlo_copier *copier, hlo_outliner *outliner, const hlo_nod
     outliner->end = end_of_map(copier->from, op);
     outliner->wholes = hlo_mapped_values(copier, op->instr->operands);
     outliner->whole_count = op->instr->operands.count;
-    hlo_begin_function(copier->to, NULL);
-    for (size_t i = 0; i < outliner->whole_count; i++)
-        values[i] = hlo_parameter(copier->to, hlo_type_of(copier->to, values[i]), NULL);
+    hlo_begin_function_like(copier->to, values, outliner->whole_count, values);
 }
 
 /* One tensor's tiles, as the run_parallel gives them. */

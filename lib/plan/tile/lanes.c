@@ -112,9 +112,11 @@ int hlo_mirrored_step(int code)
     static const hlo_dtype lanes[] = {HLO_F32, HLO_F64, HLO_S32, HLO_U32, HLO_S64, HLO_U64};
     static const int mirrors[][2] = {{HLO_LT, HLO_GT}, {HLO_LE, HLO_GE}, {HLO_GT, HLO_LT}, {HLO_GE, HLO_LE}};
 
+    if (hlo_step_commutes(code))
+        return code;
     for (size_t i = 0; i < HLO_COUNT(lanes); i++)
         for (size_t k = 0; k < HLO_COUNT(mirrors); k++)
             if (code == (int)hlo_step_for_comparison(mirrors[k][0], lanes[i]))
                 return hlo_step_for_comparison(mirrors[k][1], lanes[i]);
-    return hlo_step_commutes(code) ? code : HLO_NO_STEP;
+    return HLO_NO_STEP;
 }

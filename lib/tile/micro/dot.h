@@ -125,7 +125,7 @@ INLINE size_t fetch_ahead(const hlo_panels_job *job, size_t fetched, size_t shar
     for (size_t end = fetched + share; fetched < end && fetched < bytes; fetched += HLO_TILE_BYTES) {
         UNROLLED
         for (ptrdiff_t i = 0; i < HLO_DOT_ROWS; i++)
-            __builtin_prefetch(job->ahead + i * job->a_row + fetched, 0, 2);
+            fetch_for_later(job->ahead + i * job->a_row, fetched);
     }
     return fetched;
 }

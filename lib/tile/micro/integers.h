@@ -41,12 +41,12 @@ HALVE(64)
 /* Processors divide 64-bit integers one at a time, but most of those are small. */
 INLINE v_s64 divide_s64(v_s64 a, v_s64 b)
 {
-    v_s64 is_open = (v_s64)((b == 0) | ((a == INT64_MIN) & (b == -1))), divisor = (b & ~is_open) - is_open;
-    v_u64 sizes = (v_u64)((a ^ (v_s64)(a < 0)) | (divisor ^ (v_s64)(divisor < 0)));
+    v_s64 is_open = (v_s64)((b == 0) | ((a == INT64_MIN) & (b == -1)));
+    v_u64 sizes = (v_u64)((a ^ (v_s64)(a < 0)) | (b ^ (v_s64)(b < 0)));
 
-    if (!HAS_VECTORS || ANY(sizes >> 30 != 0))
-        return a / divisor | (v_s64)(b == 0);
-    return TO(s64, TO(hs32, f64_of_s32(low_halves(a)) / f64_of_s32(low_halves(divisor)))) | (v_s64)(b == 0);
+    if (HAS_VECTORS && !ANY(sizes >> 30 != 0))
+        return TO(s64, divide_s32(low_halves(a), low_halves(b)));
+    return a / ((b & ~is_open) - is_open) | (v_s64)(b == 0);
 }
 
 INLINE v_u64 divide_u64(v_u64 a, v_u64 b)

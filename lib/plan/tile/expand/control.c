@@ -26,19 +26,13 @@ static bool is_cheaper_than_a_jump(const hlo_copier *copier, const hlo_node *cho
         const hlo_function_record *branch = hlo_region(choice, r);
         for (size_t i = 0; i < branch->body.count; i++) {
             hlo_node op = hlo_body_node(choice->graph, branch, i);
-            if (copier->live[op.instr - op.graph->instrs] &&
+            if (hlo_is_live(copier, &op) &&
                 (!hlo_is_fusable(&op) || !has_results_within(&op, MOST_ELEMENTS_IN_A_BRANCH) ||
                  ++op_count > MOST_OPS_IN_BRANCHES))
                 return false;
         }
     }
     return true;
-}
-
-static hlo_value *results_of_branch(hlo_copier *copier, const hlo_node *choice, int branch)
-{
-    hlo_copy_body(copier, hlo_region_id(choice, branch));
-    return hlo_mapped_values(copier, hlo_region(choice, branch)->results);
 }
 
 /* Every branch is computed, and selects choose among their results. The last is for any index that names no other. */
@@ -51,9 +45,9 @@ bool hlo_expand_branches(hlo_copier *copier, const hlo_node *choice)
         !is_cheaper_than_a_jump(copier, choice))
         return false;
 
-    hlo_value *chosen = results_of_branch(copier, choice, hlo_region_count(choice) - 1);
+    hlo_value *chosen = hlo_inline_region(copier, choice, hlo_region_count(choice) - 1, NULL);
     for (int branch = 0; branch < hlo_region_count(choice) - 1; branch++) {
-        hlo_value *results = results_of_branch(copier, choice, branch);
+        hlo_value *results = hlo_inline_region(copier, choice, branch, NULL);
         hlo_value is_taken =
             hlo_opcode_of(choice) == HLO_OP_IF ? selector : hlo_emit_compare_number(builder, HLO_EQ, selector, branch);
         for (int i = 0; chosen && results && i < hlo_result_count(choice); i++) {
@@ -71,21 +65,26 @@ bool hlo_expand_branches(hlo_copier *copier, const hlo_node *choice)
 /* A large tensor may be read or updated in parts. Whether the ops are all nests is for the fuser to see. */
 static bool has_small_ops(const hlo_copier *copier, const hlo_node *loop, int region)
 {
-    enum { MOST_OPS_IN_A_CONDITION = 512 };
     const hlo_function_record *function = hlo_region(loop, region);
 
-    /* A condition is copied twice, so loops inside conditions could otherwise double at each depth. */
-    if (region == CONDITION && copier->from->functions.at[hlo_region_id(loop, region)].weight > MOST_OPS_IN_A_CONDITION)
-        return false;
     for (size_t i = 0; i < function->body.count; i++) {
         hlo_node op = hlo_body_node(loop->graph, function, i);
         bool may_be_large =
             hlo_is_view(&op) || hlo_opcode_of(&op) == HLO_OP_CONSTANT || hlo_opcode_of(&op) == HLO_OP_TILE_PUT;
-        if (copier->live[op.instr - op.graph->instrs] &&
+        if (hlo_is_live(copier, &op) &&
             (hlo_opcode_of(&op) == HLO_OP_WHILE || !(may_be_large || has_results_within(&op, HLO_SMALL_NEST))))
             return false;
     }
     return true;
+}
+
+/* A condition is copied twice, so without a limit, loops inside conditions could double at each depth. */
+static bool is_small_loop(const hlo_copier *copier, const hlo_node *loop)
+{
+    enum { MOST_OPS_IN_A_CONDITION = 512 };
+
+    return copier->from->functions.at[hlo_region_id(loop, CONDITION)].weight <= MOST_OPS_IN_A_CONDITION &&
+           has_small_ops(copier, loop, CONDITION) && has_small_ops(copier, loop, BODY);
 }
 
 /* Whether a small part of the state gets what another held, as in a delay line. */
@@ -96,17 +95,11 @@ static bool takes_over(const hlo_copier *copier, const hlo_node *loop, int index
     return giver >= 0 && giver != index && hlo_result_shape(loop, index).count <= HLO_SMALL_NEST;
 }
 
-static void copy_region_for(hlo_copier *copier, const hlo_node *loop, int region, const hlo_value *state)
-{
-    for (int i = 0; i < hlo_operand_count(loop); i++)
-        copier->values[hlo_region_parameter(loop, region, i)] = state[i];
-    hlo_copy_body(copier, hlo_region_id(loop, region));
-}
-
 static hlo_value tested(hlo_copier *copier, const hlo_node *loop, const hlo_value *state)
 {
-    copy_region_for(copier, loop, CONDITION, state);
-    return copier->values[hlo_region_result(loop, CONDITION, 0)];
+    const hlo_value *goes_on = hlo_inline_region(copier, loop, CONDITION, state);
+
+    return goes_on ? *goes_on : 0;
 }
 
 /* The state has the types of `first`, and room for one part more than the loop has. */
@@ -116,9 +109,10 @@ static hlo_function copy_body(hlo_copier *copier, const hlo_node *loop, const hl
     int count = hlo_operand_count(loop);
 
     hlo_begin_function_like(copier->to, first, (size_t)count + adds_flag, state);
-    copy_region_for(copier, loop, BODY, state);
-    for (int i = 0; i < count; i++) {
-        state[i] = copier->values[hlo_region_result(loop, BODY, i)];
+
+    const hlo_value *next = hlo_inline_region(copier, loop, BODY, state);
+    for (int i = 0; next && i < count; i++) {
+        state[i] = next[i];
         /* The giver's memory is overwritten in the same turn. A conversion to the same type makes a copy first. */
         if (takes_over(copier, loop, i))
             state[i] =
@@ -139,7 +133,7 @@ bool hlo_expand_loop(hlo_copier *copier, const hlo_node *loop)
     for (int i = 0; i < count; i++)
         changes |= takes_over(copier, loop, i);
     if (!changes || hlo_is_for_microcontroller(copier) || hlo_has_effect(copier->from, loop) ||
-        !has_small_ops(copier, loop, CONDITION) || !has_small_ops(copier, loop, BODY))
+        !is_small_loop(copier, loop))
         return false;
 
     hlo_value *first = hlo_copier_room(copier, (size_t)count + 1, sizeof *first);

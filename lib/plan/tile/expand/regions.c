@@ -22,7 +22,7 @@ bool hlo_is_elementwise_region(const hlo_copier *copier, hlo_function region)
         hlo_opcode opcode = hlo_opcode_of(&op);
         bool is_elementwise = hlo_ops[opcode].role == HLO_ROLE_ELEMENTWISE || opcode == HLO_OP_BITCAST_CONVERT ||
                               opcode == HLO_OP_CONSTANT || hlo_is_view(&op);
-        if (copier->live[op.instr - graph->instrs] && !(is_elementwise && is_on_single_elements(&op)))
+        if (hlo_is_live(copier, &op) && !(is_elementwise && is_on_single_elements(&op)))
             return false;
     }
     return function->body.count <= MOST_OPS;
@@ -65,7 +65,7 @@ void hlo_emit_region(hlo_copier *copier, hlo_function region, const hlo_value *a
         copier->values[hlo_span_id(graph, function->parameters, i)] = arguments[i];
     for (size_t i = 0; i < function->body.count; i++) {
         hlo_node op = hlo_body_node(graph, function, i);
-        if (copier->live[op.instr - graph->instrs])
+        if (hlo_is_live(copier, &op))
             hlo_map_results(copier, &op, emit_for_tensors(copier, region, &op, shape));
     }
 }

@@ -66,9 +66,11 @@ static void plan_inputs(layout *l, const hlo_draft_step *drafted, const int *pos
 
     for (int i = 0; i < drafted->input_count; i++)
         inputs[i] = positions[drafted->inputs[i]];
-    if (drafted->input_count > 1 && l->steps[inputs[0]].is_repeated && !l->steps[inputs[1]].is_repeated &&
-        hlo_mirrored_step(drafted->code) != HLO_NO_STEP) {
-        planned->step.code = (uint16_t)hlo_mirrored_step(drafted->code);
+
+    bool wants_mirror = drafted->input_count > 1 && l->steps[inputs[0]].is_repeated && !l->steps[inputs[1]].is_repeated;
+    int mirrored = wants_mirror ? hlo_mirrored_step(drafted->code) : HLO_NO_STEP;
+    if (mirrored != HLO_NO_STEP) {
+        planned->step.code = (uint16_t)mirrored;
         inputs[0] = positions[drafted->inputs[1]];
         inputs[1] = positions[drafted->inputs[0]];
     }

@@ -54,7 +54,7 @@ bool hlo_can_be_one_op(const hlo_fuser *fuser, const hlo_node *loop)
         return false;
     for (size_t i = 0; i < body->body.count; i++) {
         hlo_node op = hlo_body_node(loop->graph, body, i);
-        if (fuser->copier->live[op.instr - loop->graph->instrs] && !is_small_part_of_nests(fuser, &op))
+        if (hlo_is_live(fuser->copier, &op) && !is_small_part_of_nests(fuser, &op))
             return false;
     }
     for (int i = 0; i < hlo_operand_count(loop); i++)
@@ -147,7 +147,7 @@ void hlo_fuse_turns(hlo_fuser *fuser, const hlo_node *loop)
     fuser->block.stays_open = fuser->block.nests.is_ordered = true;
     for (size_t i = 0; i < body->body.count && hlo_builder_ok(fuser->copier->to, true); i++) {
         hlo_node op = hlo_body_node(loop->graph, body, i);
-        if (fuser->copier->live[op.instr - loop->graph->instrs])
+        if (hlo_is_live(fuser->copier, &op))
             hlo_fuse_instr(fuser, &op);
     }
     end_state(fuser, loop);

@@ -4,11 +4,6 @@
 
 enum { CONDITION, BODY };
 
-static bool is_live(const hlo_copier *copier, const hlo_node *op)
-{
-    return copier->live[op->instr - op->graph->instrs];
-}
-
 /* ---- Unrolling ---- */
 
 /* The turns of such a loop fuse with each other. JAX's random numbers and its binary search are two of them. */
@@ -23,7 +18,7 @@ static bool is_worth_unrolling(const hlo_copier *copier, const hlo_node *loop, i
         return false;
     for (size_t i = 0; i < body->body.count; i++) {
         hlo_node op = hlo_body_node(loop->graph, body, i);
-        if (is_live(copier, &op) && !hlo_is_fusable(&op))
+        if (hlo_is_live(copier, &op) && !hlo_is_fusable(&op))
             return false;
     }
     return true;
@@ -33,12 +28,8 @@ static void unroll(hlo_copier *copier, const hlo_node *loop, int64_t turns)
 {
     hlo_value *state = hlo_mapped_values(copier, loop->instr->operands);
 
-    for (int64_t turn = 0; turn < turns && state; turn++) {
-        for (int i = 0; i < hlo_operand_count(loop); i++)
-            copier->values[hlo_region_parameter(loop, BODY, i)] = state[i];
-        hlo_copy_body(copier, hlo_region_id(loop, BODY));
-        state = hlo_mapped_values(copier, hlo_region(loop, BODY)->results);
-    }
+    for (int64_t turn = 0; turn < turns && state; turn++)
+        state = hlo_inline_region(copier, loop, BODY, state);
     for (int i = 0; state && i < hlo_operand_count(loop); i++)
         copier->values[hlo_result_value(loop, i)] = state[i];
 }
@@ -102,7 +93,7 @@ static void hoist(hlo_copier *copier, const hlo_node *loop)
 
     for (size_t i = 0; i < body->body.count && hlo_builder_ok(copier->to, true); i++) {
         hlo_node op = hlo_body_node(loop->graph, body, i);
-        if (!is_live(copier, &op) || !is_invariant(copier, &op, hlo_region_id(loop, BODY)) ||
+        if (!hlo_is_live(copier, &op) || !is_invariant(copier, &op, hlo_region_id(loop, BODY)) ||
             (!is_free(&op) && inflates(copier->from, &op)))
             continue;
         copier->to->label = hlo_label_in_copy(copier, &op);
